@@ -1,0 +1,55 @@
+# IMAGE and KEY reach the scripts through the environment, unexpanded, so that they stay text.
+override IMAGE := $(value IMAGE)
+override KEY := $(value KEY)
+export IMAGE KEY
+
+PACKAGE := cargo run --quiet --locked --package package --
+E2E := cargo run --quiet --locked --package e2e-tests --bin
+SOURCES := $(shell find src -type f) Cargo.toml Cargo.lock scripts/build-wasm.sh
+
+.PHONY: demo test test-cluster test-reproducible lint bench fuzz generate push sign clean
+.DELETE_ON_ERROR:
+
+annotated-policy.wasm: policy.wasm policy-metadata.yml $(wildcard tools/package/src/*.rs)
+	$(PACKAGE) annotate $< policy-metadata.yml $@
+
+policy.wasm: $(SOURCES)
+	scripts/build-wasm.sh operator-guard $@
+
+demo: annotated-policy.wasm
+	@$(E2E) demo
+
+test: annotated-policy.wasm
+	cargo test --locked --package operator-guard
+	cargo test --locked --package e2e-tests
+	$(PACKAGE) check
+
+test-cluster: annotated-policy.wasm
+	cluster-tests/run.sh
+
+test-reproducible: annotated-policy.wasm
+	scripts/check-reproducible.sh
+
+lint:
+	scripts/lint.sh
+
+bench: annotated-policy.wasm
+	@mkdir -p target
+	scripts/build-wasm.sh noop-policy target/noop-policy.wasm
+	$(PACKAGE) annotate target/noop-policy.wasm policy-metadata.yml target/annotated-noop-policy.wasm
+	@$(E2E) bench
+
+fuzz:
+	fuzz/run.sh
+
+generate:
+	$(PACKAGE) generate
+
+push: annotated-policy.wasm
+	@scripts/push.sh
+
+sign:
+	@scripts/sign.sh
+
+clean:
+	rm -rf target fuzz/target policy.wasm annotated-policy.wasm

@@ -1,0 +1,75 @@
+# The two main stories. `make demo` plays this file and shows each value under `stored`.
+shared:
+  - &config
+    apiVersion: v1
+    kind: ConfigMap
+    metadata: {name: inferenceservice-config, namespace: kserve}
+  - &pod
+    apiVersion: v1
+    kind: Pod
+    metadata:
+      name: train-head
+      ownerReferences: [{apiVersion: ray.io/v1, kind: RayCluster, name: train, uid: ray-1, controller: true}]
+
+scenarios:
+  - name: An edit to KServe's ConfigMap survives an upgrade
+    settings:
+      configMaps: [{name: inferenceservice-config, follow: ["*/image"]}]
+    stored:
+      <<: *config
+      data: {deploy: {defaultDeploymentMode: Serverless}, logger: {image: "agent:0.11"}}
+    steps:
+      - story: A person edits the deployment mode.
+        edit: {data: {deploy: {defaultDeploymentMode: RawDeployment}}}
+        expect:
+          stored: {/data/deploy/defaultDeploymentMode: RawDeployment}
+          says: [now keeps /deploy/defaultDeploymentMode]
+      - story: The operator applies its next release.
+        by: operator
+        replace:
+          <<: *config
+          data: {deploy: {defaultDeploymentMode: Serverless}, logger: {image: "agent:0.15"}, router: {image: "router:0.15"}}
+        expect:
+          stored:
+            /data/deploy/defaultDeploymentMode: RawDeployment
+            /data/logger/image: agent:0.15
+            /data/router/image: router:0.15
+          auditAnnotations: {kept: /deploy/defaultDeploymentMode}
+      - story: The person freezes the ConfigMap with opendatahub.io/managed=false.
+        edit: {metadata: {annotations: {opendatahub.io/managed: "false"}}}
+        expect: {silent: true}
+      - story: The operator applies another release, and no data changes.
+        by: operator
+        replace:
+          <<: *config
+          data: {deploy: {defaultDeploymentMode: Serverless}, logger: {image: "agent:0.16"}}
+        expect:
+          unchanged: true
+          stored: {/data/logger/image: "agent:0.15"}
+          says: [is frozen]
+
+  - name: A Ray Pod gets the labels that the cluster requires
+    settings:
+      labels: {required: [team, cost-center], inherit: [owner, namespace]}
+    cluster:
+      objects:
+        - {apiVersion: ray.io/v1, kind: RayCluster, metadata: {name: train, namespace: apps, uid: ray-1, labels: {team: vision}}, spec: {}}
+        - {apiVersion: v1, kind: Namespace, metadata: {name: apps, labels: {cost-center: cc-42}}}
+        - {apiVersion: v1, kind: Namespace, metadata: {name: bare}}
+    steps:
+      - story: KubeRay creates a Pod without labels. Its RayCluster has one, its namespace the other.
+        by: operator
+        create: *pod
+        expect:
+          stored: {/metadata/labels/team: vision, /metadata/labels/cost-center: cc-42}
+          lookups: [RayCluster train, Namespace apps]
+          silent: true
+      - story: In another namespace, nothing can supply them.
+        by: operator
+        create: {<<: *pod, metadata: {name: train-head, namespace: bare}}
+        expect:
+          denied: 400
+          says:
+            - >-
+              Pod bare/train-head lacks the required labels "team", "cost-center" in metadata.labels.
+              Add them there, label its owner, label the namespace bare, or set a default in the policy.

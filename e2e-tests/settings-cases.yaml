@@ -1,0 +1,52 @@
+# Settings as people type them. `says` is the start of the message: the path, the cause and the cure.
+# settings.schema.json must agree on each case, except where `schema: misses` says that it cannot.
+valid:
+  - {configMaps: [{name: a, namespaces: null, operators: {users: null}, pins: null}], labels: null, mutate: null}
+  - {labels: {required: [{key: tier, values: [1, true], default: 1}, null], exempt: {namespaces: [2024]}}}
+  - {labels: {required: [{key: note, allowEmpty: true, default: "", message: "Two\r\nlines\r\n"}]}}
+  - {labels: {denied: ["*"]}}
+  - {configMaps: [{name: a}], labels: {}, prerequisites: []}
+  - {configMaps: [{name: a, follow: [_example, /config.json/a~1b], pins: {a/b: 1.5, c: {d: 1}}}]}
+  - {prerequisites: [{permissions: [{group: "", resource: pods, verbs: ["*"]}]}]}
+invalid:
+  - {settings: {}, says: 'settings: these settings check nothing; the smallest that do are {"configMaps": [{"name": '}
+  - {settings: {labels: {inherit: [owner]}}, says: "settings: these settings check nothing", schema: misses}
+  - {settings: {configmaps: []}, says: 'configmaps: unknown key; did you mean "configMaps"?'}
+  - {settings: {mutate: "false"}, says: "mutate: is a string, but must be true or false, without quotes"}
+  - {settings: {configMaps: {name: a}}, says: "configMaps: is a map, but must be a list"}
+  - {settings: {configMaps: [a]}, says: "configMaps[0]: is a string, but must be a map"}
+  - {settings: {configMaps: [{follow: []}]}, says: "configMaps[0].name: is required"}
+  - {settings: {configMaps: [{name: "a\r"}]}, says: 'configMaps[0].name: "a\r" starts or ends with white space'}
+  - {settings: {configMaps: [{name: a}, {name: a}]}, says: 'configMaps[1].name: "a" is a duplicate'}
+  - {settings: {configMaps: [{name: a, namespaces: []}]}, says: "configMaps[0].namespaces: is empty"}
+  - {settings: {configMaps: [{name: a, namespaces: ["a, b"]}]}, says: 'configMaps[0].namespaces[0]: "a, b" is not a valid name'}
+  - {settings: {configMaps: [{name: a, editors: {user: []}}]}, says: 'configMaps[0].editors.user: unknown key; did you mean "users"?'}
+  - {settings: {configMaps: [{name: a, managedAnnotation: a b}]}, says: 'configMaps[0].managedAnnotation: "a b" is not a valid annotation key'}
+  - {settings: {configMaps: [{name: a, managedAnnotation: operator-guard/keep}]}, says: "configMaps[0].managedAnnotation: operator-guard/ annotations belong"}
+  - {settings: {configMaps: [{name: a, follow: [a~b]}]}, says: 'configMaps[0].follow[0]: the path "a~b" has a stray ~'}
+  - {settings: {configMaps: [{name: a, pins: {a/b: null}}]}, says: "configMaps[0].pins.a/b: is null"}
+  - {settings: {configMaps: [{name: a, pins: {a: 1.10}}]}, says: "configMaps[0].pins.a: 1.1 was read as a decimal"}
+  - {settings: {configMaps: [{name: a, pins: {"*/b": 1}}]}, says: "configMaps[0].pins.*/b: does not start with a valid ConfigMap key"}
+  - {settings: {configMaps: [{name: a, pins: {/a/b: 1, a/b/c: 2}}]}, says: "configMaps[0].pins.a/b/c: is a duplicate or a part of the pin /a/b", schema: misses}
+  - {settings: {labels: {required: "team, tier"}}, says: 'labels.required: is a string, but must be a list; write ["team", "tier"]'}
+  - {settings: {labels: {required: [a], scope: Pods}}, says: 'labels.scope: "Pods" is not one of all, pods, objects; did you mean "pods"?'}
+  - {settings: {labels: {required: [a], inherit: [owner, owner]}}, says: 'labels.inherit[1]: "owner" is a duplicate'}
+  - {settings: {labels: {required: [a/b/c]}}, says: 'labels.required[0]: "a/b/c" is not a valid label key'}
+  - {settings: {labels: {required: [Example.com/a]}}, says: 'labels.required[0]: "Example.com/a" is not a valid label key'}
+  - {settings: {labels: {required: [null, a, {key: a}]}}, says: 'labels.required[2]: "a" is a duplicate', schema: misses}
+  - {settings: {labels: {required: [a], constrained: [a]}}, says: 'labels.constrained[0]: "a" is a duplicate', schema: misses}
+  - {settings: {labels: {required: [ab], denied: ["a*"]}}, says: 'labels.required[0]: "ab" is both required and denied', schema: misses}
+  - {settings: {labels: {required: [{key: a, pattern: "[a"}]}}, says: 'labels.required[0].pattern: "[a" is not a valid regular expression', schema: misses}
+  - {settings: {labels: {required: [{key: a, pattern: "^a$\n"}]}}, says: "labels.required[0].pattern: ends with a line break", schema: misses}
+  - {settings: {labels: {required: [{key: a, values: [1.10]}]}}, says: "labels.required[0].values[0]: 1.1 was read as a decimal, which loses digits (1.10 becomes 1.1); quote it"}
+  - {settings: {labels: {required: [{key: a, values: [""]}]}}, says: "labels.required[0].values: lists the empty value", schema: misses}
+  - {settings: {labels: {required: [{key: a, values: [x], default: y}]}}, says: 'labels.required[0].default: "y" breaks its own rule; use one of x', schema: misses}
+  - {settings: {labels: {required: [{key: a, default: no one}]}}, says: 'labels.required[0].default: "no one" is not a valid label value'}
+  - {settings: {labels: {constrained: [{key: a, default: x}]}}, says: "labels.constrained[0].default: a constrained label is never added"}
+  - {settings: {prerequisites: [{hint: x}]}, says: "prerequisites[0]: this entry checks nothing"}
+  - {settings: {prerequisites: [{references: [secret]}]}, says: 'prerequisites[0].references[0]: "secret" is not one of serviceAccounts, configMaps, secrets; did you mean "secrets"?'}
+  - {settings: {prerequisites: [{references: [secrets], match: {kinds: [deployment]}}]}, says: 'prerequisites[0].match.kinds[0]: "deployment" is not a valid kind'}
+  - {settings: {prerequisites: [{resources: [{kind: X, name: x}]}]}, says: "prerequisites[0].resources[0].apiVersion: is required"}
+  - {settings: {prerequisites: [{resources: [{apiVersion: v1, kind: X, name: "x*"}]}]}, says: "prerequisites[0].resources[0].name: cannot be a glob"}
+  - {settings: {prerequisites: [{permissions: [{resource: pods}]}]}, says: "prerequisites[0].permissions[0].verbs: is required"}
+  - {settings: {prerequisites: [{permissions: [{resource: pods, verbs: [List]}]}]}, says: 'prerequisites[0].permissions[0].verbs[0]: "List" is not a valid RBAC name'}

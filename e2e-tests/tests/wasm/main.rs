@@ -1,0 +1,73 @@
+//! All tests of the built module, in one program so that the module is compiled once.
+//!
+//! A test that lacks kwctl or the public data is listed as ignored, with the reason in its name.
+
+mod bad_input;
+mod examples;
+mod limits;
+mod peers;
+mod public_data;
+mod settings;
+
+use std::{path::Path, process::ExitCode};
+
+use anyhow::Result;
+use e2e_tests::{
+    engine::{EMBEDDED, Engine},
+    files_in, is_on_path,
+    kwctl::Kwctl,
+    project_path, scenario,
+};
+use libtest_mimic::{Arguments, Trial};
+
+fn main() -> Result<ExitCode> {
+    let mut suite = Suite::default();
+    for file in files_in(&project_path("e2e-tests/scenarios"))? {
+        let stem = file.file_stem().unwrap().to_string_lossy();
+        for scenario in scenario::load(&file)? {
+            let name = format!("{stem}: {}", scenario.name);
+            suite.on_both_engines(&name, None, move |engine| scenario.play(engine).map(drop));
+        }
+    }
+    settings::register(&mut suite)?;
+    examples::register(&mut suite)?;
+    bad_input::register(&mut suite);
+    limits::register(&mut suite);
+    public_data::register(&mut suite);
+    peers::register(&mut suite);
+    Ok(libtest_mimic::run(&Arguments::from_args(), suite.0).exit_code())
+}
+
+#[derive(Default)]
+struct Suite(Vec<Trial>);
+
+impl Suite {
+    fn add(
+        &mut self,
+        name: &str,
+        skipped: Option<&str>,
+        test: impl FnOnce() -> Result<()> + Send + 'static,
+    ) {
+        let name = skipped.map_or(name.to_owned(), |reason| format!("{name} (skipped: {reason})"));
+        let trial = Trial::test(name, || test().map_err(|error| format!("{error:#}").into()));
+        self.0.push(trial.with_ignored_flag(skipped.is_some()));
+    }
+
+    fn on_both_engines(
+        &mut self,
+        name: &str,
+        skipped: Option<&str>,
+        test: impl Fn(&dyn Engine) -> Result<()> + Clone + Send + 'static,
+    ) {
+        let copy = test.clone();
+        self.add(&format!("embedded: {name}"), skipped, move || copy(&*EMBEDDED));
+        let skipped = skipped.or((!is_on_path("kwctl")).then_some("kwctl is not on PATH"));
+        self.add(&format!("kwctl: {name}"), skipped, move || test(&Kwctl));
+    }
+
+    fn on_public_data(&mut self, name: &str, test: fn(&dyn Engine, &Path) -> Result<()>) {
+        let data = e2e_tests::public_data();
+        let skipped = data.is_none().then_some("../shared/data is absent");
+        self.on_both_engines(name, skipped, move |engine| test(engine, data.as_ref().unwrap()));
+    }
+}

@@ -1,0 +1,4 @@
+# yaml-language-server: $schema=../../settings.schema.json
+configMaps:
+  - name: inferenceservice-config
+    follow: ["*/image", "*/*Image"]

@@ -1,0 +1,89 @@
+//! Where two trees differ: field by field in objects, leaf by leaf in added ones, else whole.
+
+use arcstr::Substr;
+
+use super::record::{ANNOTATIONS_BYTES, BARE_ENTRY_BYTES};
+use crate::{json::Json, path::Path};
+
+/// Past this many bytes of paths, most would be collapsed again, so objects count whole.
+const MAX_PATH_BYTES: usize = 8 * ANNOTATIONS_BYTES;
+
+/// The paths at or below `at` where `old` and `new`, the values there, differ.
+/// No path covers another.
+pub fn changed_paths(at: &Path, old: Option<&Json>, new: Option<&Json>) -> Vec<Path> {
+    Walk::run(at, old, new, &|_| true)
+}
+
+/// The leaves of `tree`, entering only what `enter` accepts.
+pub fn leaves(tree: &Json, enter: &dyn Fn(&[Substr]) -> bool) -> Vec<Path> {
+    Walk::run(&Path::default(), Some(&Json::empty_object()), Some(tree), enter)
+}
+
+struct Walk<'a> {
+    enter: &'a dyn Fn(&[Substr]) -> bool,
+    position: Vec<Substr>,
+    found: Vec<Path>,
+    found_bytes: usize,
+}
+
+impl Walk<'_> {
+    fn run(
+        at: &Path,
+        old: Option<&Json>,
+        new: Option<&Json>,
+        enter: &dyn Fn(&[Substr]) -> bool,
+    ) -> Vec<Path> {
+        let mut walk =
+            Walk { enter, position: at.tokens().to_vec(), found: Vec::new(), found_bytes: 0 };
+        walk.compare(old, new, BARE_ENTRY_BYTES + at.to_string().len());
+        walk.found
+    }
+
+    /// `bytes` is the size of the smallest record entry for this position.
+    fn compare(&mut self, old: Option<&Json>, new: Option<&Json>, bytes: usize) {
+        let by_field = match (old, new) {
+            (Some(old), Some(new)) if old.is_spelled_like(new) => return,
+            (Some(old), Some(new)) => (old.is_object() && new.is_object()).then_some(new),
+            (None, Some(new)) => (new.fields().next()).map(|_| new),
+            (_, None) => None,
+        };
+        let (count, found_bytes) = (self.found.len(), self.found_bytes);
+        if let Some(new) = by_field.filter(|_| found_bytes <= MAX_PATH_BYTES) {
+            if self.compare_fields(old, new, bytes) {
+                return;
+            }
+            self.found.truncate(count);
+        } else if old == new {
+            return;
+        }
+        self.found.push(Path::from_tokens(&self.position));
+        self.found_bytes = found_bytes + bytes;
+    }
+
+    /// Gives up, with `false`, once no record could name each field that differs.
+    fn compare_fields(&mut self, old: Option<&Json>, new: &Json, bytes: usize) -> bool {
+        let old_fields = old.into_iter().flat_map(Json::fields);
+        let removed = old_fields.filter(|(name, _)| new.get(name).is_none());
+        let removed = removed.map(|(name, value)| (name, Some(value), None));
+        let present = new.fields();
+        let present =
+            present.map(|(name, value)| (name, old.and_then(|o| o.get(name)), Some(value)));
+
+        let mut fields_bytes = 0;
+        for (name, old, new) in present.chain(removed) {
+            let (count, bytes) = (self.found.len(), bytes + 1 + name.len());
+            self.position.push(name.clone());
+            if (self.enter)(&self.position) {
+                self.compare(old, new, bytes);
+            }
+            self.position.pop();
+            if self.found.len() > count {
+                fields_bytes += bytes;
+            }
+            if fields_bytes > ANNOTATIONS_BYTES {
+                return false;
+            }
+        }
+        true
+    }
+}

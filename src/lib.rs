@@ -1,0 +1,35 @@
+//! A Kubewarden policy that keeps ConfigMap edits from operators, inherits required labels, and
+//! reports missing prerequisites when a workload is applied.
+//!
+//! The product is the wasm module. [`validate`] and [`validate_settings`] are its two calls, open
+//! to native tests and fuzzers, which bring their own [`Cluster`].
+
+mod admission;
+mod cluster;
+mod config_maps;
+mod glob;
+mod json;
+mod labels;
+mod patch;
+mod path;
+mod prerequisites;
+mod report;
+mod request;
+mod settings;
+mod wording;
+mod workload;
+
+pub use admission::{validate, validate_settings};
+pub use cluster::{Access, Cluster, Decision, ObjectQuery};
+
+/// Registers the calls. waPC runs this on every fresh instance, that is, for every request.
+#[cfg(target_arch = "wasm32")]
+#[allow(unsafe_code)]
+#[unsafe(no_mangle)]
+pub extern "C" fn wapc_init() {
+    use wapc_guest::register_function;
+
+    register_function("validate", |payload| Ok(validate(payload, &cluster::Host)));
+    register_function("validate_settings", |payload| Ok(validate_settings(payload)));
+    register_function("protocol_version", kubewarden_policy_sdk::protocol_version_guest);
+}

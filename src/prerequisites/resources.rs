@@ -1,0 +1,52 @@
+//! `resources`: a named object must exist, and a named condition of it must be `True`.
+
+use super::{Context, Outcome};
+use crate::{cluster::ObjectId, json::Json, settings::Resource, wording};
+
+pub(super) fn check(resources: &[Resource], context: &Context, outcome: &mut Outcome) {
+    for resource in resources {
+        let namespace = resource.namespace.as_deref().unwrap_or(context.namespace);
+        let id = ObjectId::new(&resource.api_version, &resource.kind, namespace, &resource.name);
+        match (context.lookups.get(&id), &resource.condition) {
+            (Err(failure), _) => outcome.could_not_check(id.to_string(), failure),
+            (Ok(None), _) => {
+                outcome.findings.push(format!("needs {id}, which does not exist. Create it first."))
+            }
+            (Ok(Some(object)), Some(condition)) => {
+                outcome.findings.extend(unmet(&id, &object, condition))
+            }
+            (Ok(Some(_)), None) => {}
+        }
+    }
+}
+
+fn unmet(id: &ObjectId, object: &Json, wanted: &str) -> Option<String> {
+    let conditions = object.get("status").map(|status| status.get_items("conditions"));
+    let is = |condition: &Json, field, value| condition.get_str(field).as_deref() == Some(value);
+    let (named, others): (Vec<_>, Vec<_>) =
+        conditions.into_iter().flatten().partition(|condition| is(condition, "type", wanted));
+    let state = match named.first() {
+        Some(condition) if is(condition, "status", "True") => return None,
+        Some(condition) => wording::item(&describe(condition)),
+        None => "that condition is not set".to_owned(),
+    };
+    let mut text = format!("needs {id} to be {}, but {state}.", wording::item(wanted));
+    let others: Vec<String> =
+        others.iter().filter(|c| !is(c, "status", "True")).map(describe).collect();
+    if !others.is_empty() {
+        text += &format!(" Also not True: {}.", wording::list(others));
+    }
+    Some(text + " Wait for its controller, or fix what it reports.")
+}
+
+/// `Ready is Unknown (Init: Setup started)`
+fn describe(condition: &Json) -> String {
+    let field = |name| condition.get_str(name).filter(|text| !text.is_empty());
+    let state = format!(
+        "{} is {}",
+        field("type").unwrap_or_default(),
+        field("status").unwrap_or("Unknown".into())
+    );
+    let details: Vec<_> = [field("reason"), field("message")].into_iter().flatten().collect();
+    if details.is_empty() { state } else { format!("{state} ({})", details.join(": ")) }
+}

@@ -1,0 +1,126 @@
+//! `prerequisites[]`: what must be in place for the objects that an entry matches.
+
+use serde_json::Value;
+
+use super::{
+    Action, names,
+    reader::{self, Error, Result, Section},
+};
+use crate::glob::Glob;
+
+#[derive(Debug)]
+pub struct Prerequisite {
+    pub selector: Selector,
+    pub references: Vec<ReferenceKind>,
+    pub resources: Vec<Resource>,
+    pub permissions: Vec<Permission>,
+    pub hint: Option<String>,
+    pub action: Action,
+}
+
+/// The `match` setting. A list that is absent does not narrow the match.
+#[derive(Debug, Default)]
+pub struct Selector {
+    pub kinds: Option<Vec<Glob>>,
+    pub namespaces: Option<Vec<Glob>>,
+    pub names: Option<Vec<Glob>>,
+}
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
+pub enum ReferenceKind {
+    ServiceAccount,
+    ConfigMap,
+    Secret,
+}
+
+#[derive(Debug)]
+pub struct Resource {
+    pub api_version: String,
+    pub kind: String,
+    pub name: String,
+    pub namespace: Option<String>,
+    pub condition: Option<String>,
+}
+
+#[derive(Debug)]
+pub struct Permission {
+    pub group: String,
+    /// `pods`, or `pods/log` for a subresource.
+    pub resource: String,
+    pub verbs: Vec<String>,
+    pub cluster_wide: bool,
+}
+
+impl Prerequisite {
+    pub(super) fn read(value: &Value) -> Result<Self> {
+        let keys = ["match", "references", "resources", "permissions", "hint", "action"];
+        let section = Section::open(value, &keys)?;
+        let kinds = [
+            ("serviceAccounts", ReferenceKind::ServiceAccount),
+            ("configMaps", ReferenceKind::ConfigMap),
+            ("secrets", ReferenceKind::Secret),
+        ];
+        let entry = Self {
+            selector: section.optional("match", Selector::read)?.unwrap_or_default(),
+            references: section.list("references", |value| reader::choice(value, &kinds))?,
+            resources: section.list("resources", Resource::read)?,
+            permissions: section.list("permissions", Permission::read)?,
+            hint: section.optional("hint", reader::prose)?,
+            action: section.optional("action", Action::read)?.unwrap_or(Action::Warn),
+        };
+        if entry.references.is_empty() && entry.resources.is_empty() && entry.permissions.is_empty()
+        {
+            return Err(Error::new(
+                "this entry checks nothing; add references, resources or permissions, \
+                 such as {\"references\": [\"serviceAccounts\"]}",
+            ));
+        }
+        Ok(entry)
+    }
+}
+
+impl Selector {
+    fn read(value: &Value) -> Result<Self> {
+        let section = Section::open(value, &["kinds", "namespaces", "names"])?;
+        Ok(Self {
+            kinds: section.filled_list("kinds", |value| names::kind(value).map(Glob::new))?,
+            namespaces: section.filled_list("namespaces", names::name_glob)?,
+            names: section.filled_list("names", reader::glob)?,
+        })
+    }
+}
+
+impl Resource {
+    fn read(value: &Value) -> Result<Self> {
+        let section =
+            Section::open(value, &["apiVersion", "kind", "name", "namespace", "condition"])?;
+        Ok(Self {
+            api_version: section.required("apiVersion", exact)?,
+            kind: section.required("kind", |value| exact(value).and(names::kind(value)))?,
+            name: section.required("name", exact)?,
+            namespace: section.optional("namespace", exact)?,
+            condition: section.optional("condition", reader::name)?,
+        })
+    }
+}
+
+fn exact(value: &Value) -> Result<String> {
+    match reader::name(value)? {
+        name if name.contains('*') => Err(Error::new("cannot be a glob; name one object exactly")),
+        name => Ok(name),
+    }
+}
+
+impl Permission {
+    fn read(value: &Value) -> Result<Self> {
+        let section = Section::open(value, &["group", "resource", "verbs", "clusterWide"])?;
+        let word = |value: &Value| reader::name(value).and(names::rbac_word(value));
+        let no_verbs = || Error::new("is required; add it, such as [get, list]").under("verbs");
+        Ok(Self {
+            group: section.optional("group", names::rbac_word)?.unwrap_or_default(),
+            resource: section.required("resource", word)?,
+            verbs: section.filled_list("verbs", word)?.ok_or_else(no_verbs)?,
+            cluster_wide: section.optional("clusterWide", reader::boolean)?.unwrap_or(false),
+        })
+    }
+}

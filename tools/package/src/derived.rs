@@ -1,0 +1,53 @@
+//! The committed files that are made from others.
+
+use anyhow::Result;
+use serde_json::{Value, json};
+
+use crate::{read, text};
+
+pub fn files() -> Result<[(&'static str, String); 2]> {
+    Ok([
+        ("artifacthub-pkg.yml", artifact_hub(&read("policy-metadata.yml")?)?),
+        ("deploy/operator-guard/values.schema.json", values_schema()?),
+    ])
+}
+
+fn artifact_hub(metadata: &Value) -> Result<String> {
+    let annotation = |key: &str| text(&metadata["annotations"][key]);
+    let policy = |key: &str| annotation(&format!("io.kubewarden.policy.{key}"));
+    let image = format!("{}:v{}", policy("ociUrl"), policy("version"));
+    let package = json!({
+        "version": policy("version"),
+        "name": policy("title"),
+        "displayName": annotation("io.artifacthub.displayName"),
+        "createdAt": annotation("operator-guard/released"),
+        "description": policy("description"),
+        "license": policy("license"),
+        "containersImages": [{"name": "policy", "image": image}],
+        "keywords": annotation("io.artifacthub.keywords").split(", ").collect::<Vec<_>>(),
+        "readme": policy("usage"),
+        "install": format!("```console\nkwctl pull registry://{image}\n```\n"),
+        "provider": {"name": policy("title")},
+        "annotations": {
+            "kubewarden/mutation": metadata["mutating"].to_string(),
+            "kubewarden/resources": annotation("io.artifacthub.resources"),
+            "kubewarden/rules": yaml_serde::to_string(&metadata["rules"])?,
+            "kubewarden/contextAwareResources": yaml_serde::to_string(&metadata["contextAwareResources"])?,
+        },
+    });
+    let package = yaml_serde::to_string(&package)?;
+    Ok(format!("# Made from policy-metadata.yml by `make generate`.\n{package}"))
+}
+
+/// The chart's own values, and the three sections of the settings.
+fn values_schema() -> Result<String> {
+    let settings = read("settings.schema.json")?;
+    let mut schema = read("deploy/chart-values.schema.yaml")?;
+    for section in ["configMaps", "labels", "prerequisites"] {
+        schema["properties"][section] = settings["properties"][section].clone();
+    }
+    for (name, definition) in settings["definitions"].as_object().into_iter().flatten() {
+        schema["definitions"][name] = definition.clone();
+    }
+    Ok(serde_json::to_string_pretty(&schema)? + "\n")
+}
