@@ -1,0 +1,98 @@
+shared:
+  - &settings {configMaps: [{name: demo}]}
+  - &cm {apiVersion: v1, kind: ConfigMap}
+  - &ab {<<: *cm, data: {k: {list: [a, b]}}}
+  - &upgrade {by: operator, replace: {<<: *cm, data: {k: {list: [b, c]}}}}
+
+scenarios:
+  - name: keeps appended items through the operator's additions and removals
+    settings: *settings
+    stored: *ab
+    steps:
+      - edit: {data: {k: {list: [a, b, mine]}}}
+        expect: {record: [{path: /k/list, addedItems: [mine], operatorValue: [a, b]}]}
+      - {<<: *upgrade, expect: {stored: {/data/k/list: [b, c, mine]}}}
+      - {<<: *upgrade, expect: {unchanged: true}}
+
+  - name: keeps an appended item through a read-modify-write and the next apply
+    settings: *settings
+    stored: *ab
+    steps:
+      - edit: {data: {k: {list: [a, b, mine]}}}
+      - by: operator
+        edit: {data: {k: {list: [a, b, mine, z]}}}
+        expect: {record: [{path: /k/list, addedItems: [mine], operatorValue: [a, b, z]}]}
+      - edit: {data: {k: {list: [a, b, mine, z, more]}}}
+      - {by: operator, replace: *ab, expect: {stored: {/data/k/list: [a, b, mine, more]}}}
+
+  - name: keeps an item that the operator ships for a while
+    settings: *settings
+    stored: *ab
+    steps:
+      - edit: {data: {k: {list: [a, b, c]}}}
+      - {<<: *upgrade, expect: {stored: {/data/k/list: [b, c]}}}
+      - {by: operator, replace: *ab, expect: {stored: {/data/k/list: [a, b, c]}}}
+
+  - name: keeps removed items out, also after a read-modify-write
+    settings: *settings
+    stored: *ab
+    steps:
+      - edit: {data: {k: {list: [a]}}}
+      - by: operator
+        edit: {data: {k: {list: [a, z]}}}
+        expect: {record: [{path: /k/list, removedItems: [b], operatorValue: [a, b, z]}]}
+      - {<<: *upgrade, expect: {stored: {/data/k/list: [c]}}}
+
+  - name: ends the override when the editor takes the appended items out again
+    settings: *settings
+    stored: *ab
+    steps:
+      - edit: {data: {k: {list: [a, b, x, y]}}}
+      - {edit: {data: {k: {list: [a, b, y]}}}, expect: {stored: {/metadata/annotations/operator-guard~1overrides/overrides/0/addedItems: [y]}}}
+      - {edit: {data: {k: {list: [a, b]}}}, expect: {keeps: []}}
+
+  - name: keeps a reordered list whole
+    settings: *settings
+    stored: *ab
+    steps:
+      - edit: {data: {k: {list: [b, a]}}}
+      - {<<: *upgrade, expect: {stored: {/data/k/list: [b, a]}}}
+
+  - name: keeps a list whole after an addition and a removal
+    settings: *settings
+    stored: *ab
+    steps:
+      - edit: {data: {k: {list: [a, b, mine]}}}
+      - edit: {data: {k: {list: [a, mine]}}}
+      - {<<: *upgrade, expect: {stored: {/data/k/list: [a, mine]}}}
+
+  - name: keeps a list whole when the edit repeats an item
+    settings: *settings
+    stored: *ab
+    steps:
+      - edit: {data: {k: {list: [a, b, a]}}}
+      - {by: operator, replace: *ab, expect: {unchanged: true}}
+
+  - name: keeps the old list where the operator has none
+    settings: *settings
+    stored: *ab
+    steps:
+      - edit: {data: {k: {list: [a, b, mine]}}}
+      - by: operator
+        replace: {<<: *cm, data: {k: {other: 1}}}
+        expect: {stored: {/data/k: {list: [a, b, mine], other: 1}}, says: [kept /k/list whole]}
+
+  - name: an adopted list keeps its items and takes the operator's additions
+    settings: *settings
+    stored: *ab
+    steps:
+      - edit: {metadata: {annotations: {operator-guard/keep: k}}}
+      - {<<: *upgrade, expect: {stored: {/data/k/list: [b, c, a]}}}
+
+  - name: an item removed from an adopted list stays out
+    settings: *settings
+    stored: *ab
+    steps:
+      - edit: {metadata: {annotations: {operator-guard/keep: k}}}
+      - edit: {data: {k: {list: [a]}}}
+      - {by: operator, replace: *ab, expect: {stored: {/data/k/list: [a]}}}

@@ -1,0 +1,39 @@
+//! A guarded ConfigMap behind the native policy, as an API server would hold it.
+
+use operator_guard::{Access, Cluster, Decision, ObjectQuery};
+use serde_json::{Value, json};
+
+pub const EDITOR: &str = "alice";
+pub const OPERATOR: &str = "system:serviceaccount:kserve:operator";
+pub const RECORD: &str = "operator-guard/overrides";
+
+struct NoCluster;
+
+impl Cluster for NoCluster {
+    fn get(&self, query: &ObjectQuery) -> Result<String, String> {
+        Err(format!("unexpected {query:?}"))
+    }
+
+    fn can_i(&self, access: &Access) -> Result<Decision, String> {
+        Err(format!("unexpected {access:?}"))
+    }
+}
+
+/// The object to store, or the denial.
+pub fn update(settings: &Value, old: &Value, new: &Value, user: &str) -> Result<Value, Value> {
+    let request = json!({
+        "kind": {"kind": "ConfigMap"},
+        "operation": "UPDATE",
+        "name": "demo",
+        "userInfo": {"username": user},
+        "object": new,
+        "oldObject": old,
+    });
+    let payload = json!({"request": request, "settings": settings}).to_string();
+    let response = operator_guard::validate(payload.as_bytes(), &NoCluster);
+    let response: Value = serde_json::from_slice(&response).unwrap_or_default();
+    match response.get("accepted") {
+        Some(Value::Bool(true)) => Ok(response.get("mutated_object").unwrap_or(new).clone()),
+        _ => Err(response),
+    }
+}
