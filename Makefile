@@ -5,7 +5,7 @@ export IMAGE KEY
 
 PACKAGE := cargo run --quiet --locked --package package --
 E2E := cargo run --quiet --locked --package e2e-tests --bin
-SOURCES := $(shell find src -type f) Cargo.toml Cargo.lock scripts/build-wasm.sh
+SOURCES := $(shell find src crates -type f) Cargo.toml Cargo.lock scripts/build-wasm.sh
 
 .PHONY: demo test test-cluster test-reproducible lint bench fuzz generate push sign clean
 .DELETE_ON_ERROR:
@@ -20,14 +20,14 @@ demo: annotated-policy.wasm
 	@$(E2E) demo
 
 test: annotated-policy.wasm
-	cargo test --locked --package operator-guard
+	cargo test --locked --package operator-guard --package wire
 	cargo test --locked --package e2e-tests
 	$(PACKAGE) check
 
 test-cluster: annotated-policy.wasm
 	cluster-tests/run.sh
 
-test-reproducible: annotated-policy.wasm
+test-reproducible:
 	scripts/check-reproducible.sh
 
 lint:

@@ -4,17 +4,8 @@
 set -euo pipefail
 cd "$(dirname "$0")/.."
 
-package=$1 output=$2 target=wasm32-unknown-unknown
-
-has_target() { [[ -d "$(rustc --print target-libdir --target "$target")" ]]; }
-
-if ! has_target && [[ ! -d .tools/rust ]] && command -v rustup >/dev/null; then
-  rustup target add "$target" || echo "rustup could not add $target; trying conda-forge." >&2
-fi
-if ! has_target; then
-  toolchain=$(scripts/conda-rust.sh)
-  PATH="$toolchain:$PATH"
-fi
+package=$1 output=$2
+source scripts/wasm-target.sh
 
 flags=(
   # UTF-8 is validated 16 bytes a step. Every wasmtime that Kubewarden ships has SIMD on.
@@ -24,6 +15,8 @@ flags=(
 )
 # A folder of its own, because this toolchain may not be the one that builds the tests.
 build="${CARGO_TARGET_DIR:-target}/wasm"
+# The crate type is given here: listed beside rlib in Cargo.toml, it would turn LTO off.
 CARGO_ENCODED_RUSTFLAGS=$(IFS=$'\x1f' && echo "${flags[*]}") \
-  cargo build --locked --release --target "$target" --target-dir "$build" --package "$package"
+  cargo rustc --locked --release --crate-type cdylib \
+  --target "$target" --target-dir "$build" --package "$package"
 cp "$build/$target/release/${package//-/_}.wasm" "$output"

@@ -4,6 +4,8 @@
 //! The product is the wasm module. [`validate`] and [`validate_settings`] are its two calls, open
 //! to native tests and fuzzers, which bring their own [`Cluster`].
 
+#![warn(missing_docs)]
+
 mod admission;
 mod cluster;
 mod config_maps;
@@ -14,10 +16,10 @@ mod patch;
 mod path;
 mod prerequisites;
 mod report;
-mod request;
 mod settings;
 mod wording;
 mod workload;
+mod write;
 
 pub use admission::{validate, validate_settings};
 pub use cluster::{Access, Cluster, Decision, ObjectQuery};

@@ -214,6 +214,13 @@ scenarios:
       - edit: {data: {deploy: '{"mode": "Raw", "mode": "Serverless"}'}}
         expect: {keeps: [], says: [duplicate field /deploy/mode]}
 
+  - name: takes the JSON library's own marker for a field like any other
+    settings: *settings
+    stored: &marker {<<: *cm, data: {k: '{"a":1,"in":{"$serde_json::private::RawValue":"1"}}'}}
+    steps:
+      - {edit: {data: {k: '{"a":2,"in":{"$serde_json::private::RawValue":"1"}}'}}, expect: {keeps: [/k/a]}}
+      - {by: operator, replace: *marker, expect: {unchanged: true}}
+
   - name: escapes paths, and sorts the record by them
     settings: *settings
     stored: {<<: *cm, data: {a: "{}", a-b: x}}

@@ -5,6 +5,8 @@ mod response;
 use kubewarden_policy_sdk::settings::SettingsValidationResponse;
 use serde_json::error::Category;
 
+use wire::{Operation, Payload};
+
 use self::response::Response;
 use crate::{
     cluster::{Cluster, Lookups},
@@ -13,9 +15,9 @@ use crate::{
     patch::Patch,
     prerequisites,
     report::Report,
-    request::{self, Operation, Payload, Write},
     settings::Settings,
     workload::Workload,
+    write::{self, Write},
 };
 
 /// Answers Kubewarden's `validate` call. Whatever the payload holds, the answer is a response.
@@ -27,7 +29,7 @@ pub fn validate(payload: &[u8], cluster: &dyn Cluster) -> Vec<u8> {
 /// Answers Kubewarden's `validate_settings` call.
 pub fn validate_settings(payload: &[u8]) -> Vec<u8> {
     let message = match serde_json::from_slice(payload) {
-        Ok(settings) => Settings::read(&settings).err().map(|error| error.to_string()),
+        Ok(settings) => Settings::validate(&settings).err().map(|error| error.to_string()),
         Err(error) => Some(format!("settings: {}; pass one JSON object", fault(&error))),
     };
     let valid = message.is_none();
@@ -37,7 +39,7 @@ pub fn validate_settings(payload: &[u8]) -> Vec<u8> {
 fn decide(payload: &[u8], cluster: &dyn Cluster) -> Result<Response, String> {
     let payload = simdutf8::basic::from_utf8(payload).map_err(|_| unreadable("it is not UTF-8"))?;
     let Payload { request, settings } =
-        serde_json::from_str(payload).map_err(|error| unreadable(&fault(&error)))?;
+        Payload::parse(payload).map_err(|error| unreadable(&fault(&error)))?;
 
     let is_write = matches!(request.operation, Operation::Create | Operation::Update);
     if !is_write || !request.sub_resource.is_empty() {
@@ -54,13 +56,13 @@ fn decide(payload: &[u8], cluster: &dyn Cluster) -> Result<Response, String> {
     if write.is_being_deleted() || is_mirror_pod(&write) {
         return Ok(Response::allowed());
     }
-    let settings = Settings::read(&settings)
+    let settings = Settings::read(&settings, write.is_core("ConfigMap"))
         .map_err(|error| format!("operator-guard's settings are invalid: {error}"))?;
 
     let (report, patch) = run_checks(&write, &settings, cluster)?;
     let mut response = Response::from_report(report, &write);
     if response.is_allowed() && !patch.is_empty() {
-        let object = request::whole_object(payload).filter(|object| object.is_object());
+        let object = write::whole_object(payload).filter(|object| object.is_object());
         response.mutate(patch.apply(object.ok_or_else(|| unreadable("it has no object"))?));
     }
     Ok(response)

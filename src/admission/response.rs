@@ -8,8 +8,8 @@ use serde_json::value::RawValue;
 use crate::{
     json::Json,
     report::{Report, Severity},
-    request::Write,
     wording,
+    write::Write,
 };
 
 /// Flyte shows a 400 to its user, and retries a 403 in silence.

@@ -1,5 +1,7 @@
 //! `operator-guard/keep` and `operator-guard/release`: annotations that one write consumes.
 
+use wire::Pairs;
+
 use super::{
     describe, diff,
     lists::{self, ListEdit},
@@ -12,7 +14,6 @@ use crate::{
     json::Json,
     path::{self, Path, PathPattern},
     report::{Report, Severity},
-    request::Pairs,
     settings::Guard,
     wording::{self, quoted},
 };

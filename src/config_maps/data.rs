@@ -3,10 +3,11 @@
 use arcstr::Substr;
 use serde::de::IgnoredAny;
 
+use wire::Object;
+
 use crate::{
     json::{self, BOM, Json},
     patch::Patch,
-    request::Object,
 };
 
 /// A ConfigMap whose data is not a map of strings. The API server sends no such thing.

@@ -5,8 +5,8 @@ use arcstr::Substr;
 use super::record::{ANNOTATIONS_BYTES, BARE_ENTRY_BYTES};
 use crate::{json::Json, path::Path};
 
-/// Past this many bytes of paths, most would be collapsed again, so objects count whole.
-const MAX_PATH_BYTES: usize = 8 * ANNOTATIONS_BYTES;
+/// Past this many bytes of paths in all, most would be collapsed again, so objects count whole.
+const MAX_PATH_BYTES: usize = 2 * ANNOTATIONS_BYTES;
 
 /// The paths at or below `at` where `old` and `new`, the values there, differ.
 /// No path covers another.
@@ -35,12 +35,12 @@ impl Walk<'_> {
     ) -> Vec<Path> {
         let mut walk =
             Walk { enter, position: at.tokens().to_vec(), found: Vec::new(), found_bytes: 0 };
-        walk.compare(old, new, BARE_ENTRY_BYTES + at.to_string().len());
+        walk.compare(old, new, BARE_ENTRY_BYTES + at.to_string().len(), true);
         walk.found
     }
 
     /// `bytes` is the size of the smallest record entry for this position.
-    fn compare(&mut self, old: Option<&Json>, new: Option<&Json>, bytes: usize) {
+    fn compare(&mut self, old: Option<&Json>, new: Option<&Json>, bytes: usize, may_open: bool) {
         let by_field = match (old, new) {
             (Some(old), Some(new)) if old.is_spelled_like(new) => return,
             (Some(old), Some(new)) => (old.is_object() && new.is_object()).then_some(new),
@@ -48,39 +48,40 @@ impl Walk<'_> {
             (_, None) => None,
         };
         let (count, found_bytes) = (self.found.len(), self.found_bytes);
-        if let Some(new) = by_field.filter(|_| found_bytes <= MAX_PATH_BYTES) {
-            if self.compare_fields(old, new, bytes) {
-                return;
+        if let Some(new) = by_field.filter(|_| may_open && found_bytes <= MAX_PATH_BYTES) {
+            // Leaf by leaf if a record could hold that, else field by field, else whole.
+            for opens_fields in [true, false] {
+                if self.compare_fields(old, new, bytes, opens_fields) {
+                    return;
+                }
+                self.found.truncate(count);
+                self.found_bytes = found_bytes;
             }
-            self.found.truncate(count);
         } else if old == new {
             return;
         }
         self.found.push(Path::from_tokens(&self.position));
-        self.found_bytes = found_bytes + bytes;
+        self.found_bytes += bytes;
     }
 
-    /// Gives up, with `false`, once no record could name each field that differs.
-    fn compare_fields(&mut self, old: Option<&Json>, new: &Json, bytes: usize) -> bool {
+    /// Gives up, with `false`, once no record could name all that it has found.
+    fn compare_fields(&mut self, old: Option<&Json>, new: &Json, bytes: usize, opens_fields: bool) -> bool {
         let old_fields = old.into_iter().flat_map(Json::fields);
         let removed = old_fields.filter(|(name, _)| new.get(name).is_none());
         let removed = removed.map(|(name, value)| (name, Some(value), None));
         let present = new.fields();
-        let present =
-            present.map(|(name, value)| (name, old.and_then(|o| o.get(name)), Some(value)));
+        let present = present.map(|(name, value)| (name, old.and_then(|o| o.get(name)), Some(value)));
 
-        let mut fields_bytes = 0;
+        // One crowded key must not make the others count whole.
+        let is_all_data = self.position.is_empty();
+        let limit = self.found_bytes + if is_all_data && opens_fields { 2 * MAX_PATH_BYTES } else { ANNOTATIONS_BYTES };
         for (name, old, new) in present.chain(removed) {
-            let (count, bytes) = (self.found.len(), bytes + 1 + name.len());
             self.position.push(name.clone());
             if (self.enter)(&self.position) {
-                self.compare(old, new, bytes);
+                self.compare(old, new, bytes + 1 + name.len(), opens_fields);
             }
             self.position.pop();
-            if self.found.len() > count {
-                fields_bytes += bytes;
-            }
-            if fields_bytes > ANNOTATIONS_BYTES {
+            if self.found_bytes > limit {
                 return false;
             }
         }

@@ -4,6 +4,8 @@ use std::borrow::Cow;
 
 use serde_json::value::RawValue;
 
+use wire::{Object, Pairs};
+
 use super::{
     commands::{self, RELEASE},
     data, describe,
@@ -11,13 +13,13 @@ use super::{
     record::{self, ANNOTATION},
 };
 use crate::{
-    json::{self, Json},
+    json::Json,
     patch::Patch,
     path::{self, Path},
     report::{Report, Severity},
-    request::{Object, Pairs, Write},
     settings::Guard,
     wording,
+    write::Write,
 };
 
 /// The value of `managedAnnotation` that freezes a ConfigMap.
@@ -52,8 +54,8 @@ impl<'a> Guarded<'a> {
             && self.sent_annotations().get(ANNOTATION).is_none()
             && commands::present(self.sent_annotations()).is_empty()
             && self.was_frozen() == (self.write.old.is_some() && self.asks_for_freeze())
-            && json::same_text(text(old.data), text(new.data))
-            && json::same_text(text(old.binary_data), text(new.binary_data))
+            && wire::same_text(text(old.data), text(new.data))
+            && wire::same_text(text(old.binary_data), text(new.binary_data))
     }
 
     /// The write that makes a ConfigMap immutable is the last that can carry its edits.

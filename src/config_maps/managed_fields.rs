@@ -5,7 +5,7 @@
 
 use arcstr::Substr;
 
-use crate::{json::Json, patch::Patch, request::Write};
+use crate::{json::Json, patch::Patch, write::Write};
 
 const SECTIONS: [&str; 2] = ["f:data", "f:binaryData"];
 

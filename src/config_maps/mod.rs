@@ -23,9 +23,9 @@ use crate::{
     patch::Patch,
     path::Path,
     report::{Report, Severity},
-    request::Write,
     settings::{Guard, Writers},
     wording,
+    write::Write,
 };
 
 #[derive(Clone, Copy, Debug, PartialEq)]
@@ -38,7 +38,7 @@ impl Role {
     pub fn of(write: &Write, guard: &Guard) -> Self {
         let is_among = |writers: &Writers| {
             let manager = write.field_manager();
-            write.request.user_info.is_among(&writers.users, &writers.groups)
+            write.is_by(&writers.users, &writers.groups)
                 || (!manager.is_empty() && glob::any_matches(&writers.field_managers, manager))
         };
         if !write.is_audit() && !is_among(&guard.editors) && is_among(&guard.operators) {

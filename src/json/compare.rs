@@ -2,6 +2,8 @@
 
 use std::{borrow::Cow, rc::Rc};
 
+use wire::same_text;
+
 use super::{Json, is_within_limits, quote};
 
 impl PartialEq for Json {
@@ -85,18 +87,6 @@ fn canonical_number(text: &str) -> Option<String> {
     })
 }
 
-/// `a == b`, 64 bytes a step. wasm has no `memcmp`, and Rust's stand-in goes byte by byte.
-pub fn same_text(a: &str, b: &str) -> bool {
-    let (a_blocks, a_rest) = a.as_bytes().as_chunks::<64>();
-    let (b_blocks, b_rest) = b.as_bytes().as_chunks::<64>();
-    let same_block = |(a, b): (&[u8; 64], &[u8; 64])| {
-        let words = a.as_chunks().0.iter().zip(b.as_chunks().0);
-        let differing_bits = |(a, b)| u64::from_ne_bytes(a) ^ u64::from_ne_bytes(b);
-        words.fold(0, |bits, (&a, &b)| bits | differing_bits((a, b))) == 0
-    };
-    a.len() == b.len() && a_blocks.iter().zip(b_blocks).all(same_block) && a_rest == b_rest
-}
-
 #[cfg(test)]
 mod tests {
     use super::*;
@@ -119,18 +109,6 @@ mod tests {
             let (a, b) = (Json::from_valid(a), Json::from_valid(b));
             assert_eq!((a == b, b == a), (equal, equal), "{a:?} {b:?}");
             assert_eq!(a.canonical() == b.canonical(), equal, "{a:?} {b:?}");
-        }
-    }
-
-    #[test]
-    fn sees_a_difference_at_every_offset() {
-        let text = "a".repeat(150);
-        assert!(same_text(&text, &text.clone()));
-        assert!(!same_text(&text, &"a".repeat(86)));
-        for offset in 0..text.len() {
-            let mut other = text.clone();
-            other.replace_range(offset..=offset, "b");
-            assert!(!same_text(&text, &other), "{offset}");
         }
     }
 }

@@ -13,12 +13,12 @@ use std::{borrow::Cow, cell::OnceCell, fmt, rc::Rc};
 use arcstr::Substr;
 use indexmap::{IndexMap, IndexSet};
 use serde::{
-    Deserialize, Deserializer,
+    Deserializer,
     de::{MapAccess, Visitor},
 };
 use serde_json::value::RawValue;
+use wire::Str;
 
-pub use compare::same_text;
 pub use limits::{MAX_DEPTH, is_within_limits};
 
 /// The module has no source of randomness to seed a hasher with.
@@ -52,10 +52,6 @@ struct Fields {
     by_name: Map<Substr, Option<Json>>,
     repeated: Option<usize>,
 }
-
-/// A string that borrows from the input unless it holds escapes.
-#[derive(Debug, Default, Deserialize)]
-pub struct Str<'a>(#[serde(borrow)] pub Cow<'a, str>);
 
 impl Json {
     /// Wraps the text of one value that `serde_json` has already accepted.
@@ -103,8 +99,7 @@ impl Json {
     }
 
     pub fn as_str(&self) -> Option<Cow<'_, str>> {
-        let text = self.leaf().filter(|text| text.starts_with('"'))?;
-        serde_json::from_str(text).ok().map(|Str(text)| text)
+        wire::unquote(self.leaf()?)
     }
 
     /// The items of a list, split afresh on every call.

@@ -2,11 +2,12 @@
 
 use std::borrow::Cow;
 
+use wire::Object;
+
 use super::findings::Problem;
 use crate::{
     glob,
     json::{Json, Map},
-    request::Object,
     settings::{Action, Labels},
     wording::quoted,
 };

@@ -11,9 +11,9 @@ use crate::{
     cluster::Lookups,
     patch::Patch,
     report::Report,
-    request::Write,
     settings::{Labels, Scope},
     workload::Workload,
+    write::Write,
 };
 
 /// ConfigMaps that the platform publishes in every namespace, and no Pod starts without.
@@ -73,6 +73,6 @@ fn is_exempt(write: &Write, settings: &Labels) -> bool {
             || write.object.metadata.annotations.get(LEADER_ANNOTATION).is_some()
     };
     (!namespace.is_empty() && exempt.covers_namespace(namespace))
-        || write.request.user_info.is_among(&exempt.users, &exempt.groups)
+        || write.is_by(&exempt.users, &exempt.groups)
         || (write.is_core("ConfigMap") && is_platforms())
 }

@@ -5,7 +5,7 @@ use super::{
     judge::{self, LabelSet},
     sources::{Sources, Supply},
 };
-use crate::{patch::Patch, request::Write, settings::Labels};
+use crate::{patch::Patch, settings::Labels, write::Write};
 
 pub const PLACE: Place<'static> = Place { path: "metadata.labels", is_default_submitter: false };
 

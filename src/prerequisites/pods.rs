@@ -2,7 +2,9 @@
 
 use std::borrow::Cow;
 
-use crate::{json::Json, request::Object, workload::Workload};
+use wire::Object;
+
+use crate::{json::Json, workload::Workload};
 
 /// KServe inlines a pod spec in each of these.
 const KSERVE_COMPONENTS: [&[&str]; 4] =

@@ -32,23 +32,30 @@ pub enum Action {
 }
 
 impl Settings {
-    pub fn read(value: &Value) -> Result<Self> {
-        if value.is_null() {
-            return Err(nothing_to_check());
-        }
-        let section = Section::open(value, &["mutate", "configMaps", "labels", "prerequisites"])?;
-        let settings = Self {
-            mutate: section.optional("mutate", reader::boolean)?.unwrap_or(true),
-            config_maps: section.list("configMaps", Guard::read)?,
-            labels: section.optional("labels", Labels::read)?.flatten(),
-            prerequisites: section.list("prerequisites", Prerequisite::read)?,
-        };
+    /// Finds any mistake in the settings. The engine asks once, when it loads the policy.
+    pub fn validate(value: &Value) -> Result<()> {
+        let settings = Self::read(value, true)?;
         config_maps::refuse_unreachable(&settings.config_maps)
             .map_err(|e| e.under("configMaps"))?;
         let checks_something = !settings.config_maps.is_empty()
             || settings.labels.is_some()
             || !settings.prerequisites.is_empty();
-        checks_something.then_some(settings).ok_or_else(nothing_to_check)
+        checks_something.then_some(()).ok_or_else(nothing_to_check)
+    }
+
+    /// Runs on every request, so `configMaps` is left empty unless the request is about one.
+    pub fn read(value: &Value, with_config_maps: bool) -> Result<Self> {
+        if value.as_object().map_or(value.is_null(), |sections| sections.is_empty()) {
+            return Err(nothing_to_check());
+        }
+        let section = Section::open(value, &["mutate", "configMaps", "labels", "prerequisites"])?;
+        let config_maps = with_config_maps.then(|| section.list("configMaps", Guard::read));
+        Ok(Self {
+            mutate: section.optional("mutate", reader::boolean)?.unwrap_or(true),
+            config_maps: config_maps.transpose()?.unwrap_or_default(),
+            labels: section.optional("labels", Labels::read)?.flatten(),
+            prerequisites: section.list("prerequisites", Prerequisite::read)?,
+        })
     }
 }
 

@@ -4,7 +4,7 @@
 
 use std::{collections::BTreeSet, fmt};
 
-use serde_json::{Map, Value};
+use serde_json::Value;
 
 use crate::{
     glob::Glob,
@@ -46,7 +46,7 @@ impl fmt::Display for Error {
 }
 
 /// A map whose keys are all known.
-pub struct Section<'a>(&'a Map<String, Value>);
+pub struct Section<'a>(Vec<(&'a String, &'a Value)>);
 
 impl<'a> Section<'a> {
     pub fn open(value: &'a Value, known: &[&str]) -> Result<Self> {
@@ -54,9 +54,11 @@ impl<'a> Section<'a> {
         let Value::Object(map) = value else {
             return Err(wrong_type(value, &format!("a map with any of the keys {}", keys())));
         };
-        match map.keys().find(|key| !known.contains(&key.as_str())) {
-            None => Ok(Self(map)),
-            Some(unknown) => {
+        // Most keys are absent, which a short list shows sooner than a tree does.
+        let fields: Vec<_> = map.iter().collect();
+        match fields.iter().find(|(key, _)| !known.contains(&key.as_str())) {
+            None => Ok(Self(fields)),
+            Some((unknown, _)) => {
                 let nearest = wording::nearest(unknown, known).unwrap_or(&"");
                 let problem = format!("unknown key; did you mean \"{nearest}\"? Known: {}", keys());
                 Err(Error::new(problem).under(unknown))
@@ -65,7 +67,8 @@ impl<'a> Section<'a> {
     }
 
     pub fn get(&self, key: &str) -> Option<&'a Value> {
-        self.0.get(key).filter(|value| !value.is_null())
+        let (_, value) = self.0.iter().find(|(candidate, _)| *candidate == key)?;
+        (!value.is_null()).then_some(value)
     }
 
     pub fn optional<T>(&self, key: &str, read: impl Fn(&Value) -> Result<T>) -> Result<Option<T>> {

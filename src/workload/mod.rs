@@ -7,7 +7,7 @@ use std::cell::OnceCell;
 use k8s_openapi::apimachinery::pkg::apis::meta::v1::OwnerReference;
 
 pub use self::templates::{LabelOrigin, Template, Templates};
-use crate::{json::Json, request::Write};
+use crate::{json::Json, write::Write};
 
 pub struct Workload<'a> {
     pub write: &'a Write<'a>,

@@ -1,10 +1,8 @@
 //! Finding pod templates by their shape, `{spec: {containers: […]}}`, anywhere below `spec`.
 
-use crate::{
-    json::Json,
-    request::{Kind, Object},
-    wording,
-};
+use wire::{Kind, Object};
+
+use crate::{json::Json, wording};
 
 const MAX_TEMPLATES: usize = 500;
 const MAX_DEPTH: usize = 48;

@@ -1,6 +1,9 @@
 //! `{"request", "settings"}`, read in one pass that keeps only what some check needs.
 //!
-//! Every Pod in the cluster pays for this pass. Large or rarely needed parts stay as text.
+//! Every Pod in the cluster pays for this pass. Large or rarely needed parts stay as text, and it
+//! is a crate of its own so that it can be optimised for speed and the rest of the module for size.
+
+mod same_text;
 
 use std::{borrow::Cow, fmt, ops::Deref};
 
@@ -10,11 +13,7 @@ use serde::{
 };
 use serde_json::value::RawValue;
 
-use crate::{
-    glob::{self, Glob},
-    json::{Json, Str},
-    wording,
-};
+pub use same_text::same_text;
 
 #[derive(Deserialize)]
 pub struct Payload<'a> {
@@ -28,19 +27,19 @@ pub struct Payload<'a> {
 #[serde(rename_all = "camelCase", bound(deserialize = "'de: 'a"))]
 pub struct Request<'a> {
     #[serde(default)]
-    uid: Text<'a>,
+    pub uid: Text<'a>,
     pub kind: Kind<'a>,
     pub operation: Operation,
     #[serde(default)]
     pub sub_resource: Text<'a>,
     #[serde(default)]
-    name: Text<'a>,
+    pub name: Text<'a>,
     #[serde(default)]
-    namespace: Text<'a>,
+    pub namespace: Text<'a>,
     #[serde(default, deserialize_with = "or_default")]
     pub user_info: UserInfo<'a>,
     #[serde(default, deserialize_with = "or_default")]
-    options: Options<'a>,
+    pub options: Options<'a>,
     pub object: Option<Object<'a>>,
     pub old_object: Option<Object<'a>>,
 }
@@ -67,13 +66,13 @@ pub struct Kind<'a> {
 #[serde(default, bound(deserialize = "'de: 'a"))]
 pub struct UserInfo<'a> {
     pub username: Text<'a>,
-    groups: Option<Vec<Text<'a>>>,
+    pub groups: Option<Vec<Text<'a>>>,
 }
 
 #[derive(Default, Deserialize)]
 #[serde(default, rename_all = "camelCase", bound(deserialize = "'de: 'a"))]
-struct Options<'a> {
-    field_manager: Text<'a>,
+pub struct Options<'a> {
+    pub field_manager: Text<'a>,
 }
 
 /// Outside `metadata` a custom resource may give any field any type, so those stay as text.
@@ -91,9 +90,9 @@ pub struct Object<'a> {
 #[derive(Default, Deserialize)]
 #[serde(default, rename_all = "camelCase", bound(deserialize = "'de: 'a"))]
 pub struct Metadata<'a> {
-    name: Text<'a>,
-    generate_name: Text<'a>,
-    namespace: Text<'a>,
+    pub name: Text<'a>,
+    pub generate_name: Text<'a>,
+    pub namespace: Text<'a>,
     pub uid: Text<'a>,
     deletion_timestamp: Text<'a>,
     #[serde(deserialize_with = "or_default")]
@@ -104,16 +103,17 @@ pub struct Metadata<'a> {
     pub managed_fields: Option<&'a RawValue>,
 }
 
-impl Kind<'_> {
-    pub fn is(&self, group: &str, kind: &str) -> bool {
-        *self.group == *group && self.kind == kind
+impl<'a> Payload<'a> {
+    // Inlined, the generic parser would be compiled with its caller's optimisation level.
+    #[inline(never)]
+    pub fn parse(text: &'a str) -> serde_json::Result<Self> {
+        serde_json::from_str(text)
     }
 }
 
-impl UserInfo<'_> {
-    pub fn is_among(&self, users: &[Glob], groups: &[Glob]) -> bool {
-        glob::any_matches(users, &self.username)
-            || self.groups.iter().flatten().any(|group| glob::any_matches(groups, group))
+impl Kind<'_> {
+    pub fn is(&self, group: &str, kind: &str) -> bool {
+        *self.group == *group && self.kind == kind
     }
 }
 
@@ -123,71 +123,9 @@ impl Metadata<'_> {
     }
 }
 
-/// A CREATE or UPDATE of a whole object: the only requests that are checked.
-pub struct Write<'a> {
-    pub request: &'a Request<'a>,
-    pub object: &'a Object<'a>,
-    /// The stored object of an UPDATE.
-    pub old: Option<&'a Object<'a>>,
-}
-
-impl<'a> Write<'a> {
-    /// The object's name, or the prefix of the name that it has yet to be given.
-    pub fn name(&self) -> &'a str {
-        let metadata = &self.object.metadata;
-        first_given(&[&metadata.name, &self.request.name, &metadata.generate_name])
-    }
-
-    /// Empty for a cluster-scoped object.
-    pub fn namespace(&self) -> &'a str {
-        // The API server gives a Namespace its own name as the request's namespace.
-        if self.is_core("Namespace") {
-            return "";
-        }
-        first_given(&[&self.request.namespace, &self.object.metadata.namespace])
-    }
-
-    pub fn is_core(&self, kind: &str) -> bool {
-        self.request.kind.is("", kind)
-    }
-
-    pub fn field_manager(&self) -> &'a str {
-        &self.request.options.field_manager
-    }
-
-    /// Whether Kubewarden's audit scanner sent this, replaying a stored object as a CREATE.
-    pub fn is_audit(&self) -> bool {
-        let request = self.request;
-        request.user_info.username.is_empty()
-            && !request.uid.is_empty()
-            && *request.uid == *self.object.metadata.uid
-    }
-
-    pub fn is_being_deleted(&self) -> bool {
-        self.object.metadata.is_being_deleted()
-            || self.old.is_some_and(|old| old.metadata.is_being_deleted())
-    }
-
-    /// `Pod apps/web`
-    pub fn describe(&self) -> String {
-        let kind = &self.request.kind.kind;
-        wording::item(&match self.namespace() {
-            "" => format!("{kind} {}", self.name()),
-            namespace => format!("{kind} {namespace}/{}", self.name()),
-        })
-    }
-}
-
-fn first_given<'a>(texts: &[&'a Text]) -> &'a str {
-    let given = texts.iter().find(|text| !text.is_empty());
-    given.map_or("", |&text| text)
-}
-
-/// Reads the payload a second time for all of `request.object`, which only a patch needs.
-pub fn whole_object(payload: &str) -> Option<Json> {
-    let payload = Json::object_from_valid(payload);
-    payload.at(&["request", "object"]).cloned()
-}
+/// A string that borrows from the input unless it holds escapes.
+#[derive(Debug, Default, Deserialize)]
+pub struct Str<'a>(#[serde(borrow)] pub Cow<'a, str>);
 
 /// A string for which absent, `null` and empty are the same, as they are to Kubernetes.
 #[derive(Default, Deserialize)]
@@ -208,17 +146,23 @@ pub struct Pairs<'a>(Vec<(Cow<'a, str>, &'a RawValue)>);
 impl<'a> Pairs<'a> {
     /// Each key with its value, which is `None` where it is not a string.
     pub fn iter(&self) -> impl Iterator<Item = (&str, Option<Cow<'a, str>>)> {
-        self.0.iter().map(|(key, raw)| (key.as_ref(), unescape(raw)))
+        self.0.iter().map(|(key, raw)| (key.as_ref(), unquote(raw.get())))
     }
 
     pub fn get(&self, key: &str) -> Option<Cow<'a, str>> {
         let (_, raw) = self.0.iter().rfind(|(candidate, _)| candidate == key)?;
-        unescape(raw)
+        unquote(raw.get())
     }
 }
 
-fn unescape(raw: &RawValue) -> Option<Cow<'_, str>> {
-    serde_json::from_str(raw.get()).ok().map(|Str(text)| text)
+/// What `json`, one valid JSON value, says if it is a string.
+pub fn unquote(json: &str) -> Option<Cow<'_, str>> {
+    let text = json.strip_prefix('"')?.strip_suffix('"')?;
+    if text.as_bytes().contains(&b'\\') {
+        serde_json::from_str(json).ok().map(|Str(text)| text)
+    } else {
+        Some(text.into())
+    }
 }
 
 impl<'de: 'a, 'a> Deserialize<'de> for Pairs<'a> {
