@@ -2,12 +2,10 @@
 
 use std::slice;
 
-use arcstr::Substr;
-
 use super::{
     bypassed,
     commands::{Commands, KEEP, RELEASE},
-    data, describe,
+    data, describe, duplicates,
     edits::{Edit, Recorded},
     follow,
     guarded::{Guarded, Record},
@@ -62,7 +60,7 @@ pub fn check(
             ));
         }
         refuse_broken_json(guarded, &overrides, stored, &result, report);
-        report_repeated_fields(stored, sent, report);
+        duplicates::report(stored, sent, report);
     }
     if is_recording {
         record_edits(guarded, &commands, &mut overrides, stored, &mut result, report);
@@ -193,28 +191,4 @@ fn refuse_broken_json(
             ),
         );
     }
-}
-
-/// Typing a field a second time, above the first, is an edit that has no effect.
-fn report_repeated_fields(stored: &Json, sent: &Json, report: &mut Report) {
-    if let Some(tokens) = first_repeated_field(Some(stored), sent) {
-        let path = wording::item(&Path::from_tokens(&tokens).to_string());
-        report.add(
-            Severity::Remark,
-            format!("has the duplicate field {path}. The last value counts; remove the other."),
-        );
-    }
-}
-
-fn first_repeated_field(old: Option<&Json>, new: &Json) -> Option<Vec<Substr>> {
-    if old.is_some_and(|old| old.is_spelled_like(new)) {
-        return None;
-    }
-    new.repeated_field().map(|name| vec![name.clone()]).or_else(|| {
-        new.fields().find_map(|(name, value)| {
-            let mut tokens = first_repeated_field(old.and_then(|old| old.get(name)), value)?;
-            tokens.insert(0, name.clone());
-            Some(tokens)
-        })
-    })
 }

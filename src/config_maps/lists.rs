@@ -15,7 +15,7 @@ pub enum ListEdit {
 
 /// The items of a list that is short enough to be handled one by one.
 pub fn items_of(value: Option<&Json>) -> Option<Vec<Json>> {
-    value?.items().filter(|items| items.len() <= MAX_ITEMS)
+    value?.lazy_items().filter(|items| items.len() <= MAX_ITEMS).map(Iterator::collect)
 }
 
 impl ListEdit {

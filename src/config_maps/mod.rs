@@ -3,6 +3,7 @@
 mod commands;
 mod data;
 mod diff;
+mod duplicates;
 mod editor;
 mod edits;
 mod follow;

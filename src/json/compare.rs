@@ -16,7 +16,8 @@ impl PartialEq for Json {
                 self.fields().count() == other.fields().count()
                     && (self.fields()).all(|(name, value)| other.get(name) == Some(value))
             }
-            _ if self.is_list() => other.is_list() && self.items() == other.items(),
+            _ if self.is_list() => (self.lazy_items().zip(other.lazy_items()))
+                .is_some_and(|(ours, theirs)| ours.len() == theirs.len() && ours.eq(theirs)),
             (Self::Leaf(_), Self::Leaf(_)) => {
                 !other.is_list() && self.canonical() == other.canonical()
             }

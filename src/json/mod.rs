@@ -104,10 +104,14 @@ impl Json {
 
     /// The items of a list, split afresh on every call.
     pub fn items(&self) -> Option<Vec<Json>> {
+        self.lazy_items().map(Iterator::collect)
+    }
+
+    /// [`Json::items`] for a caller that may stop early, or only count.
+    pub fn lazy_items(&self) -> Option<impl ExactSizeIterator<Item = Json>> {
         let source = self.leaf().filter(|text| text.starts_with('['))?;
         let items: Vec<&RawValue> = serde_json::from_str(source).ok()?;
-        let share = |item: &RawValue| Self::from_valid(part_of(source, item.get()));
-        Some(items.into_iter().map(share).collect())
+        Some(items.into_iter().map(|item| Self::from_valid(part_of(source, item.get()))))
     }
 
     /// The fields of an object, in order. Any other value has none.
