@@ -1,8 +1,9 @@
 //! All tests of the built module, in one program so that the module is compiled once.
 //!
-//! A test that lacks kwctl or the public data is listed as ignored, with the reason in its name.
+//! A test that lacks kwctl, helm or the public data is listed as ignored, with the reason in its name.
 
 mod bad_input;
+mod chart;
 mod examples;
 mod limits;
 mod peers;
@@ -31,6 +32,7 @@ fn main() -> Result<ExitCode> {
     }
     settings::register(&mut suite)?;
     examples::register(&mut suite)?;
+    chart::register(&mut suite)?;
     bad_input::register(&mut suite);
     limits::register(&mut suite);
     public_data::register(&mut suite);

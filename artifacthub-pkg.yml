@@ -1,0 +1,136 @@
+# Made from policy-metadata.yml by `make generate`.
+version: 0.1.0
+name: operator-guard
+displayName: Operator Guard
+createdAt: 2026-12-25T00:00:00Z
+description: Keeps ConfigMap edits from operators, inherits required labels, and reports missing prerequisites
+license: Apache-2.0
+containersImages:
+- name: policy
+  image: registry.invalid/operator-guard:v0.1.0
+keywords:
+- operators
+- configmap
+- labels
+- kserve
+- ray
+readme: |
+  # operator-guard
+
+  Give at least one of the three sections. Empty settings are invalid.
+
+  ```yaml
+  configMaps:      # keep the fields that people edit, and let the rest follow the operator
+    - name: inferenceservice-config
+      follow: ["*/image", "*/*Image"]
+  labels:          # require labels, and give them to Pods from their owner or namespace
+    required: [team]
+    inherit: [owner, namespace]
+  prerequisites:   # warn when a workload names something that does not exist
+    - references: [serviceAccounts, configMaps]
+  ```
+
+  The rules and grants in a scaffolded manifest cover all three sections. Remove those that your
+  settings do not need, `Secret` above all, or install the project's Helm chart, which derives
+  them. Every setting is described in the project's `docs/settings.md`.
+install: |
+  ```console
+  kwctl pull registry://registry.invalid/operator-guard:v0.1.0
+  ```
+provider:
+  name: operator-guard
+annotations:
+  kubewarden/mutation: 'true'
+  kubewarden/resources: ConfigMap, Pod, Deployment, Job, RayCluster, RayJob, RayService
+  kubewarden/rules: |
+    - apiGroups:
+      - ''
+      apiVersions:
+      - v1
+      resources:
+      - configmaps
+      - pods
+      - replicationcontrollers
+      operations:
+      - CREATE
+      - UPDATE
+    - apiGroups:
+      - apps
+      apiVersions:
+      - v1
+      resources:
+      - daemonsets
+      - deployments
+      - replicasets
+      - statefulsets
+      operations:
+      - CREATE
+      - UPDATE
+    - apiGroups:
+      - batch
+      apiVersions:
+      - v1
+      resources:
+      - cronjobs
+      - jobs
+      operations:
+      - CREATE
+      - UPDATE
+    - apiGroups:
+      - ray.io
+      apiVersions:
+      - v1
+      - v1alpha1
+      resources:
+      - rayclusters
+      - rayjobs
+      - rayservices
+      operations:
+      - CREATE
+      - UPDATE
+    - apiGroups:
+      - serving.kserve.io
+      apiVersions:
+      - v1beta1
+      resources:
+      - inferenceservices
+      operations:
+      - CREATE
+      - UPDATE
+  kubewarden/contextAwareResources: |
+    - apiVersion: v1
+      kind: Namespace
+    - apiVersion: v1
+      kind: ServiceAccount
+    - apiVersion: v1
+      kind: ConfigMap
+    - apiVersion: v1
+      kind: Secret
+    - apiVersion: v1
+      kind: Pod
+    - apiVersion: v1
+      kind: ReplicationController
+    - apiVersion: apps/v1
+      kind: DaemonSet
+    - apiVersion: apps/v1
+      kind: Deployment
+    - apiVersion: apps/v1
+      kind: ReplicaSet
+    - apiVersion: apps/v1
+      kind: StatefulSet
+    - apiVersion: batch/v1
+      kind: CronJob
+    - apiVersion: batch/v1
+      kind: Job
+    - apiVersion: ray.io/v1
+      kind: RayCluster
+    - apiVersion: ray.io/v1
+      kind: RayJob
+    - apiVersion: ray.io/v1
+      kind: RayService
+    - apiVersion: ray.io/v1alpha1
+      kind: RayCluster
+    - apiVersion: ray.io/v1alpha1
+      kind: RayJob
+    - apiVersion: ray.io/v1alpha1
+      kind: RayService

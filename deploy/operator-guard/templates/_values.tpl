@@ -1,0 +1,50 @@
+{{/*
+Reading values. A helper can only return text, so lists and maps come back as JSON.
+*/}}
+
+{{/* Kubewarden puts "clusterwide-" and the name into one label value of 63 characters. */}}
+{{- define "operator-guard.name" -}}
+{{- if gt (len .Release.Name) 32 -}}
+{{- printf "%s-%s" (.Release.Name | trunc 23 | trimSuffix ".") (.Release.Name | sha256sum | trunc 8) -}}
+{{- else -}}
+{{- .Release.Name -}}
+{{- end -}}
+{{- end -}}
+
+{{- define "operator-guard.labels" -}}
+app.kubernetes.io/name: operator-guard
+app.kubernetes.io/instance: {{ .Release.Name | quote }}
+app.kubernetes.io/version: {{ .Chart.AppVersion | quote }}
+app.kubernetes.io/managed-by: {{ .Release.Service | quote }}
+{{- end -}}
+
+{{/* A scalar as the policy reads it. toString would turn 1000000 into 1e+06. */}}
+{{- define "operator-guard.text" -}}
+{{- if kindIs "string" . }}{{ . }}{{ else }}{{ toJson . }}{{ end -}}
+{{- end -}}
+
+{{/* A list of scalars as texts, without its nulls. */}}
+{{- define "operator-guard.texts" -}}
+{{- $texts := list -}}
+{{- range . -}}
+{{- if not (kindIs "invalid" .) }}{{ $texts = append $texts (include "operator-guard.text" .) }}{{ end -}}
+{{- end -}}
+{{- toJson $texts -}}
+{{- end -}}
+
+{{/* A regular expression for a list of globs. */}}
+{{- define "operator-guard.regex" -}}
+{{- $parts := list -}}
+{{- range include "operator-guard.texts" . | fromJsonArray -}}
+{{- $parts = append $parts (regexQuoteMeta . | replace `\*` ".*") -}}
+{{- end -}}
+{{- if $parts }}^({{ join "|" $parts }})${{ else }}$.{{ end -}}
+{{- end -}}
+
+{{/* Not empty where `labels` has a rule. */}}
+{{- define "operator-guard.checksLabels" -}}
+{{- $labels := .Values.labels | default dict -}}
+{{- range list $labels.required $labels.constrained $labels.denied -}}
+{{- range . }}{{ if not (kindIs "invalid" .) }}yes{{ end }}{{ end -}}
+{{- end -}}
+{{- end -}}
