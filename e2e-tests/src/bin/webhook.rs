@@ -89,7 +89,7 @@ fn gated_cluster(policy: Value) -> Responder {
         let mut manifest = kind;
         manifest["metadata"] = json!({"name": request["name"], "namespace": request["namespace"]});
         match kubectl("get", &manifest) {
-            Ok(object) => Ok(canned::masked(&object, request)),
+            Ok(list) => Ok(canned::masked(&list["items"][0], request)),
             Err(error) if error.contains("(NotFound)") => Err(canned::not_found(request)),
             Err(error) if error.contains("no matches for kind") => {
                 Err(Fault::UnknownKind.text(operation, request))

@@ -1,0 +1,61 @@
+# shellcheck shell=bash disable=SC2034,SC2154 # shares its variables with lib/
+# The artifact: pushed, pulled back and signed.
+
+push() { make --silent push "IMAGE=$registry/$1"; }
+
+pushes_and_pulls() {
+  module=$(push operator-guard:v1)
+  equal "$module" push operator-guard:v2
+  succeeds oras pull --plain-http --output "$scratch/pulled" "${module#registry://}"
+  cmp annotated-policy.wasm "$scratch/pulled/annotated-policy.wasm"
+  succeeds oras manifest fetch --plain-http "${module#registry://}"
+  equal '["application/vnd.wasm.config.v1+json","application/vnd.wasm.content.layer.v1+wasm"]' \
+    jq --compact-output '[.config, .layers[] | .mediaType]' <<<"$told"
+}
+
+keeps_an_address_as_text() {
+  is_refused push "x\$(shell touch $scratch/ran)\`touch $scratch/ran\`"
+  says "Set IMAGE to"
+  [[ ! -e $scratch/ran ]]
+}
+
+signs() {
+  export COSIGN_PASSWORD=
+  succeeds cosign generate-key-pair --output-key-prefix "$scratch/signing key"
+  succeeds make sign "IMAGE=$module" "KEY=$scratch/signing key.key"
+  # Kubewarden looks for the signature under this tag, and nowhere else.
+  succeeds oras manifest fetch --plain-http "$registry/operator-guard:sha256-${module##*:}.sig"
+  says dev.cosignproject.cosign/signature
+}
+
+# offline_kwctl COMMAND ARGUMENT...
+offline_kwctl() {
+  KUBECONFIG=$scratch/none kwctl "$1" --sources-path "$scratch/sources.yaml" \
+    --sigstore-trust-config "$(no_sigstore)" "${@:2}"
+}
+
+kwctl_reads_it() {
+  succeeds offline_kwctl pull "$module"
+  succeeds kwctl inspect --sources-path "$scratch/sources.yaml" --output yaml "$module"
+  says "mutating: true" rayclusters kubernetes/get_resource
+  succeeds offline_kwctl verify --verification-key "$scratch/signing key.pub" "$module"
+  is_refused offline_kwctl verify --verification-key "$scratch/signing key.pub" "$(push unsigned:v1)"
+  says "no signatures found"
+  succeeds offline_kwctl run --settings-path examples/edit/settings.yaml \
+    --request-path examples/edit/request.json "$module"
+  says '"allowed":true' "now keeps /deploy/defaultDeploymentMode"
+}
+
+story "make push publishes what is pulled back, under the same digest each time" pushes_and_pulls
+story "make push runs nothing that IMAGE holds" keeps_an_address_as_text
+story "make sign leaves a signature where Kubewarden looks" signs
+if has kwctl; then
+  story "kwctl pulls, inspects, verifies and runs the artifact" kwctl_reads_it
+else
+  skip "kwctl pulls, inspects, verifies and runs the artifact" "kwctl is not on PATH"
+fi
+if has policy-server; then
+  echo "The webhook is the real policy-server."
+else
+  echo "The webhook is the embedded host: policy-server is not on PATH."
+fi

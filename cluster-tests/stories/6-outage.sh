@@ -1,0 +1,54 @@
+# shellcheck shell=bash disable=SC2016,SC2034,SC2154 # $pod is jq's; shares its variables with lib/
+# What depends on the policy server, and what does not.
+
+needs_the_webhook() { is_refused "$@" && says "failed calling webhook"; }
+
+protects_only_the_guarded() {
+  stop webhook
+  namespace=kserve
+  needs_the_webhook reconcile 3 --force-conflicts
+  equal RawDeployment field deploy .defaultDeploymentMode
+  succeeds k create configmap other --from-literal key=1
+  succeeds k patch configmap other --patch '{"data": {"key": "2"}}'
+  succeeds create kubectl '{apiVersion: "v1", kind: "ConfigMap", metadata: {generateName: "unnamed-"}}'
+}
+
+checks_other_kinds() {
+  is_refused k create configmap unlabelled --dry-run=server && says "lacks the required"
+}
+
+only_warns_an_operator() {
+  install_chart --values cluster-tests/fixtures/values.yaml --set-json 'labelledKinds=[
+    {"apiVersion": "v1", "kind": "ConfigMap"},
+    {"apiVersion": "coordination.k8s.io/v1", "kind": "Lease"},
+    {"apiVersion": "scheduling.k8s.io/v1", "kind": "PriorityClass"}]'
+  eventually checks_other_kinds
+  is_refused kubectl create priorityclass unlabelled
+  says "lacks the required"
+  succeeds k delete configmap inferenceservice-config
+  succeeds reconcile 3
+  says Warning "lacks the required"
+}
+
+spares_the_platform() {
+  stop webhook
+  needs_the_webhook k create configmap unlabelled
+  needs_the_webhook k run new --image none
+  succeeds create operator '{apiVersion: "coordination.k8s.io/v1", kind: "Lease", metadata: {name: "leader"}}'
+  succeeds create operator '{apiVersion: "v1", kind: "ConfigMap",
+    metadata: {name: "app-leader", annotations: {"control-plane.alpha.kubernetes.io/leader": "{}"}}}'
+  succeeds k run exempt --image none --as '"quoted\name' --as-group system:masters
+  make_namespace fresh
+  eventually kubectl --namespace fresh get configmap kube-root-ca.crt
+  make_namespace sandbox-1
+  for namespace in kube-system kubewarden sandbox-1; do
+    succeeds k run needed --image none
+  done
+  succeeds kubectl --namespace kube-system create configmap app-config
+  succeeds kubectl --namespace apps annotate pods --all note=passes
+  succeeds kubectl delete namespace apps --timeout 2m
+}
+
+story "with the webhook stopped, the guarded ConfigMap is safe and others can be written" protects_only_the_guarded
+story "labelledKinds are checked, and an operator's guarded ConfigMap only draws a warning" only_warns_an_operator
+story "with the webhook stopped, system namespaces, leaders, CA bundles and deletions go on" spares_the_platform
