@@ -1,0 +1,24 @@
+#!/usr/bin/env bash
+# Usage: run.sh [TARGET...]
+# Fuzzes each target for FUZZ_SECONDS (600), starting from the project's examples and fixtures.
+set -euo pipefail
+cd "$(dirname "$0")/.."
+
+if ! cargo fuzz --version >/dev/null 2>&1; then
+  echo "cargo-fuzz is missing: run \`cargo install cargo-fuzz\`." >&2
+  exit 1
+fi
+
+mkdir -p fuzz/corpus/{request,settings,paths,record}
+for example in examples/*/; do
+  cp "$example/request.json" "fuzz/corpus/request/$(basename "$example")"
+  cp "$example/settings.yaml" "fuzz/corpus/settings/$(basename "$example")"
+done
+cp tests/fixtures/record-*.json fuzz/corpus/record/
+printf '%s\n' 'config/a*, text' '/config/a~1b,*/longer' '*/image' 'config/added/x' >fuzz/corpus/paths/all
+
+(($#)) || set -- request settings paths record
+for target in "$@"; do
+  # The policy has no unsafe code for a sanitizer to watch, and without one stable Rust will do.
+  cargo fuzz run --sanitizer none --debug-assertions "$target" -- -max_total_time="${FUZZ_SECONDS:-600}" -timeout=5
+done
