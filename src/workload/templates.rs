@@ -170,7 +170,9 @@ impl Search {
             return false;
         }
         let text = value.text();
-        if !text.contains("containers") && !(self.is_known_group && text.contains("emplate")) {
+        let may_hold_template =
+            text.contains("containers") || (self.is_known_group && text.contains("emplate"));
+        if !may_hold_template {
             return false;
         }
         let is_within_limits = depth < MAX_DEPTH && text.len() <= self.bytes_left;

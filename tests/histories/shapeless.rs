@@ -4,7 +4,7 @@
 use fastrand::Rng;
 use serde_json::{Value, json};
 
-use crate::{MANAGED, Server, for_each_seed};
+use crate::{MANAGED, for_each_seed};
 
 const NAMES: [&str; 4] = ["a", "b", "c", "image"];
 
@@ -65,7 +65,7 @@ fn writes_repeat_exactly_and_pass_a_validating_instance_whatever_the_shapes() {
                 8 => drop(server.annotate("operator-guard/release", Some(&pointer))),
                 9 => drop(server.annotate(MANAGED, (rng.u8(..3) == 0).then_some("false"))),
                 10 if is_crowded => {
-                    drop(server.annotate("padding", Some(&"x".repeat(rng.usize(261_700..262_020)))))
+                    server.annotate("padding", Some(&"x".repeat(rng.usize(261_700..262_020))));
                 }
                 _ => {
                     mutate(rng, &mut shipped, 2);
