@@ -12,7 +12,7 @@ open_scratch() {
   export KUBECONFIG=$scratch/alice.kubeconfig KUBECACHEDIR=$scratch/cache DOCKER_CONFIG=$scratch/docker
   export XDG_CACHE_HOME=$scratch/cache XDG_CONFIG_HOME=$scratch/config XDG_DATA_HOME=$scratch/data
   export NO_PROXY=127.0.0.1 no_proxy=127.0.0.1
-  unset KUBERNETES_SERVICE_HOST "${!HELM_@}" "${!KUBEWARDEN_@}"
+  unset RUST_BACKTRACE KUBERNETES_SERVICE_HOST "${!HELM_@}" "${!KUBEWARDEN_@}"
 }
 
 clean_up() {

@@ -43,7 +43,12 @@ start_webhook() {
 }
 
 # A trust configuration that keeps kwctl and policy-server from contacting Sigstore.
+# `kwctl verify` insists on an authority even for a signature by key, so it gets the test's own.
 no_sigstore() {
-  echo '{}' >"$scratch/trust.json"
+  jq -n --arg certificate "$(openssl x509 -in "$scratch/ca.crt" -outform der | base64 --wrap 0)" '{
+    trustedRoot: {certificateAuthorities: [{
+      certChain: {certificates: [{rawBytes: $certificate}]}, validFor: {start: "2000-01-01T00:00:00Z"}
+    }]}
+  }' >"$scratch/trust.json"
   echo "$scratch/trust.json"
 }

@@ -44,15 +44,20 @@ kwctl_reads_it() {
   succeeds offline_kwctl run --settings-path examples/edit/settings.yaml \
     --request-path examples/edit/request.json "$module"
   says '"allowed":true' "now keeps /deploy/defaultDeploymentMode"
+  KUBECONFIG=$scratch/none kwctl scaffold manifest --type ClusterAdmissionPolicy --allow-context-aware \
+    --sources-path "$scratch/sources.yaml" --sigstore-trust-config "$(no_sigstore)" \
+    --settings-path examples/edit/settings.yaml "$module" >"$scratch/scaffold.yaml" 2>"$scratch/scaffold.log"
+  succeeds kubectl create --dry-run=server --validate=strict --output json --filename "$scratch/scaffold.yaml"
+  says rayjobs RayCluster inferenceservice-config
 }
 
 story "make push publishes what is pulled back, under the same digest each time" pushes_and_pulls
 story "make push runs nothing that IMAGE holds" keeps_an_address_as_text
 story "make sign leaves a signature where Kubewarden looks" signs
 if has kwctl; then
-  story "kwctl pulls, inspects, verifies and runs the artifact" kwctl_reads_it
+  story "kwctl pulls, inspects, verifies, runs and scaffolds the artifact" kwctl_reads_it
 else
-  skip "kwctl pulls, inspects, verifies and runs the artifact" "kwctl is not on PATH"
+  skip "kwctl pulls, inspects, verifies, runs and scaffolds the artifact" "kwctl is not on PATH"
 fi
 if has policy-server; then
   echo "The webhook is the real policy-server."
