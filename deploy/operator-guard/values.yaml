@@ -12,7 +12,8 @@ mode: protect
 # These three are the policy's settings (docs/settings.md). Each gets instances of its own.
 configMaps:
   - name: inferenceservice-config
-    follow: ["*/image", "*/*Image"]
+    # KServe's explainers keep their image one level down, and its tag in a field of its own.
+    follow: ["*/image", "*/*Image", "*/*/image", "*/*/*ImageVersion"]
 labels: {}
 prerequisites: []
 

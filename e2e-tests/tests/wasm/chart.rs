@@ -1,11 +1,12 @@
 //! The chart renders only settings that the module accepts: invalid ones stop a policy server.
 
-use std::{fs, process::Command};
+use std::{fs, path::Path, process::Command};
 
 use anyhow::{Result, ensure};
 use e2e_tests::{
-    engine::{EMBEDDED, Engine},
-    is_on_path, project_path, read_document, read_documents,
+    engine::{EMBEDDED, Engine, no_cluster, text},
+    files_in, is_on_path, project_path, read_document, read_documents,
+    scenario::{request, value_at},
 };
 use serde_json::{Value, json};
 
@@ -56,6 +57,7 @@ pub fn register(suite: &mut Suite) -> Result<()> {
     }
     suite.add("chart: one owner kind gives the rule, the grant and RBAC", skipped, owner_kind);
     suite.add("chart: grants nothing where nothing is looked up", skipped, no_grants);
+    suite.on_public_data("chart: by default every image of KServe's follows", images_follow);
     Ok(())
 }
 
@@ -105,5 +107,24 @@ fn no_grants() -> Result<()> {
     assert_eq!(of_kind(&objects, "ClusterAdmissionPolicy").len(), 3);
     assert_eq!(objects.len(), 3);
     ensure!(objects.iter().all(|policy| policy["spec"].get("contextAwareResources").is_none()));
+    Ok(())
+}
+
+fn images_follow(engine: &dyn Engine, data: &Path) -> Result<()> {
+    let values: Value = read_document(&project_path("deploy/operator-guard/values.yaml"))?;
+    let settings = json!({"configMaps": values["configMaps"]});
+    for file in files_in(&data.join("kserve"))? {
+        let stored: Value = read_document(&file)?;
+        let mut sent = stored.clone();
+        sent["metadata"]["annotations"]["operator-guard/keep"] = "*".into();
+        let outcome =
+            engine.validate(&request(&sent, Some(&stored), "alice"), &settings, &no_cluster())?;
+        let record = "/metadata/annotations/operator-guard~1overrides/overrides";
+        let entries = value_at(&outcome.mutated_object.unwrap(), record).unwrap();
+        for path in entries.as_array().unwrap().iter().map(|entry| text(&entry["path"])) {
+            let is_image = path.to_lowercase().contains("image") && !path.contains("imagePull");
+            ensure!(!is_image, "{} keeps {path}", file.display());
+        }
+    }
     Ok(())
 }
