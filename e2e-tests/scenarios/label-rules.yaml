@@ -101,3 +101,10 @@ scenarios:
     settings: *team
     steps:
       - {create: {apiVersion: x.io/v1, kind: X, metadata: {labels: {team: a}}, spec: 1, data: [1], immutable: "yes"}, expect: *passes}
+
+  - name: A blank message adds nothing to the finding
+    settings:
+      labels: {required: [{key: team, message: " \r\n"}]}
+    steps:
+      - create: {apiVersion: v1, kind: Pod, metadata: {name: web}}
+        expect: {denied: 400, says: [in the policy.], neverSays: ["in the policy. "]}

@@ -175,7 +175,7 @@ impl Rule {
             allow_empty: section.optional("allowEmpty", reader::boolean)?.unwrap_or(false),
             default: section.optional("default", names::label_value)?,
             action: section.optional("action", Action::read)?.unwrap_or(action),
-            message: section.optional("message", reader::prose)?,
+            message: section.optional("message", reader::prose)?.flatten(),
         };
         if !rule.allow_empty && rule.values.iter().flatten().any(String::is_empty) {
             let problem = "lists the empty value, which fails; set allowEmpty: true or remove it";

@@ -65,7 +65,7 @@ impl Prerequisite {
             references: section.list("references", |value| reader::choice(value, &kinds))?,
             resources: section.list("resources", Resource::read)?,
             permissions: section.list("permissions", Permission::read)?,
-            hint: section.optional("hint", reader::prose)?,
+            hint: section.optional("hint", reader::prose)?.flatten(),
             action: section.optional("action", Action::read)?.unwrap_or(Action::Warn),
         };
         if entry.references.is_empty() && entry.resources.is_empty() && entry.permissions.is_empty()

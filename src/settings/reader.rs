@@ -157,9 +157,10 @@ pub fn text(value: &Value) -> Result<String> {
     }
 }
 
-/// Text for people, which a YAML block leaves with line breaks.
-pub fn prose(value: &Value) -> Result<String> {
-    Ok(text(value)?.split_ascii_whitespace().collect::<Vec<_>>().join(" "))
+/// Text for people, which a YAML block leaves with line breaks. A blank one is absent.
+pub fn prose(value: &Value) -> Result<Option<String>> {
+    let line = text(value)?.split_ascii_whitespace().collect::<Vec<_>>().join(" ");
+    Ok(Some(line).filter(|line| !line.is_empty()))
 }
 
 /// Text that is compared with a name, where a stray space would silently match nothing.
