@@ -101,13 +101,17 @@ fn public_workloads() -> Result<Vec<Workload>> {
         return Ok(Vec::new());
     };
     let pod: Value = read_document(&data.join("bench/ray-pod-create.json"))?;
-    let config_map = read_document(&data.join("bench/config-map-reconcile.json"))?;
+    let config_map: Value = read_document(&data.join("bench/config-map-reconcile.json"))?;
     let mut with_pattern = workload("Ray Pod, one pattern", pod.clone(), passes);
     with_pattern.settings["labels"]["required"][1] =
         json!({"key": "team", "pattern": "^[a-z][a-z0-9-]{1,20}$"});
+    let mut with_follow = workload("KServe ConfigMap, follow", config_map.clone(), passes);
+    with_follow.settings["configMaps"][0]["follow"] =
+        json!(["*/image", "*/*Image", "*/*/image", "*/*/*ImageVersion"]);
     Ok(vec![
         workload("Ray Pod", pod, passes),
         with_pattern,
         workload("KServe ConfigMap", config_map, passes),
+        with_follow,
     ])
 }
