@@ -5,7 +5,7 @@ export IMAGE KEY
 
 PACKAGE := cargo run --quiet --locked --package package --
 E2E := cargo run --quiet --locked --package e2e-tests --bin
-SOURCES := $(shell find src crates -type f) Cargo.toml Cargo.lock scripts/build-wasm.sh
+SOURCES := $(shell find src crates -type f) Cargo.toml Cargo.lock scripts/build-wasm.sh scripts/wasm-target.sh
 
 .PHONY: demo test test-cluster test-reproducible lint bench fuzz generate push sign clean
 .DELETE_ON_ERROR:

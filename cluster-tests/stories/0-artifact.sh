@@ -28,10 +28,8 @@ signs() {
   says dev.cosignproject.cosign/signature
 }
 
-# offline_kwctl COMMAND ARGUMENT...
 offline_kwctl() {
-  KUBECONFIG=$scratch/none kwctl "$1" --sources-path "$scratch/sources.yaml" \
-    --sigstore-trust-config "$(no_sigstore)" "${@:2}"
+  KUBECONFIG=$scratch/none kwctl "$@" --sources-path "$scratch/sources.yaml" --sigstore-trust-config "$(no_sigstore)"
 }
 
 kwctl_reads_it() {
@@ -44,8 +42,7 @@ kwctl_reads_it() {
   succeeds offline_kwctl run --settings-path examples/edit/settings.yaml \
     --request-path examples/edit/request.json "$module"
   says '"allowed":true' "now keeps /deploy/defaultDeploymentMode"
-  KUBECONFIG=$scratch/none kwctl scaffold manifest --type ClusterAdmissionPolicy --allow-context-aware \
-    --sources-path "$scratch/sources.yaml" --sigstore-trust-config "$(no_sigstore)" \
+  offline_kwctl scaffold manifest --type ClusterAdmissionPolicy --allow-context-aware \
     --settings-path examples/edit/settings.yaml "$module" >"$scratch/scaffold.yaml" 2>"$scratch/scaffold.log"
   succeeds kubectl create --dry-run=server --validate=strict --output json --filename "$scratch/scaffold.yaml"
   says rayjobs RayCluster inferenceservice-config

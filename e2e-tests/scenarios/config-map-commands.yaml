@@ -15,7 +15,6 @@ shared:
       router: {image: "router:2"}
       notes: newer text
   - &raise {edit: {data: {logger: {limit: 4Gi}}}}
-  - &reconcile {by: operator, replace: *v1}
   - &upgrade {by: operator, replace: *v2}
 
 scenarios:

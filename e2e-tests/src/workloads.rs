@@ -6,6 +6,7 @@ use serde_json::{Map, Value, json};
 use crate::{
     canned::CannedCluster,
     engine::{EMBEDDED, Engine, Responder, no_cluster},
+    project_path, read_document,
     scenario::request,
 };
 
@@ -17,6 +18,18 @@ pub fn settings() -> Value {
         "configMaps": [{"name": "inferenceservice-config"}],
         "labels": {"required": ["ba", "team", "example.com/component"]},
     })
+}
+
+pub fn settings_with_pattern() -> Value {
+    let mut settings = settings();
+    settings["labels"]["required"][1] = json!({"key": "team", "pattern": "^[a-z][a-z0-9-]{1,20}$"});
+    settings
+}
+
+/// The `configMaps` that a default install runs with.
+pub fn charts_config_maps() -> Result<Value> {
+    let mut values: Value = read_document(&project_path("deploy/operator-guard/values.yaml"))?;
+    Ok(values["configMaps"].take())
 }
 
 pub fn labels() -> Value {

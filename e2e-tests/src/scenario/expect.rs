@@ -9,7 +9,8 @@ use serde_json::{Value, json};
 use super::{Played, value_at};
 use crate::{canned, engine::text};
 
-const OVERRIDES: &str = "/metadata/annotations/operator-guard~1overrides/overrides";
+/// The pointer to the entries of an object's record.
+pub const OVERRIDES: &str = "/metadata/annotations/operator-guard~1overrides/overrides";
 
 #[derive(Clone, Debug, Default, Deserialize)]
 #[serde(default, deny_unknown_fields, rename_all = "camelCase")]

@@ -8,7 +8,7 @@ use serde::Deserialize;
 use serde_json::Value;
 
 pub use self::{
-    expect::Expect,
+    expect::{Expect, OVERRIDES},
     objects::{request, value_at},
 };
 use crate::{

@@ -6,7 +6,8 @@ use anyhow::{Result, ensure};
 use e2e_tests::{
     engine::{EMBEDDED, Engine, no_cluster, text},
     files_in, is_on_path, project_path, read_document, read_documents,
-    scenario::{request, value_at},
+    scenario::{OVERRIDES, request, value_at},
+    workloads,
 };
 use serde_json::{Value, json};
 
@@ -111,16 +112,14 @@ fn no_grants() -> Result<()> {
 }
 
 fn images_follow(engine: &dyn Engine, data: &Path) -> Result<()> {
-    let values: Value = read_document(&project_path("deploy/operator-guard/values.yaml"))?;
-    let settings = json!({"configMaps": values["configMaps"]});
+    let settings = json!({"configMaps": workloads::charts_config_maps()?});
     for file in files_in(&data.join("kserve"))? {
         let stored: Value = read_document(&file)?;
         let mut sent = stored.clone();
         sent["metadata"]["annotations"]["operator-guard/keep"] = "*".into();
         let outcome =
             engine.validate(&request(&sent, Some(&stored), "alice"), &settings, &no_cluster())?;
-        let record = "/metadata/annotations/operator-guard~1overrides/overrides";
-        let entries = value_at(&outcome.mutated_object.unwrap(), record).unwrap();
+        let entries = value_at(&outcome.mutated_object.unwrap(), OVERRIDES).unwrap();
         for path in entries.as_array().unwrap().iter().map(|entry| text(&entry["path"])) {
             let is_image = path.to_lowercase().contains("image") && !path.contains("imagePull");
             ensure!(!is_image, "{} keeps {path}", file.display());

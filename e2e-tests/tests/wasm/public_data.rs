@@ -137,9 +137,7 @@ fn budgets(data: &Path) -> Result<()> {
         ensure!(cost.outcome()?.accepted, "denied");
         Ok(cost.instructions)
     };
-    let (plain, mut with_pattern) = (workloads::settings(), workloads::settings());
-    with_pattern["labels"]["required"][1] =
-        json!({"key": "team", "pattern": "^[a-z][a-z0-9-]{1,20}$"});
+    let (plain, with_pattern) = (workloads::settings(), workloads::settings_with_pattern());
     let pod = read_document(&data.join("bench/ray-pod-create.json"))?;
     let config_map = read_document(&data.join("bench/config-map-reconcile.json"))?;
     for (name, measured, budget) in [

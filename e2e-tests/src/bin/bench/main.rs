@@ -103,11 +103,9 @@ fn public_workloads() -> Result<Vec<Workload>> {
     let pod: Value = read_document(&data.join("bench/ray-pod-create.json"))?;
     let config_map: Value = read_document(&data.join("bench/config-map-reconcile.json"))?;
     let mut with_pattern = workload("Ray Pod, one pattern", pod.clone(), passes);
-    with_pattern.settings["labels"]["required"][1] =
-        json!({"key": "team", "pattern": "^[a-z][a-z0-9-]{1,20}$"});
+    with_pattern.settings = workloads::settings_with_pattern();
     let mut with_follow = workload("KServe ConfigMap, follow", config_map.clone(), passes);
-    with_follow.settings["configMaps"][0]["follow"] =
-        json!(["*/image", "*/*Image", "*/*/image", "*/*/*ImageVersion"]);
+    with_follow.settings["configMaps"] = workloads::charts_config_maps()?;
     Ok(vec![
         workload("Ray Pod", pod, passes),
         with_pattern,
