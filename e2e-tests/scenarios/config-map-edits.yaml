@@ -266,3 +266,9 @@ scenarios:
       - bypass: {immutable: null, metadata: {deletionTimestamp: "2026-01-01T00:00:00Z"}}
       - {<<: *reconcile, expect: {unpatched: true, silent: true}}
       - {edit: {}, request: {operation: DELETE, object: null}, expect: {unpatched: true, silent: true}}
+
+  - name: applies only the first entry that matches
+    settings: {configMaps: [{name: demo, follow: [notes]}, {name: "*", follow: [logger]}]}
+    stored: *v1
+    steps:
+      - {edit: {data: {logger: {limit: 4Gi}, notes: mine}}, expect: {keeps: [/logger/limit], stored: {/data/notes: plain text}}}

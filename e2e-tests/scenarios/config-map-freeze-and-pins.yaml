@@ -48,6 +48,18 @@ scenarios:
       - <<: *upgrade
         expect: {stored: {/data/logger/limit: 1Gi, /data/notes: newer text}, absent: [/metadata/annotations/example.com~1managed]}
 
+  - name: an operator can set the freeze, and the record then learns what it would have written
+    settings: *settings
+    stored: *v1
+    steps:
+      - *raise
+      - {by: operator, edit: {metadata: {annotations: {opendatahub.io/managed: "false"}}}, expect: {unpatched: true}}
+      - <<: *upgrade
+        expect:
+          stored: {/data/logger/image: "agent:1"}
+          record: [{path: /logger/limit, value: 4Gi, operatorValue: 2Gi}]
+          auditAnnotations: {frozen: "the annotation opendatahub.io/managed, /logger, /notes, /router"}
+
   - name: pins hold on creation, and over follow, overrides and a freeze
     settings: *settings
     stored: *v1
@@ -73,6 +85,12 @@ scenarios:
       - bypass: {data: {logger: {limit: 1Gi}}}
       - {edit: {data: {logger: {limit: 8Gi}}}, expect: {keeps: [/notes]}}
       - {by: operator, create: *v1, settings: {mutate: false}, expect: {denied: 400, says: [differs from the pin]}}
+      - {create: *v1, expect: {denied: 400, says: [differs from the pin]}}
+
+  - name: a pin leaves an immutable ConfigMap alone, and says so
+    settings: {configMaps: [{name: demo, pins: {logger/limit: 8Gi}}]}
+    steps:
+      - {create: {<<: *v1, immutable: true}, expect: {unpatched: true, says: [its pins are not applied]}}
 
   - name: a pin creates no key unless it names the whole of one
     settings: {configMaps: [{name: demo, pins: {absent/a: 1, notes/a: 1, text: hello, port: 8080, json: {a: 1}}}]}

@@ -42,6 +42,11 @@ scenarios:
         expect: {record: [{path: /logger/limit, value: 2Gi, operatorValue: 1Gi}]}
       - {<<: *reconcile, expect: {stored: {/data/logger/limit: 2Gi}}}
       - {create: *v1, expect: {unpatched: true, silent: true}}
+      - story: A validating instance never checks the record that a write brings.
+        by: operator
+        create: *backup
+        settings: {mutate: false}
+        expect: {unpatched: true, silent: true}
 
   - name: an unrelated edit leaves a bypassing write alone, and the operator's next write undoes it
     settings: *settings
@@ -62,6 +67,13 @@ scenarios:
       - edit: {data: {mine: {a: 1}}}
       - bypass: {data: {mine: null}}
       - {<<: *reconcile, expect: {stored: {/data/mine/a: 1}}}
+
+  - name: gives up a value that is recorded by path alone once a bypassing write has removed it
+    settings: *settings
+    stored: {<<: *v1, metadata: {annotations: {operator-guard/overrides: '{"version":1,"overrides":[{"path":"/notes"}]}'}}}
+    steps:
+      - bypass: {data: {notes: null}}
+      - {<<: *upgrade, expect: {keeps: [], stored: {/data/notes: newer text}, says: [no longer keeps /notes]}}
 
   - name: treats an unreadable or newer record as a freeze, until an editor releases everything
     settings: *settings

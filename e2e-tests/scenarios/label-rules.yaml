@@ -108,3 +108,10 @@ scenarios:
     steps:
       - create: {apiVersion: v1, kind: Pod, metadata: {name: web}}
         expect: {denied: 400, says: [in the policy.], neverSays: ["in the policy. "]}
+
+  - name: takes a request for an audit only if it has no user and the object's own uid
+    settings: {labels: {required: [team], action: warn}}
+    steps:
+      - {create: &scanned {<<: *pod, metadata: {uid: p1}}, request: {uid: p1}, expect: {says: ['"team"']}}
+      - {create: *scanned, by: "", request: {uid: other}, expect: {says: ['"team"']}}
+      - {create: *scanned, by: "", request: {uid: p1}, expect: {denied: 400}}

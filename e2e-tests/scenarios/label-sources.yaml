@@ -123,3 +123,17 @@ scenarios:
     settings: *both
     steps:
       - {create: {apiVersion: v1, kind: Namespace}, request: {namespace: demo}, expect: {denied: 400, lookups: [], says: [Namespace demo lacks]}}
+
+  - name: follows the first owner where none controls
+    settings: *both
+    cluster: {objects: [*job]}
+    steps:
+      - create: {<<: *pod, metadata: {ownerReferences: [{<<: *to-job, controller: false}, {<<: *to-cluster, controller: false}]}}
+        expect: {stored: {/metadata/labels/team: job}, lookups: [RayJob j]}
+
+  - name: asks for no retry while another finding stands
+    settings: {labels: {required: [team], denied: [debug], inherit: [namespace]}}
+    cluster: {failing: {Namespace: outage}}
+    steps:
+      - create: {apiVersion: v1, kind: Pod, metadata: {labels: {debug: x}}}
+        expect: {denied: 400, says: [could not be checked, denied label]}

@@ -143,3 +143,16 @@ scenarios:
     steps:
       - create: {apiVersion: ray.io/v1, kind: RayCluster, spec: {headGroupSpec: {template: {metadata: {labels: {team: b, version: 2, debug: x}}}}}}
         expect: {denied: 400, says: [has the value "b", not a string for the label "version", denied label "debug"]}
+
+  - name: each scope checks its own objects, and only a controlled workload is spared its own labels
+    settings: *pods
+    steps:
+      - {create: {<<: *bare, apiVersion: v1, kind: Pod}, expect: &at-own {denied: 400, says: [in metadata.labels.]}}
+      - create: {<<: *replica-set, spec: {template: *labelled}}
+        settings: {labels: {scope: objects}}
+        expect: *at-own
+      - create: {apiVersion: v1, kind: Service, metadata: {ownerReferences: [*to-deployment]}}
+        settings: {labels: {scope: all}}
+        expect: *at-own
+      - create: {<<: *replica-set, metadata: {ownerReferences: [{<<: *to-deployment, controller: false}]}, spec: {template: *labelled}}
+        expect: *at-own

@@ -130,3 +130,39 @@ scenarios:
       - {create: *deployment, settings: {prerequisites: [{references: [secrets], action: deny}]}, expect: {denied: 400}}
       - {create: *deployment, settings: {prerequisites: [{references: [serviceAccounts], action: deny}]}, expect: {denied: 503}}
       - {create: *deployment, settings: *routes, expect: {says: [kubernetes/can_i; add it to hostCapabilities], neverSays: [runs as]}}
+      - create: *deployment
+        settings: {prerequisites: [{resources: [{apiVersion: v1, kind: Secret, name: store}]}]}
+        expect: {says: [was not checked for Secret apps/store], neverSays: [not exist]}
+      - create: {apiVersion: v1, kind: Service}
+        settings: {prerequisites: [{match: {kinds: [Service]}, permissions: [{resource: pods, verbs: [get]}]}]}
+        expect: {says: [it has no pod template], lookups: []}
+
+  - name: asks no more of a resource without a condition than that it exists
+    settings: {prerequisites: [{resources: [{apiVersion: v1, kind: Secret, name: store}]}]}
+    cluster: {objects: [*secret]}
+    steps:
+      - {create: *deployment, expect: {silent: true, lookups: [Secret store]}}
+
+  - name: asks about each permission once
+    settings: {prerequisites: [&get-pods {permissions: [{resource: pods, verbs: [get]}]}, {<<: *get-pods, action: deny}]}
+    steps:
+      - {create: *deployment, expect: {denied: 400, lookups: ["system:serviceaccount:apps:runner get pods in apps"]}}
+
+  - name: finds the Secret of each storage driver
+    settings: *references
+    steps:
+      - create:
+          apiVersion: v1
+          kind: Pod
+          spec:
+            volumes:
+              - azureFile: {secretName: azure}
+              - cephfs: {secretRef: {name: ceph}}
+              - cinder: {secretRef: {name: cinder}}
+              - flexVolume: {secretRef: {name: flex}}
+              - iscsi: {secretRef: {name: iscsi}}
+              - rbd: {secretRef: {name: rbd}}
+              - scaleIO: {secretRef: {name: scale}}
+              - storageos: {secretRef: {name: storage}}
+        expect:
+          lookups: [Secret azure, Secret ceph, Secret cinder, Secret flex, Secret iscsi, Secret rbd, Secret scale, Secret storage]

@@ -94,3 +94,24 @@ fn is_allowed(decision: Decision) -> Result<bool, Failure> {
         _ => Ok(decision.allowed),
     }
 }
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn an_authorizer_that_failed_has_not_said_no() {
+        let missing_role = r#"clusterrole.rbac.authorization.k8s.io "gone" not found"#;
+        for (allowed, denied, error, expected) in [
+            (false, None, "webhook timed out", None),
+            (true, None, "webhook timed out", Some(true)),
+            (false, Some(true), "webhook timed out", Some(false)),
+            (false, None, missing_role, Some(false)),
+            (false, None, "", Some(false)),
+        ] {
+            let decision =
+                Decision { allowed, denied, evaluation_error: Some(error.into()), reason: None };
+            assert_eq!(is_allowed(decision).ok(), expected, "{allowed} {denied:?} {error}");
+        }
+    }
+}
