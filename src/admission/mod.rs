@@ -20,22 +20,28 @@ use crate::{
 
 /// Answers Kubewarden's `validate` call. Whatever the payload holds, the answer is a response.
 pub fn validate(payload: &[u8], cluster: &dyn Cluster) -> Vec<u8> {
-    let response = decide(payload, cluster).unwrap_or_else(|reason| Response::denied(&reason));
-    response.to_json()
+    answer(payload, &|payload| {
+        let payload = payload.map_err(|cause| unreadable(&cause));
+        let response = payload.and_then(|payload| decide(&payload, cluster));
+        response.unwrap_or_else(|reason| Response::denied(&reason)).to_json()
+    })
 }
 
 /// Answers Kubewarden's `validate_settings` call.
 pub fn validate_settings(payload: &[u8]) -> Vec<u8> {
-    let message = match scan(payload) {
-        Ok(settings) => Settings::validate(settings.cursor()).err().map(|error| error.to_string()),
-        Err(cause) => Some(format!("settings: {cause}; pass one JSON object")),
-    };
-    let valid = message.is_none();
-    serde_json::to_vec(&SettingsValidationResponse { valid, message }).unwrap_or_default()
+    answer(payload, &|payload| {
+        let message = match payload {
+            Ok(settings) => {
+                Settings::validate(settings.cursor()).err().map(|error| error.to_string())
+            }
+            Err(cause) => Some(format!("settings: {cause}; pass one JSON object")),
+        };
+        let valid = message.is_none();
+        serde_json::to_vec(&SettingsValidationResponse { valid, message }).unwrap_or_default()
+    })
 }
 
-fn decide(payload: &[u8], cluster: &dyn Cluster) -> Result<Response, String> {
-    let payload = scan(payload).map_err(|cause| unreadable(&cause))?;
+fn decide(payload: &Json, cluster: &dyn Cluster) -> Result<Response, String> {
     let Payload { request, settings } = &Payload::read(payload.cursor()).map_err(wrong_field)?;
 
     let is_scale = request.sub_resource == "scale" && request.operation == Operation::Update;
@@ -97,17 +103,22 @@ fn run_checks(
     Ok((report, patch))
 }
 
+/// `respond` gets the payload, or the cause why it cannot be read.
+fn answer(payload: &[u8], respond: &dyn Fn(Result<Json, String>) -> Vec<u8>) -> Vec<u8> {
+    match simdutf8::basic::from_utf8(payload) {
+        Ok(text) => Json::with_borrowed(text, |payload| respond(payload.map_err(cause_of))),
+        Err(_) => respond(Err("it is not UTF-8".to_owned())),
+    }
+}
+
 /// No cause quotes the input, which may be a Secret.
-fn scan(payload: &[u8]) -> Result<Json, String> {
-    let text = simdutf8::basic::from_utf8(payload).map_err(|_| "it is not UTF-8")?;
-    Json::parse(text).map_err(|error| {
-        let cause = match error.fault {
-            Fault::CutShort => "it is empty or cut short",
-            Fault::Malformed => "it is not valid JSON",
-            Fault::TooDeep => "it is nested too deeply",
-        };
-        format!("{cause} (line {}, column {})", error.line, error.column)
-    })
+fn cause_of(error: json::Error) -> String {
+    let cause = match error.fault {
+        Fault::CutShort => "it is empty or cut short",
+        Fault::Malformed => "it is not valid JSON",
+        Fault::TooDeep => "it is nested too deeply",
+    };
+    format!("{cause} (line {}, column {})", error.line, error.column)
 }
 
 /// A kubelet's copy of a static Pod, which runs whether or not the copy is admitted.

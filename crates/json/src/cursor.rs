@@ -118,7 +118,7 @@ impl<'a> Cursor<'a> {
     pub(crate) fn shared_name(self) -> Substr {
         match self.span.name {
             Piece { start, end: end @ 1.., has_escapes: false } => {
-                self.document.text.substr(start + 1..end - 1)
+                self.document.text.part(start + 1..end - 1)
             }
             _ => self.name().as_ref().into(),
         }

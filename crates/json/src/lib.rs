@@ -13,6 +13,7 @@ mod excerpt;
 mod fields;
 mod same_text;
 mod scan;
+mod source;
 mod spans;
 mod splice;
 mod strings;

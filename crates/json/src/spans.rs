@@ -1,16 +1,15 @@
 //! Splitting a scanned container into its members, the first time that somebody looks inside.
 
-use arcstr::ArcStr;
-
 use crate::{
     scan::Extent,
+    source::Source,
     strings::{after_string, has_escapes, plain_len, skip_plain},
     tokens::{after, after_literal, closing_of, skip_space},
 };
 
 #[derive(Debug)]
 pub(crate) struct Document {
-    pub text: ArcStr,
+    pub text: Source,
     pub extents: Vec<Extent>,
 }
 
@@ -75,6 +74,7 @@ impl Document {
             members.push(member);
             rest = past(after_member, b',');
             if rest.is_empty() {
+                members.shrink_to_fit();
                 return members;
             }
         }

@@ -9,6 +9,7 @@ use crate::{
     embedded::Embedded,
     fields::Fields,
     quote, scan,
+    source::Source,
     spans::{Document, Span},
 };
 
@@ -50,8 +51,11 @@ impl Json {
     /// Refuses objects and lists that are nested more than `max_depth` deep.
     pub fn parse_within(text: &str, max_depth: usize) -> Result<Self, Error> {
         let extents = scan::scan(text, max_depth.min(MAX_DEPTH))?;
-        let document = &Rc::new(Document { text: text.into(), extents });
-        Ok(Cursor { document, span: &document.root() }.to_json())
+        Ok(Self::root_of(&Rc::new(Document { text: Source::copy_of(text), extents })))
+    }
+
+    pub(crate) fn root_of(document: &Rc<Document>) -> Self {
+        Cursor { document, span: &document.root() }.to_json()
     }
 
     /// For a text that the program wrote itself. Any other that is no JSON becomes `null`.
