@@ -26,6 +26,7 @@ printf '%b\0%b\0%b' '. {\n  proxy . a\n  cache 30\n}\n' '. {\r\n\tproxy . b\r\n 
 
 (($#)) || set -- request settings paths record scanner yaml lines
 for target in "$@"; do
-  # The policy has no unsafe code for a sanitizer to watch, and without one stable Rust will do.
+  # Without a sanitizer stable Rust will do. The allocator is not in a native build, and the only
+  # other unsafe code aborts on misuse.
   cargo fuzz run --sanitizer none --debug-assertions "$target" -- -max_total_time="${FUZZ_SECONDS:-600}" -timeout=5
 done

@@ -1,4 +1,4 @@
-//! Free lists for small blocks, in front of the system's allocator.
+//! Free lists for small blocks, and a [`Reserve`], in front of the system's allocator.
 //!
 //! A request makes hundreds of small allocations, and `dlmalloc` spends some 250 instructions on
 //! making and freeing each. The general allocators for wasm cost about as much, and those that never
@@ -6,11 +6,15 @@
 
 #![allow(unsafe_code)]
 
+mod reserve;
+
 use std::{
     alloc::{GlobalAlloc, Layout, System},
     cell::Cell,
     ptr::null_mut,
 };
+
+use self::reserve::Reserve;
 
 /// Every small block's size and address is a multiple of this.
 const STEP: usize = 16;
@@ -20,11 +24,17 @@ const CHUNK: Layout = Layout::new::<Chunk>();
 #[repr(align(16))]
 struct Chunk(#[expect(dead_code, reason = "only its size counts")] [u8; 16 * LARGEST]);
 
+/// In this order, so that the lists lie on the same page as the reserve's first blocks.
+#[repr(C)]
 pub struct Heap {
+    front: Cell<u8>,
     /// The first free block of each size. A free block starts with the address of the next.
     free: [Cell<*mut u8>; LARGEST / STEP],
-    /// What has not been handed out of the newest chunk. Chunks are never given back.
+    /// What has not been handed out of the newest chunk. Small blocks come from chunks once the
+    /// reserve is used up, and chunks are never given back.
     unused: Cell<(*mut u8, usize)>,
+    reserve: Reserve,
+    back: Cell<u8>,
 }
 
 // SAFETY: without atomics a wasm module has one thread.
@@ -35,19 +45,36 @@ unsafe impl Sync for Heap {}
 #[global_allocator]
 static HEAP: Heap = Heap::new();
 
+/// Writes to the pages of the module's variables, which the linker puts right before and after the heap.
+///
+/// A page that is read first gets mapped read-only. To replace it at the first write, the kernel has to
+/// interrupt the server's other cores, which costs about as much as checking a Pod.
+#[cfg(target_arch = "wasm32")]
+pub fn claim_pages() {
+    // SAFETY: each is a `Cell`'s own pointer. A plain write that nothing reads would be left out.
+    unsafe {
+        HEAP.front.as_ptr().write_volatile(1);
+        HEAP.back.as_ptr().write_volatile(1);
+    }
+}
+
 impl Heap {
     const fn new() -> Self {
         let free = [const { Cell::new(null_mut()) }; LARGEST / STEP];
-        Self { free, unused: Cell::new((null_mut(), 0)) }
+        let (front, back) = (Cell::new(0), Cell::new(0));
+        Self { front, free, unused: Cell::new((null_mut(), 0)), reserve: Reserve::new(), back }
     }
 
-    /// `None` for a block that is the system allocator's.
+    /// `None` for a large block, or one that is aligned to more than [`STEP`].
     fn list_for(&self, size: usize, align: usize) -> Option<&Cell<*mut u8>> {
         self.free.get(size.wrapping_sub(1) / STEP).filter(|_| align <= STEP)
     }
 
     #[inline(never)]
     fn cut(&self, size: usize) -> *mut u8 {
+        if let Some(block) = self.reserve.take(size) {
+            return block.as_ptr();
+        }
         let (mut block, mut left) = self.unused.get();
         if left < size {
             // SAFETY: a chunk's size is not zero.
@@ -59,15 +86,39 @@ impl Heap {
         self.unused.set((block.wrapping_add(size), left - size));
         block
     }
+
+    #[inline(never)]
+    unsafe fn alloc_large(&self, layout: Layout) -> *mut u8 {
+        match (layout.align() <= STEP).then(|| self.reserve.take(layout.size())).flatten() {
+            Some(block) => block.as_ptr(),
+            // SAFETY: the caller's promises are the same for both allocators.
+            None => unsafe { System.alloc(layout) },
+        }
+    }
+
+    #[inline(never)]
+    unsafe fn dealloc_large(&self, block: *mut u8, layout: Layout) {
+        if self.reserve.holds(block) {
+            // Any but the newest block stays unused from now on, which the reserve's size bounds.
+            self.reserve.resize(block, layout.size(), 0);
+        } else {
+            // SAFETY: a large block outside the reserve came from the system allocator.
+            unsafe { System.dealloc(block, layout) }
+        }
+    }
 }
 
-// SAFETY: a small block is cut from a chunk once, and is then either in use or on the one list for
-// its size. The caller frees a block with the layout that it has, so it returns to where it came from.
+// SAFETY: every block spans its size, rounded up to `STEP` unless it is the system allocator's. A small
+// one is either in use or on the one list for its size, because the caller frees a block with the
+// layout that it has. Only the reserve resizes a block in place across the line between small and large.
+//
+// Inlined, these three would be copied to every place that allocates, and make the module too large.
 unsafe impl GlobalAlloc for Heap {
+    #[inline(never)]
     unsafe fn alloc(&self, layout: Layout) -> *mut u8 {
         let Some(list) = self.list_for(layout.size(), layout.align()) else {
-            // SAFETY: the caller's promises are the same for both allocators.
-            return unsafe { System.alloc(layout) };
+            // SAFETY: the caller's promises are passed on.
+            return unsafe { self.alloc_large(layout) };
         };
         let block = list.get();
         if block.is_null() {
@@ -78,19 +129,25 @@ unsafe impl GlobalAlloc for Heap {
         block
     }
 
+    #[inline(never)]
     unsafe fn dealloc(&self, block: *mut u8, layout: Layout) {
         match self.list_for(layout.size(), layout.align()) {
             // SAFETY: the block is ours again, and is large and aligned enough for an address.
             Some(list) => unsafe { block.cast::<*mut u8>().write(list.replace(block)) },
-            // SAFETY: with this layout it came from the system allocator.
-            None => unsafe { System.dealloc(block, layout) },
+            // SAFETY: with this layout it came from `alloc_large`.
+            None => unsafe { self.dealloc_large(block, layout) },
         }
     }
 
+    #[inline(never)]
     unsafe fn realloc(&self, block: *mut u8, old: Layout, size: usize) -> *mut u8 {
         // SAFETY: the caller promises a live block of the `old` layout, and a valid new size.
         unsafe {
-            if self.list_for(old.size().min(size), old.align()).is_none() {
+            if self.reserve.holds(block) {
+                if self.reserve.resize(block, old.size(), size) {
+                    return block;
+                }
+            } else if self.list_for(old.size().min(size), old.align()).is_none() {
                 return System.realloc(block, old, size);
             }
             let moved = self.alloc(Layout::from_size_align_unchecked(size, old.align()));
@@ -104,44 +161,4 @@ unsafe impl GlobalAlloc for Heap {
 }
 
 #[cfg(test)]
-mod tests {
-    use super::*;
-
-    #[test]
-    fn blocks_are_aligned_keep_their_bytes_and_are_used_again() {
-        let (heap, rng) = (Heap::new(), &mut fastrand::Rng::with_seed(1));
-        let (mut live, mut small_addresses) = (Vec::new(), std::collections::BTreeSet::new());
-        for _ in 0..50_000 {
-            let (size, fill) =
-                (rng.choice([1, 16, 17, 200, 1024, 1025, 3000]).unwrap(), rng.u8(..));
-            let mut layout =
-                Layout::from_size_align(size, rng.choice([1, 8, 64]).unwrap()).unwrap();
-            // SAFETY: every block is used within its layout, and freed once.
-            unsafe {
-                let holds = |block, len, fill| {
-                    std::slice::from_raw_parts(block, len).iter().all(|&byte: &u8| byte == fill)
-                };
-                let block = if live.len() < 100 {
-                    heap.alloc(layout)
-                } else {
-                    let (block, old, old_fill): (*mut u8, Layout, u8) =
-                        live.swap_remove(rng.usize(..100));
-                    assert!(holds(block, old.size(), old_fill));
-                    if rng.bool() {
-                        heap.dealloc(block, old);
-                        continue;
-                    }
-                    layout = Layout::from_size_align(size, old.align()).unwrap();
-                    let moved = heap.realloc(block, old, size);
-                    assert!(holds(moved, size.min(old.size()), old_fill));
-                    moved
-                };
-                assert!(block.addr().is_multiple_of(layout.align()));
-                block.write_bytes(fill, size);
-                live.push((block, layout, fill));
-                small_addresses.extend(heap.list_for(size, layout.align()).map(|_| block));
-            }
-        }
-        assert!(small_addresses.len() <= 4 * 100, "{}", small_addresses.len());
-    }
-}
+mod tests;
