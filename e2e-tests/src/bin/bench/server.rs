@@ -65,13 +65,13 @@ impl Server {
         )
     }
 
-    pub fn url(&self, policy: &str) -> String {
-        format!("http://{LOOPBACK}:{}/validate/{policy}", self.port)
+    pub fn url(&self) -> String {
+        format!("http://{LOOPBACK}:{}", self.port)
     }
 
     pub fn validate(&self, policy: &str, request: &Value) -> Result<Outcome> {
         let agent = ureq::Agent::config_builder().proxy(None).build().new_agent();
-        let post = agent.post(self.url(policy)).content_type("application/json");
+        let post = agent.post(self.url() + &path_of(policy)).content_type("application/json");
         let mut answer = post.send(review(request)).with_context(|| format!("asking {policy}"))?;
         let answer: Value = serde_json::from_str(&answer.body_mut().read_to_string()?)?;
         outcome_of(request, &answer["response"])
@@ -83,6 +83,10 @@ impl Drop for Server {
         self.process.kill().ok();
         self.process.wait().ok();
     }
+}
+
+pub fn path_of(policy: &str) -> String {
+    format!("/validate/{policy}")
 }
 
 pub fn review(request: &Value) -> String {

@@ -11,10 +11,10 @@ use tempfile::NamedTempFile;
 
 use crate::{
     Policy, option,
-    server::{Server, review},
+    server::{Server, path_of, review},
 };
 
-/// Accepts a request unread, which is the least that any policy can do.
+/// Accepts a request unread.
 const NOOP: &str = "noop-policy";
 /// Returns the object with one constant change, which the server then has to parse and compare.
 const PATCH: &str = "patch-policy";
@@ -68,7 +68,7 @@ pub fn compare(workloads: &[(String, Workload)], load: &Load) -> Result<()> {
             let [lowest, share, highest] = spread(rates.iter().map(|it| it[index] / it[0]));
             let policy = if contestant == name { "operator-guard" } else { contestant };
             println!(
-                "| {name} | {policy} | {} | {share:.2} | {lowest:.2} | {highest:.2} | {baseline_rate:.0} |",
+                "| {name} | {policy} | {} | {share:.3} | {lowest:.2} | {highest:.2} | {baseline_rate:.0} |",
                 contestants[0]
             );
         }
@@ -99,30 +99,26 @@ fn race(
 ) -> Result<Vec<Vec<f64>>> {
     let body = NamedTempFile::new()?;
     fs::write(&body, review(&workload.request))?;
-    let round = |round: usize| {
-        let mut rates = vec![0.0; policies.len()];
-        // Each goes first in turn, so that drift favours none.
-        for index in (0..policies.len()).map(|turn| (round + turn) % policies.len()) {
-            rates[index] = rate(&server.url(policies[index]), body.path(), load)?;
-        }
-        Ok(rates)
-    };
-    (0..load.rounds).map(round).collect()
+    (0..load.rounds).map(|_| rates(server, policies, body.path(), load)).collect()
 }
 
-fn rate(url: &str, body: &Path, load: &Load) -> Result<f64> {
+fn rates(server: &Server, policies: &[&str], body: &Path, load: &Load) -> Result<Vec<f64>> {
+    let seconds = (load.seconds.get() * policies.len()).to_string();
     let output = Command::new("wrk")
-        .args(["--threads", "1", "--connections", "4", "--duration", &load.seconds.to_string()])
+        .args(["--threads", "1", "--connections", "4", "--duration", &seconds])
         .arg("--script")
-        .arg(project_path("e2e-tests/src/bin/bench/post.lua"))
-        .args([url, "--"])
+        .arg(project_path("e2e-tests/src/bin/bench/turns.lua"))
+        .args([&server.url(), "--"])
         .arg(body)
+        .args(policies.iter().map(|policy| path_of(policy)))
         .output()?;
     let report = String::from_utf8_lossy(&output.stdout);
-    let (rate, errors): (f64, u64) = serde_json::from_str(report.lines().last().unwrap_or(""))
-        .with_context(|| format!("wrk: {report}{}", String::from_utf8_lossy(&output.stderr)))?;
-    ensure!(errors == 0 && rate > 0.0, "wrk got errors or no answer: {report}");
-    Ok(rate)
+    let (rates, errors): (Vec<f64>, u64) =
+        serde_json::from_str(report.lines().last().unwrap_or(""))
+            .with_context(|| format!("wrk: {report}{}", String::from_utf8_lossy(&output.stderr)))?;
+    ensure!(errors == 0, "wrk got errors: {report}");
+    ensure!(!rates.contains(&0.0), "a policy had no turn; raise BENCH_SECONDS: {report}");
+    Ok(rates)
 }
 
 /// The lowest, the median and the highest.
