@@ -9,6 +9,7 @@ mod compiled;
 pub mod costs;
 pub mod engine;
 #[cfg(feature = "full")]
+pub mod footprint;
 pub mod kwctl;
 #[cfg(feature = "full")]
 pub mod meter;

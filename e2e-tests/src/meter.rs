@@ -10,10 +10,13 @@ use std::{
 use anyhow::{Result, anyhow};
 use serde_json::{Map, Value};
 use wasmtime_provider::wasmtime::{
-    self, Caller, Config, Engine, InstancePre, Linker, Memory, Module, Store,
+    self, Caller, Config, Engine, Instance, InstancePre, Linker, Memory, Module, Store, Trap,
 };
 
-use crate::engine::{Outcome, Responder};
+use crate::{
+    engine::{Outcome, Responder, no_cluster},
+    footprint::Footprint,
+};
 
 const OPERATION: &[u8] = b"validate";
 
@@ -27,9 +30,9 @@ pub static METER: LazyLock<Meter> = LazyLock::new(|| {
 pub struct Cost {
     /// wasmtime fuel, from instantiation to the answer.
     pub instructions: u64,
-    pub memory_bytes: usize,
+    pub memory: Footprint,
     pub time: Duration,
-    response: Vec<u8>,
+    pub response: Vec<u8>,
 }
 
 struct Call {
@@ -37,6 +40,13 @@ struct Call {
     cluster: Responder,
     host_answer: Vec<u8>,
     response: Vec<u8>,
+}
+
+impl Call {
+    fn new(payload: &[u8], cluster: &Responder) -> Self {
+        let (payload, cluster) = (payload.to_vec(), cluster.clone());
+        Self { payload, cluster, host_answer: Vec::new(), response: Vec::new() }
+    }
 }
 
 impl Cost {
@@ -56,6 +66,11 @@ impl Meter {
     /// Runs `validate` in a fresh instance. A trap is an `Err`.
     pub fn measure(&self, payload: &[u8], cluster: &Responder) -> Result<Cost> {
         self.run(payload, cluster).map_err(|error| anyhow!("{error:?}"))
+    }
+
+    /// Stops a fresh instance at the first call or loop after so many instructions.
+    pub fn memory_after(&self, instructions: u64) -> Result<Footprint> {
+        self.start(instructions).map_err(|error| anyhow!("{error:?}"))
     }
 
     fn link(module: &Path) -> wasmtime::Result<Self> {
@@ -96,12 +111,7 @@ impl Meter {
     }
 
     fn run(&self, payload: &[u8], cluster: &Responder) -> wasmtime::Result<Cost> {
-        let call = Call {
-            payload: payload.to_vec(),
-            cluster: cluster.clone(),
-            host_answer: Vec::new(),
-            response: Vec::new(),
-        };
+        let call = Call::new(payload, cluster);
         let start = Instant::now();
         let mut store = Store::new(self.0.module().engine(), call);
         store.set_fuel(u64::MAX)?;
@@ -110,13 +120,27 @@ impl Meter {
         let guest_call = instance.get_typed_func::<(u32, u32), u32>(&mut store, "__guest_call")?;
         guest_call.call(&mut store, (OPERATION.len() as u32, payload.len() as u32))?;
         let time = start.elapsed();
-        let memory = instance.get_memory(&mut store, "memory");
-        Ok(Cost {
-            instructions: u64::MAX - store.get_fuel()?,
-            memory_bytes: memory.map_or(0, |memory| memory.data_size(&store)),
-            time,
-            response: store.into_data().response,
-        })
+        let instructions = u64::MAX - store.get_fuel()?;
+        let memory = self.footprint(instance, &mut store)?;
+        Ok(Cost { instructions, memory, time, response: store.into_data().response })
+    }
+
+    fn start(&self, instructions: u64) -> wasmtime::Result<Footprint> {
+        let mut store = Store::new(self.0.module().engine(), Call::new(&[], &no_cluster()));
+        store.set_fuel(instructions)?;
+        let instance = self.0.instantiate(&mut store)?;
+        let init = instance.get_typed_func::<(), ()>(&mut store, "wapc_init")?;
+        match init.call(&mut store, ()) {
+            Err(error) if error.downcast_ref() != Some(&Trap::OutOfFuel) => Err(error),
+            _ => self.footprint(instance, &mut store),
+        }
+    }
+
+    fn footprint(&self, used: Instance, store: &mut Store<Call>) -> wasmtime::Result<Footprint> {
+        let fresh = self.0.instantiate(&mut *store)?;
+        let [fresh, used] = [fresh, used].map(|it| it.get_memory(&mut *store, "memory"));
+        let [fresh, used] = [fresh, used].map(|it| it.map_or(&[][..], |it| it.data(&*store)));
+        Ok(Footprint::between(fresh, used))
     }
 }
 

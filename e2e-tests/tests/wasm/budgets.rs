@@ -3,19 +3,21 @@
 use anyhow::{Result, ensure};
 use e2e_tests::{
     costs::{self, Workload, deployment, samples::Samples, texts},
-    meter::METER,
+    meter::{Cost, METER},
     module_path, public_data,
 };
 
 use crate::{NO_PUBLIC_DATA, Suite};
 
 const MAX_MODULE_BYTES: u64 = 1_200_000;
+/// The stack lies at the start of the memory.
+const STACK_BYTES: usize = 1 << 20;
 /// Room for reading the `formats` setting. Parsing the text would cost many times as much.
 const UNUSED_FORMAT: u64 = 10_000;
 
 pub fn register(suite: &mut Suite) {
     type Measure = fn(&Samples) -> Result<u64>;
-    let everyday: [(&str, u64, Measure); 5] = [
+    let everyday: [(&str, u64, Measure); 8] = [
         ("a Pod with its labels", 80_000, |samples| cost(&samples.labelled_pod())),
         ("a Pod that inherits a label", 200_000, |samples| cost(&samples.injected_pod())),
         ("what a pattern adds", 80_000, |samples| {
@@ -23,6 +25,9 @@ pub fn register(suite: &mut Suite) {
         }),
         ("a ConfigMap with no edit", 250_000, |samples| cost(&samples.unedited_config_map())),
         ("a reconcile over one edit", 700_000, |samples| cost(&samples.reconcile_over_edit()?)),
+        ("the memory of a Pod", 25_000, |samples| scratch(&samples.labelled_pod())),
+        ("the memory of a ConfigMap", 28_000, |samples| scratch(&samples.unedited_config_map())),
+        ("the memory of a reconcile", 60_000, |samples| scratch(&samples.reconcile_over_edit()?)),
     ];
     for (name, budget, measure) in everyday {
         suite.add(&format!("budget: {name}"), None, move || {
@@ -36,6 +41,12 @@ pub fn register(suite: &mut Suite) {
     }
     suite.add("budget: the module's size", None, || {
         within(module_path().metadata()?.len(), MAX_MODULE_BYTES)
+    });
+    suite.add("budget: the pages of the variables are written before they are read", None, || {
+        let pages = METER.memory_after(5)?.written_pages;
+        let past_the_stack = pages.iter().filter(|&&address| address >= STACK_BYTES).count();
+        ensure!(past_the_stack == 2, "before its first call it writes to {pages:?}");
+        Ok(())
     });
     suite.add("budget: ten times the merged fields", None, || tenfold(13, costs::merge));
     suite.add("budget: a Deployment's reconcile over three edits", None, || {
@@ -58,6 +69,14 @@ pub fn register(suite: &mut Suite) {
 
 fn cost(workload: &Workload) -> Result<u64> {
     Ok(workload.measure(&METER)?.instructions)
+}
+
+/// The bytes of fresh memory that a request writes to, besides its payload and its response.
+fn scratch(workload: &Workload) -> Result<u64> {
+    let Cost { memory, response, .. } = workload.measure(&METER)?;
+    let bytes = memory.written_bytes().saturating_sub(workload.payload().len() + response.len());
+    ensure!(!memory.has_grown, "it grows its memory, and writes to {bytes} bytes of its own");
+    Ok(bytes as u64)
 }
 
 fn tenfold(factor: u64, workload: impl Fn(usize) -> Result<Workload>) -> Result<()> {
