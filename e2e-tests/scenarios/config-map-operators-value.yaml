@@ -94,6 +94,29 @@ scenarios:
       - {by: operator, replace: *on}
       - {by: operator, replace: {<<: *cm, data: {k: {tag: 3}}}, expect: {stored: {/data/k/tag: 3}, keeps: []}}
 
+  - name: keeps a second hotfix through an echo, and ends it only at the next release
+    settings: *hotfixes
+    stored: *off
+    steps:
+      - edit: {data: {k: {tag: 2}}}
+      - {by: operator, replace: *on}
+      - *hotfix
+      - {by: operator, edit: {data: {k: {tls: false}}}}
+      - {by: operator, edit: {data: {k: {tls: false}}}, expect: {unchanged: true}}
+      - {by: operator, replace: *on, expect: {stored: {/data/k/tag: 9}, keeps: [/k/tag], neverSays: [new value]}}
+      - {by: operator, replace: *on, expect: {unchanged: true}}
+      - {by: operator, replace: {<<: *cm, data: {k: {tag: 3}}}, expect: {stored: {/data/k/tag: 3}, keeps: []}}
+
+  - name: does not take a bypassed value for an upgrade after an echo
+    settings: *hotfixes
+    stored: *off
+    steps:
+      - *hotfix
+      - {by: operator, edit: {data: {k: {tls: true}}}}
+      - bypass: {data: {k: {tag: 5}}}
+      - {by: operator, edit: {data: {k: {tls: false}}}, expect: {stored: {/data/k/tag: 9}, keeps: [/k/tag]}}
+      - {by: operator, replace: *off, expect: {stored: {/data/k/tag: 9}, keeps: [/k/tag]}}
+
   - name: lets follow win over untilUpgrade, and keep skip both
     settings: {configMaps: [{name: demo, follow: [k/tag], untilUpgrade: [k/tag, k/tls]}]}
     stored: {<<: *cm, data: {k: {tls: false, tag: 1, cpu: 1}}}

@@ -22,7 +22,7 @@ fn large(first: &str, last: &str) -> String {
 fn stored() -> Value {
     let config = json!({
         "added": {"leaf": 1}, "adopted": ["a"], "args": ["--peer=a", "--peer=mine"],
-        "assumed": 2, "carried": 2, "items": [{"name": "a"}], "moved": 2,
+        "assumed": 2, "both": 2, "carried": 2, "items": [{"name": "a"}], "moved": 2,
     });
     json!({
         "metadata": {"annotations": {RECORD: OF_CONFIG_MAP}},
@@ -34,8 +34,8 @@ fn stored() -> Value {
 #[test]
 fn it_holds_every_kind_of_override_through_an_upgrade() {
     let config = json!({
-        "adopted": ["b"], "args": ["--v=2", "--peer=a"], "assumed": 3, "carried": 3, "moved": 3,
-        "items": [{"name": "gone", "cpu": 1}, {"name": "dropped", "cpu": 1}],
+        "adopted": ["b"], "args": ["--v=2", "--peer=a"], "assumed": 3, "both": 3, "carried": 3,
+        "items": [{"name": "gone", "cpu": 1}, {"name": "dropped", "cpu": 1}], "moved": 3,
     });
     let upgrade = json!({
         "data": {"config": config.to_string(), "large.conf": large("new\n", "theirs\n"), "small.conf": "new\ncache 60\n"},
@@ -44,7 +44,8 @@ fn it_holds_every_kind_of_override_through_an_upgrade() {
     let result = update(&settings(), &stored(), &upgrade, OPERATOR).unwrap();
     let expected = json!({
         "added": {"leaf": 1}, "adopted": ["a", "b"], "args": ["--peer=a", "--peer=mine"],
-        "assumed": 2, "carried": 2, "items": [{"name": "dropped", "cpu": 2}], "moved": 2,
+        "assumed": 2, "both": 2, "carried": 2, "items": [{"name": "dropped", "cpu": 2}],
+        "moved": 2,
     });
     assert_eq!(parse(&result["data"]["config"]), expected);
     assert!(result["data"]["large.conf"] == large("new\n", "mine\n"));
@@ -58,7 +59,7 @@ fn it_holds_every_kind_of_override_through_an_upgrade() {
 fn it_gives_back_the_operators_values_that_are_certain() {
     let result = released(&stored());
     let expected = json!({
-        "adopted": ["a"], "args": ["--v=1", "--peer=a"], "assumed": 2, "carried": 2,
+        "adopted": ["a"], "args": ["--v=1", "--peer=a"], "assumed": 2, "both": 2, "carried": 2,
         "items": [{"name": "gone"}, {"name": "a"}], "moved": 1,
     });
     assert_eq!(parse(&result["data"]["config"]), expected);

@@ -10,7 +10,7 @@ use crate::{
     glob::Glob,
     lists::{self, ListEdit},
     members::members_of,
-    overrides::{Author, Doubt, OperatorValue, Override, Standing, Wanted},
+    overrides::{Author, OperatorValue, Override, Standing, Wanted},
     path::{self, Path, Pattern, Token},
     put_back::PutBack,
     reconcile::not_in_effect,
@@ -149,9 +149,7 @@ fn adopt(
         entry.wanted = items.map_or_else(|| Wanted::Value(value.clone()), Wanted::Items);
     }
     // A text is merged against the operator's, which must not have edits from before the record.
-    if rules.shape.format(path.tokens()).is_some()
-        && entry.operators.doubt() == Some(Doubt::Assumed)
-    {
+    if rules.shape.format(path.tokens()).is_some() && entry.operators.is_assumed() {
         entry.operators = OperatorValue::Unknown;
     }
     outcome.overrides.insert(path.clone(), entry);

@@ -69,7 +69,7 @@ impl Sighting<'_> {
         };
         // An equal value keeps its recorded spelling.
         let held = known.held().filter(|&held| *held == self.sent).unwrap_or(&self.sent);
-        OperatorValue::new(held.clone(), doubt.max(lasting_doubt(known)))
+        OperatorValue::new(held.clone(), Doubt::join(doubt, lasting_doubt(known)))
     }
 
     /// For a write that has the editor's value.
@@ -122,13 +122,13 @@ impl Sighting<'_> {
     }
 
     fn doubt_after_echo(&self, known: &OperatorValue) -> Option<Doubt> {
-        let may_be_default = lasting_doubt(known).is_some()
+        let may_be_default = known.is_carried()
             || match self.voice() {
                 Voice::Own => true,
                 Voice::MayEcho => (self.evidence.changes_something)(),
                 Voice::Silent => false,
             };
-        may_be_default.then_some(Doubt::Carried).or(known.doubt())
+        Doubt::join(may_be_default.then_some(Doubt::Carried), known.doubt())
     }
 
     fn voice(&self) -> Voice {
@@ -137,12 +137,11 @@ impl Sighting<'_> {
 }
 
 fn lasting_doubt(known: &OperatorValue) -> Option<Doubt> {
-    known.doubt().filter(|&doubt| doubt == Doubt::Carried)
+    known.is_carried().then_some(Doubt::Carried)
 }
 
 /// Whether the operator's value has changed, as far as both the old and the new one can be trusted.
 pub(crate) fn has_moved(known: &OperatorValue, learnt: &OperatorValue) -> bool {
-    let is_trusted =
-        |value: &OperatorValue| value.held().is_some() && value.doubt() != Some(Doubt::Assumed);
+    let is_trusted = |value: &OperatorValue| value.held().is_some() && !value.is_assumed();
     is_trusted(known) && is_trusted(learnt) && known.value() != learnt.value()
 }

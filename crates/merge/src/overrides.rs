@@ -47,13 +47,15 @@ pub enum Held {
     },
 }
 
-#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord)]
+#[derive(Clone, Copy, Debug, PartialEq)]
 pub enum Doubt {
     /// The value was stored, but somebody else may have written it. The operator's next write tells.
     Assumed,
     /// The operator has sent the editor's value, which may be an echo or its new default. Only an
     /// edit ends this doubt, or an applier and an echoing writer would flip the record in turns.
     Carried,
+    /// An assumed value is no surer for an echo, so each of the two doubts ends in its own way.
+    Both,
 }
 
 #[derive(Clone, Debug, Default, PartialEq)]
@@ -135,12 +137,29 @@ impl OperatorValue {
         }
     }
 
+    pub(crate) fn is_assumed(&self) -> bool {
+        matches!(self.doubt(), Some(Doubt::Assumed | Doubt::Both))
+    }
+
+    pub(crate) fn is_carried(&self) -> bool {
+        matches!(self.doubt(), Some(Doubt::Carried | Doubt::Both))
+    }
+
     pub(crate) fn value(&self) -> Option<&Json> {
         self.held()?.value()
     }
 
     pub(crate) fn with_doubt(&self, doubt: Doubt) -> Self {
         self.held().map_or(Self::Unknown, |held| Self::Inferred(held.clone(), doubt))
+    }
+}
+
+impl Doubt {
+    pub(crate) fn join(a: Option<Self>, b: Option<Self>) -> Option<Self> {
+        match (a, b) {
+            (Some(a), Some(b)) if a != b => Some(Self::Both),
+            _ => a.or(b),
+        }
     }
 }
 

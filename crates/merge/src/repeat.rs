@@ -7,7 +7,7 @@ use json::{Cursor, Cut, Json};
 
 use crate::{
     lists::keyed,
-    overrides::{Doubt, Held, Override, Overrides, Standing, Wanted},
+    overrides::{Held, Override, Overrides, Standing, Wanted},
     path::{Path, Token},
     rules::Rules,
 };
@@ -39,13 +39,12 @@ pub fn repeated<'a, 'o>(
         let [our_value, their_value] = [ours, theirs].map(|value| value.map(Cursor::to_json));
         gives(entry, their_value.as_ref(), our_value.as_ref()).then_some(())?;
         if our_value == their_value {
-            let is_settled =
-                entry.operators.held().is_none() || entry.operators.doubt() == Some(Doubt::Carried);
+            let is_settled = entry.operators.held().is_none() || entry.operators.is_carried();
             (is_settled || is_silent(path)).then_some(())?;
             continue;
         }
         let shown = their_value.map_or(Held::Absent { depth: path.depth() }, Held::Value);
-        let is_known = entry.operators.doubt() != Some(Doubt::Assumed);
+        let is_known = !entry.operators.is_assumed();
         (is_known && entry.operators.held() == Some(&shown)).then_some(())?;
         let cut = if ours.and(theirs).is_some() { Cut::Value } else { Cut::Member };
         stored.cuts.extend(ours.map(cut));

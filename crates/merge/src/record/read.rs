@@ -162,6 +162,7 @@ impl Reader<'_> {
         let doubt = optional(inferred, |doubt| match doubt.as_str()?.as_ref() {
             "assumed" => Some(Doubt::Assumed),
             "carried" => Some(Doubt::Carried),
+            "both" => Some(Doubt::Both),
             _ => None,
         })?;
         let text = |text: &Json| text.as_str().map(|text| Substr::from(&*text));

@@ -152,6 +152,7 @@ fn describe_operators(text: &mut String, source: &Override) {
     match source.operators.doubt() {
         Some(Doubt::Assumed) => field(text, "inferred", "\"assumed\""),
         Some(Doubt::Carried) => field(text, "inferred", "\"carried\""),
+        Some(Doubt::Both) => field(text, "inferred", "\"both\""),
         None => {}
     }
 }
