@@ -175,6 +175,15 @@ fn an_echo_that_changes_the_editors_block_does_not_double_it() {
 }
 
 #[test]
+fn an_echo_beside_a_conflict_does_not_make_the_editors_line_the_operators() {
+    let stored = text("a|listen x on|retries 3 off|z");
+    let mut key = Key::edited(&text("a|retries 3 on|z"), &stored);
+    let merged = key.write(&text("a|listen x on|limit 9 on|z"));
+    assert_eq!((&merged.text, merged.conflicts.as_slice()), (&stored, [3].as_slice()));
+    assert_eq!(key.write(&text("a|limit 9 on|z")).text, stored);
+}
+
+#[test]
 fn an_edit_outlives_a_release_that_ships_it() {
     let mut key = Key::edited(&text("v 1|ttl 30"), &text("v 1|ttl 120|log"));
     key.write(&text("v 2|ttl 120|log"));

@@ -52,13 +52,14 @@ pub fn merge(base: &str, stored: &str, sent: &str) -> Result<Merged, Unmerged> {
     }
     let mut merged = merge_once(base, stored, sent)?;
     // Where lines repeat, what `sent` carries can be read in several ways. A reading that the same
-    // write would not confirm makes the operator loop, so then all of `sent` counts as its own.
+    // write would not confirm makes the operator loop. Then a write that changed nothing teaches
+    // nothing, and all of any other counts as the operator's own, so that its changes are no edits.
     if merged.is_echo
         && !merge_once(&merged.operators, &merged.text, sent)
             .is_ok_and(|again| again.text == merged.text && again.operators == merged.operators)
     {
-        sent.clone_into(&mut merged.operators);
-        merged.is_echo = false;
+        merged.is_echo = is_same(&merged.text, stored);
+        (if merged.is_echo { base } else { sent }).clone_into(&mut merged.operators);
     }
     Ok(merged)
 }
