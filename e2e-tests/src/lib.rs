@@ -10,6 +10,7 @@ pub mod costs;
 pub mod engine;
 #[cfg(feature = "full")]
 pub mod footprint;
+#[cfg(feature = "full")]
 pub mod kwctl;
 #[cfg(feature = "full")]
 pub mod meter;
