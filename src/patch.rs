@@ -29,10 +29,6 @@ impl Patch {
         self.set(&["metadata", "labels", key], Some(Json::string(value)));
     }
 
-    pub fn set_annotation(&mut self, key: &str, value: Option<Json>) {
-        self.set(&["metadata", "annotations", key], value);
-    }
-
     pub fn object(&self) -> &Json {
         &self.object
     }

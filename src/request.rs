@@ -155,10 +155,6 @@ impl<'a> Object<'a> {
         }
         Ok(object)
     }
-
-    pub fn get(&self, name: &str) -> Option<Cursor<'a>> {
-        self.whole.get(name).filter(|value| !value.is_null())
-    }
 }
 
 impl<'a> Metadata<'a> {

@@ -1,14 +1,12 @@
 //! Fitting other people's text into messages: bounded, and without control characters.
 
-use merge::path::{MAX_TOKENS, PathError};
+pub use ::guard::nearest;
+use merge::path::{MAX_STEPS, PathError};
 
 /// One name, path or value within a message.
 const ITEM_BYTES: usize = 256;
 /// One list within a message.
 const LIST_BYTES: usize = 1024;
-/// Comparing names is quadratic in their length, and nobody mistypes a longer one.
-const MAX_COMPARED_BYTES: usize = 128;
-const MAX_COMPARED_NAMES: usize = 2000;
 
 /// Escapes control characters and cuts the text to `limit` bytes.
 pub fn tidy(text: &str, limit: usize) -> String {
@@ -64,7 +62,7 @@ pub fn bad_path(typed: &str, error: PathError) -> String {
     let problem = match error {
         PathError::Empty => "names no key; start with one, as in logger/caBundle".to_owned(),
         PathError::BadEscape => "has a stray ~; write ~0 for ~ and ~1 for /".to_owned(),
-        PathError::TooDeep => format!("has more than {MAX_TOKENS} parts; name a parent"),
+        PathError::TooDeep => format!("has more than {MAX_STEPS} parts; name a parent"),
     };
     format!("the path {} {problem}", quoted(typed))
 }
@@ -72,17 +70,6 @@ pub fn bad_path(typed: &str, error: PathError) -> String {
 /// `one` or `many`, by `count`.
 pub fn by_count<'a>(count: usize, one: &'a str, many: &'a str) -> &'a str {
     if count == 1 { one } else { many }
-}
-
-/// The candidate that `typed` most likely meant. Letter case is the commonest slip, so it is free.
-pub fn nearest<T: AsRef<str>>(typed: &str, candidates: impl IntoIterator<Item = T>) -> Option<T> {
-    let comparable = |text: &str| -> Vec<u8> {
-        let bytes = text.bytes().take(MAX_COMPARED_BYTES);
-        bytes.map(|byte| byte.to_ascii_lowercase()).collect()
-    };
-    let typed = comparable(typed);
-    let candidates = candidates.into_iter().take(MAX_COMPARED_NAMES);
-    candidates.min_by_key(|name| strsim::generic_levenshtein(&typed, &comparable(name.as_ref())))
 }
 
 #[cfg(test)]

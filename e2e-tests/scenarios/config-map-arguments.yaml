@@ -55,7 +55,7 @@ scenarios:
         replace: {<<: *cm, data: {k: {args: [--workers, "3", --new, "2"]}}}
         expect: {stored: {/data/k/args: [--workers, "2", --new, "2"]}}
 
-  - name: keeps a reordered list whole after an operator has respelled it
+  - name: keeps a removal from a reordered list after an operator has respelled it
     settings: *settings
     stored: &shipped {<<: *cm, data: {k: {args: [--p=0, --q=0]}}}
     steps:
@@ -79,6 +79,13 @@ scenarios:
       - edit: {data: {k: {args: [--peer=x, --v]}}}
       - edit: {data: {k: {args: [--peer=x, --peer=y, --v]}}}
       - {by: operator, replace: *one, expect: {stored: {/data/k/args: [--peer=x, --peer=y, --v]}}}
+
+  - name: adds a second value of a flag beside the operator's
+    settings: *settings
+    stored: *one
+    steps:
+      - edit: {data: {k: {args: [--peer=a, --peer=x, --v]}}}
+      - {by: operator, replace: *one, expect: {stored: {/data/k/args: [--peer=a, --peer=x, --v]}}}
 
   - name: lets another value of a removed flag arrive once the operator repeats that flag
     settings: *settings

@@ -48,12 +48,12 @@ scenarios:
       - {<<: *upgrade, expect: {stored: {/data/k/list: [*a2, *c]}}}
       - {<<: *release, expect: {stored: {/data/k/list: [*a2, *b2, *c]}}}
 
-  - name: keeps out every item with a removed key, once the operator repeats that key
+  - name: keeps out only the removed item, once the operator repeats its key
     settings: *settings
     stored: *v1
     steps:
       - edit: {data: {k: {list: [*a1]}}}
-      - {by: operator, replace: {<<: *cm, data: {k: {list: [*b1, *a2, *b2]}}}, expect: {stored: {/data/k/list: [*a2]}}}
+      - {by: operator, replace: {<<: *cm, data: {k: {list: [*b1, *a2, *b2]}}}, expect: {stored: {/data/k/list: [*a2, *b2]}}}
 
   - name: takes an item that an operator sends back with its defaults for the same item
     settings: *settings
@@ -76,12 +76,17 @@ scenarios:
       - {audit: true, expect: {says: ["These edits lie dormant: /k/list/name=a/cpu."]}}
       - {<<: *upgrade, expect: {stored: {/data/k/list/name=a: {<<: *a2, cpu: 4}}, neverSays: [dormant]}}
 
-  - name: keeps a reordered list whole, and says so
+  - name: keeps the editor's order, takes upgrades, and gives the order back
     settings: *settings
     stored: *v1
     steps:
-      - {edit: {data: {k: {list: [*b1, *a1]}}}, expect: {keeps: [/k/list], says: ["as a whole list, which takes no upgrade"]}}
-      - {<<: *upgrade, expect: {stored: {/data/k/list: [*b1, *a1]}}}
+      - {edit: &swap {data: {k: {list: [*b1, *a1]}}}, expect: {keeps: [/k/list/~order=name], neverSays: [whole]}}
+      - {edit: {data: {k: {list: [*a1, *b1]}}}, expect: {keeps: []}}
+      - edit: *swap
+      - {<<: *upgrade, expect: {stored: {/data/k/list: [*b2, *a2, *c]}}}
+      - {<<: *upgrade, expect: {unchanged: true}}
+      - edit: {metadata: {annotations: {operator-guard/release: k/list/~order=name}}}
+        expect: {keeps: [], stored: {/data/k/list: [*a2, *b2, *c]}}
 
   - name: keeps a list that the editor added and then emptied, and enters it again
     settings: *settings

@@ -51,26 +51,26 @@ scenarios:
       - {edit: {data: {k: {list: [a, b, y]}}}, expect: {stored: {/metadata/annotations/operator-guard~1overrides/overrides/0/addedItems: [y]}}}
       - {edit: {data: {k: {list: [a, b]}}}, expect: {keeps: []}}
 
-  - name: keeps a reordered list whole
+  - name: keeps the editor's order, and takes the operator's additions
     settings: *settings
     stored: *ab
     steps:
       - edit: {data: {k: {list: [b, a]}}}
-      - {<<: *upgrade, expect: {stored: {/data/k/list: [b, a]}}}
+      - {by: operator, replace: &abc {<<: *cm, data: {k: {list: [a, b, c]}}}, expect: {stored: {/data/k/list: [b, a, c]}}}
 
-  - name: keeps a list whole after an addition and a removal
+  - name: merges a replaced item, and has a conflict where the operator replaces it too
     settings: *settings
     stored: *ab
     steps:
-      - edit: {data: {k: {list: [a, b, mine]}}}
-      - edit: {data: {k: {list: [a, mine]}}}
-      - {<<: *upgrade, expect: {stored: {/data/k/list: [a, mine]}}}
+      - {edit: {data: {k: {list: [a, mine]}}}, expect: {neverSays: [whole]}}
+      - {by: operator, replace: {<<: *cm, data: {k: {list: [z, a, b]}}}, expect: {stored: {/data/k/list: [z, a, mine]}, neverSays: [conflict]}}
+      - {by: operator, replace: {<<: *cm, data: {k: {list: [z, a, c]}}}, expect: {stored: {/data/k/list: [z, a, mine, c]}, says: [conflict in /k/list]}}
 
   - name: keeps a list whole when the edit repeats an item
     settings: *settings
     stored: *ab
     steps:
-      - edit: {data: {k: {list: [a, b, a]}}}
+      - {edit: {data: {k: {list: [a, b, a]}}}, expect: {says: [as a whole list, listKeys]}}
       - {by: operator, replace: *ab, expect: {unchanged: true}}
 
   - name: keeps the old list where the operator has none
@@ -157,7 +157,7 @@ scenarios:
       - {edit: {data: {k: {list: [{host: a}]}}}, expect: {neverSays: [whole]}}
       - {by: operator, replace: {<<: *cm, data: {k: {list: [{host: b}]}}}, expect: {stored: {/data/k/list: [{host: b}]}}}
 
-  - name: keeps an adopted list whole once the editor reorders it, even into the operator's order
+  - name: keeps the removal from an adopted list that the editor reorders, even into the operator's order
     settings: *settings
     stored: {<<: *cm, data: {k: {list: [a, b, c]}}}
     steps:

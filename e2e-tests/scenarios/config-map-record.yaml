@@ -41,7 +41,7 @@ scenarios:
       - create: *backup
         expect: {record: [{path: /logger/limit, value: 2Gi, operatorValue: 1Gi}]}
       - {<<: *reconcile, expect: {stored: {/data/logger/limit: 2Gi}}}
-      - {create: *v1, expect: {unpatched: true, silent: true}}
+      - {create: *v1, expect: {unpatched: true, says: [keeps nothing yet]}}
       - story: A validating instance never checks the record that a write brings.
         by: operator
         create: *backup
@@ -80,7 +80,7 @@ scenarios:
     stored: {<<: *v1, metadata: {annotations: {operator-guard/overrides: "{oops"}}}
     steps:
       - {<<: *upgrade, expect: {unchanged: true, says: [unreadable, operator-guard/release=*]}}
-      - bypass: {metadata: {annotations: {operator-guard/overrides: '{"version": 3, "overrides": []}'}}}
+      - bypass: {metadata: {annotations: {operator-guard/overrides: '{"version": 4, "overrides": []}'}}}
       - {<<: *upgrade, expect: {unchanged: true, says: [newer version]}}
       - {<<: *raise, expect: {unpatched: true, says: [edits are not recorded]}}
       - {audit: true, expect: {denied: 400, says: [unreadable]}}
@@ -131,7 +131,7 @@ scenarios:
           metadata:
             annotations:
               operator-guard/overrides: '{"version": 2, "overrides": [{"path": "/logger/limit", "value": "4Gi", "by": "bob"}, {"path": "/notes", "value": "gone"}]}'
-        expect: &restored {record: [{path: /logger/limit, value: 4Gi, by: bob}], says: [restored its record]}
+        expect: &restored {record: [{path: /logger/limit, value: 4Gi, by: bob, since: 2}], says: [restored its record]}
       - {<<: *upgrade, expect: {stored: {/data/logger/limit: 4Gi, /data/logger/cpu: 2, /data/notes: newer text}}}
       - {by: operator, create: *v2}
       - {replace: *saved, expect: *restored}

@@ -65,37 +65,46 @@ scenarios:
       - {by: *script, manager: kubectl-set, edit: {data: {note: b}}, expect: *missorted}
       - {by: *script, manager: kubectl-patch, edit: {metadata: {labels: {a: b}}}, expect: {silent: true}}
 
-  - name: warns a person who upgrades with Helm, and the cure rolls nothing back
-    settings: {configMaps: [{name: demo}]}
+  - name: takes installers for operators whoever runs them, and whatever operators lists
+    settings: {configMaps: [{name: demo, operators: {users: [robot]}}]}
     stored: *v1
     steps:
-      - {replace: *v2, manager: helm, expect: {says: [Add helm to operators.fieldManagers, operator-guard/release]}}
-      - edit: {metadata: {annotations: {operator-guard/release: "*"}}}
-        settings: {configMaps: [{name: demo, operators: {fieldManagers: [helm]}}]}
-        expect: {keeps: [], stored: {/data/logger/image: "agent:2", /data/router/image: "router:2"}}
       - *raise
       - {replace: *v2, manager: helm, expect: {<<: *merged, neverSays: [took this]}}
+      - {replace: *v1, manager: istio-operator, expect: {stored: {/data/logger: {image: "agent:1", limit: 4Gi, cpu: 1}}, keeps: [/logger/limit]}}
+      - {replace: *v2, manager: eksctl, expect: *merged}
 
   - name: knows kubeadm by managedFields, since it sends no field manager
     settings: *settings
     stored: *v1
     steps:
-      - replace: &kubeadm
+      - *raise
+      - replace:
           <<: *v2
           metadata: {managedFields: [{manager: kubeadm, operation: Update, time: "2026-01-02T00:00:00Z", fieldsV1: {"f:data": {"f:logger": {}}}}]}
-        expect: {says: [Add kubeadm to operators.fieldManagers]}
-      - edit: {metadata: {annotations: {operator-guard/release: "*"}, managedFields: null}}
-      - *raise
-      - {replace: *kubeadm, settings: {configMaps: [{name: demo, operators: {fieldManagers: [kubeadm]}}]}, expect: *merged}
+        expect: *merged
 
-  - name: tells the editor of Helm's data that the next upgrade undoes the edit, unless Helm is an operator
+  - name: warns a listed editor who upgrades with Helm, and the cure rolls nothing back
+    settings: {configMaps: [{name: demo, editors: {users: [alice]}}]}
+    stored: *v1
+    steps:
+      - {replace: *v2, manager: helm, expect: {says: [because editors lists the writer, operator-guard/release]}}
+      - edit: {metadata: {annotations: {operator-guard/release: "*"}}}
+        expect: {keeps: [], stored: {/data/logger/image: "agent:2", /data/router/image: "router:2"}}
+
+  - name: lets an edit of an earlier release yield to Helm, where Helm was an editor
     settings: *settings
     stored:
-      <<: *v1
-      metadata: {managedFields: [{manager: helm, operation: Update, fieldsV1: {"f:data": {"f:logger": {}}}}]}
+      <<: *cm
+      data: {logger: {image: "agent:1", limit: 4Gi, cpu: 2}}
+      metadata:
+        annotations:
+          operator-guard/overrides: >-
+            {"version": 2, "overrides": [{"path": "/logger/cpu", "value": 2, "operatorValue": 1, "inferred": "assumed", "by": "alice"},
+            {"path": "/logger/limit", "value": "4Gi", "operatorValue": "1Gi", "by": "alice"}]}
     steps:
-      - {edit: {data: {mine: text}}, expect: {neverSays: [Helm]}}
-      - {<<: *raise, expect: {says: [the next helm upgrade that a person runs undoes this edit]}}
-      - edit: {data: {logger: {cpu: 9}}}
-        settings: {configMaps: [{name: demo, operators: {fieldManagers: [helm]}}]}
-        expect: {neverSays: [Helm]}
+      - {by: operator, manager: helm, replace: *v1, expect: {keeps: [/logger/cpu, /logger/limit], stored: {/data/logger/cpu: 2}}}
+      - edit: {data: {logger: {limit: 8Gi}}}
+      - manager: helm
+        replace: {<<: *cm, data: {logger: {image: "agent:3", limit: 1Gi, cpu: 3}}}
+        expect: {keeps: [/logger/limit], stored: {/data/logger: {image: "agent:3", limit: 8Gi, cpu: 3}}, says: [no longer keeps /logger/cpu]}

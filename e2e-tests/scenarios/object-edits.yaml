@@ -40,15 +40,15 @@ scenarios:
         replace: {<<: *namespace, metadata: {labels: {release: "2"}}}
         expect: {stored: {/metadata/labels: {release: "2", team: vision}}}
 
-  - name: By default all is kept but metadata and status
+  - name: By default the labels are kept, and all outside metadata and status
     settings: *widgets
     stored: *widget
     steps:
       - edit: {metadata: {labels: {a: b}, annotations: {a: b}, finalizers: [a]}, status: {ready: true}, extra: 1}
-        expect: {keeps: [/extra]}
+        expect: {keeps: [/extra, /metadata/labels/a]}
       - by: operator
         replace: *widget
-        expect: {stored: {/extra: 1}, absent: [/metadata/labels, /metadata/annotations/a, /metadata/finalizers, /status]}
+        expect: {stored: {/extra: 1, /metadata/labels/a: b}, absent: [/metadata/annotations/a, /metadata/finalizers, /status]}
 
   - name: Only what fields names is kept, and a star reaches neither metadata nor status
     settings: {objects: [{<<: *guard, fields: ["*/col*"]}]}

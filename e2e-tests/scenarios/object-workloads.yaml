@@ -111,7 +111,7 @@ scenarios:
         expect: {keeps: [/spec/revisionHistoryLimit], neverSays: [restored]}
 
   - name: A CREATE restores the entries within fields that the object shows
-    settings: *deployments
+    settings: {objects: [{<<: *guard, fields: [spec]}]}
     steps:
       - create: {<<: *deployment, metadata: {labels: {a: b}, annotations: {operator-guard/overrides: *record}}, spec: {minReadySeconds: 9}}
         expect: {keeps: [/spec/minReadySeconds], absent: [/spec/paused], says: [restored its record]}

@@ -80,7 +80,7 @@ fn run_checks(
     cluster: &dyn Cluster,
 ) -> Result<(Report, Patch), String> {
     let guarded = guard::check(write, &settings.guards).map_err(wrong_field)?;
-    let is_operators = guarded.as_ref().is_some_and(guard::Outcome::is_operators);
+    let is_operators = guarded.as_ref().is_some_and(guard::Verdict::is_operators);
     let workload = Workload::new(write);
     let lookups = Lookups::new(cluster);
     let labels =
@@ -106,7 +106,7 @@ fn run_checks(
 /// `respond` gets the payload, or the cause why it cannot be read.
 fn answer(payload: &[u8], respond: &dyn Fn(Result<Json, String>) -> Vec<u8>) -> Vec<u8> {
     match simdutf8::basic::from_utf8(payload) {
-        Ok(text) => Json::with_borrowed(text, |payload| respond(payload.map_err(cause_of))),
+        Ok(text) => respond(Json::parse(text).map_err(cause_of)),
         Err(_) => respond(Err("it is not UTF-8".to_owned())),
     }
 }

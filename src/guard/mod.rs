@@ -1,121 +1,107 @@
-//! Guarded objects: `who writes → the record that stands → merge → ownership → one outcome`.
+//! Guarded objects: `request → guard and writer → guard::decide → sentences`.
 
-mod adapter;
-mod commands;
-mod config_map;
-mod editor;
-mod guarded;
-mod ledger;
-mod notice;
-mod objects;
-mod operator;
-mod ownership;
-mod repeat;
-mod room;
-mod store;
+mod scale;
 mod wording;
 mod writers;
 
-use merge::{Rules, What, pins};
+use ::guard::{Decision, Role, Writer};
 
-pub use self::objects::check_scale;
-use self::{
-    adapter::Adapter, config_map::ConfigMap, guarded::Guarded, ledger::Ledger, notice::Notice,
-    objects::AnyObject, wording::Instance, writers::Role,
-};
+pub use self::scale::check_scale;
+use self::wording::{Audience, Instance};
 use crate::{
     patch::Patch,
-    report::Report,
+    report::{Report, Severity},
     request::WrongField,
     selector::Subject,
-    settings::{Guard, Target},
+    settings::Guard,
     write::Write,
 };
 
 /// What the guard makes of one write. Every kind of instance takes its verdict from this.
-pub struct Outcome {
+pub struct Verdict {
     role: Role,
-    notices: Vec<Notice>,
-    /// `None` where the write is stored as it was sent.
-    patch: Option<Patch>,
+    is_create: bool,
+    decision: Decision,
+    /// For a writer whose field manager suggests the other role.
+    role_warning: Option<String>,
+    settings_warnings: Vec<String>,
 }
 
-impl Outcome {
+impl Verdict {
     pub fn is_operators(&self) -> bool {
         self.role == Role::Operator
     }
 
-    pub fn mutating(self, patch: &mut Patch) -> Report {
-        if let Some(own) = self.patch {
-            *patch = own;
-        }
-        wording::report(&self.notices, self.role, Instance::Mutating)
+    pub fn mutating(mut self, patch: &mut Patch) -> Report {
+        self.decision.object.take().into_iter().for_each(|object| patch.replace(object));
+        let mut report = self.report(Instance::Mutating);
+        self.role_warning.into_iter().for_each(|warning| report.add(Severity::Done, warning));
+        report
     }
 
     /// For an instance that may not patch, and for the audit scanner.
     pub fn validating(self) -> Report {
-        wording::report(&self.notices, self.role, Instance::Validating)
+        self.report(Instance::Validating)
+    }
+
+    fn report(&self, instance: Instance) -> Report {
+        let mut report = wording::report(
+            &self.decision,
+            Audience { role: self.role, instance, is_create: self.is_create },
+        );
+        self.settings_warnings
+            .iter()
+            .for_each(|warning| report.add(Severity::Remark, warning.clone()));
+        report
     }
 }
 
 /// `None` where no guard applies.
-pub fn check(write: &Write, guards: &[Guard]) -> Result<Option<Outcome>, WrongField> {
+pub fn check(write: &Write, guards: &[Guard]) -> Result<Option<Verdict>, WrongField> {
     let subject = Subject::of(write);
     let mut matching =
         guards.iter().enumerate().filter(|(_, guard)| guard.selector.selects(&subject));
     let Some((_, guard)) = matching.next() else { return Ok(None) };
-    let adapter: &dyn Adapter = match &guard.target {
-        Target::ConfigMap { formats } => &ConfigMap { formats },
-        Target::Object { fields } => &AnyObject::new(write, guard, fields.as_deref()),
+    let (request, (role, is_installer)) = (write.request, writers::sort(write, guard));
+    let time = (role == Role::Editor).then(|| writers::time_of(write)).flatten();
+    let decision = ::guard::decide(
+        &guard.core,
+        &::guard::Write {
+            group: &request.kind.group,
+            kind: &request.kind.kind,
+            stored: write.old.map(|old| old.whole.to_json()),
+            sent: write.object.whole.to_json(),
+            writer: Writer {
+                role,
+                user: &request.user_info.username,
+                manager: write.field_manager(),
+                time,
+                is_installer,
+            },
+            request_bytes: request.bytes,
+        },
+    )
+    .map_err(|_| WrongField("data"))?;
+
+    // Invalid settings would stop the policy server, so this mistake is told where it matters.
+    let section = if write.is_core("ConfigMap") { "configMaps" } else { "objects" };
+    let hidden = |(index, later): (usize, &Guard)| {
+        let by = guards
+            .iter()
+            .take(index)
+            .position(|earlier| earlier.selector.hides(&later.selector))?;
+        Some(format!(
+            "is never guarded by {section}[{index}] of the policy's settings: {section}[{by}] matches all that it does. Put the narrower entry first."
+        ))
     };
-    let rules = Rules { policy: &guard.policy, shape: adapter };
-    let role = Role::of(write, guard);
-
-    let mut outcome = Outcome { role, notices: Vec::new(), patch: None };
-    if !guarded::is_uneventful(write, guard, adapter, role) {
-        let guarded = Guarded::new(write, guard, adapter, rules, role)?;
-        let ledger = Ledger::open(&guarded, &mut outcome.notices);
-        match role {
-            Role::Auditor => audit(&guarded, &ledger, &mut outcome.notices),
-            Role::Editor => {
-                outcome.patch = Some(editor::write(&guarded, ledger, &mut outcome.notices))
-            }
-            Role::Operator => {
-                outcome.patch = repeat::answer(&guarded, &ledger, &mut outcome.notices)
-                    .or_else(|| Some(operator::write(&guarded, ledger, &mut outcome.notices)))
-            }
-        }
-    }
-
-    // Invalid settings would stop the policy server, so these mistakes are told where they matter.
-    for (index, later) in matching {
-        let hiding =
-            guards.iter().take(index).position(|earlier| earlier.selector.hides(&later.selector));
-        outcome.notices.extend(hiding.map(|by| Notice::HiddenEntry {
-            section: adapter.section(),
-            index,
-            by,
-        }));
-    }
-    let starred = guard
-        .policy
-        .pins
-        .iter()
-        .filter(|pin| pin.path.tokens().iter().any(|token| token.contains('*')));
-    outcome.notices.extend(starred.map(|pin| Notice::StarInPin(pin.path.clone())));
-    Ok(Some(outcome))
-}
-
-fn audit(guarded: &Guarded, ledger: &Ledger, notices: &mut Vec<Notice>) {
-    let (rules, overrides) = (&guarded.rules, ledger.overrides());
-    let mut outcome = merge::adapt(rules, overrides, &guarded.sent);
-    for path in merge::not_in_effect(rules, &outcome.overrides, &guarded.sent) {
-        outcome.note(path, What::Bypassed);
-    }
-    pins::enforce(rules, &mut outcome, &guarded.sent);
-    notices.extend(outcome.events.into_iter().map(Notice::Merge));
-    notices.push(Notice::Keeps(outcome.overrides));
-    if guarded.is_immutable() {
-        notice::spare_immutable(notices);
-    }
+    Ok(Some(Verdict {
+        role_warning: decision
+            .is_change
+            .then(|| writers::warning(write, guard, role, is_installer))
+            .flatten(),
+        settings_warnings: matching.filter_map(hidden).collect(),
+        is_create: write.old.is_none(),
+        role,
+        decision,
+    }))
 }

@@ -2,70 +2,71 @@
 
 use std::borrow::Cow;
 
+use ::guard::{FROZEN, RELEASE, Role};
 use json::Cursor;
 
-use super::{guarded, notice::Notice};
 use crate::{request::Object, selector::Writers, settings::Guard, write::Write};
 
 pub const EDIT_MANAGER: &str = "operator-guard-edit";
-pub const UPGRADE_MANAGER: &str = "operator-guard-upgrade";
-pub const HELM: &str = "helm";
+const UPGRADE_MANAGER: &str = "operator-guard-upgrade";
 
 /// What a script uses to freeze an object, edit it and lift the freeze.
 const FREEZE_MANAGERS: [&str; 3] = ["kubectl-edit", "kubectl-patch", "kubectl-annotate"];
 const EDITING_MANAGERS: [&str; 3] = ["kubectl-edit", "kubectl-patch", "kubectl-set"];
-const INSTALLING_MANAGERS: [&str; 2] = [HELM, "kubeadm"];
+/// They ship releases under the name of the person who runs them.
+const INSTALLERS: [&str; 4] = ["helm", "kubeadm", "istio-operator", "eksctl"];
 
-#[derive(Clone, Copy, Debug, PartialEq)]
-pub enum Role {
-    Editor,
-    Operator,
-    /// Kubewarden's audit scanner, which replays a stored object.
-    Auditor,
-}
-
-impl Role {
-    pub fn of(write: &Write, guard: &Guard) -> Self {
-        let sent_manager = write.field_manager();
-        let is_among = |writers: &Writers| {
-            writers.includes(write)
-                || (!writers.field_managers.is_empty()
-                    && writers.names_field_manager(&manager_of(write)))
-        };
-        let edits_under_freeze = || {
-            FREEZE_MANAGERS.contains(&sent_manager)
-                && !guard.operators.names_field_manager(sent_manager)
-                && write
-                    .old
-                    .into_iter()
-                    .chain([write.object])
-                    .any(|object| guarded::freezes(guard, object))
-        };
-        match sent_manager {
-            _ if write.is_audit() => Self::Auditor,
-            EDIT_MANAGER => Self::Editor,
-            UPGRADE_MANAGER => Self::Operator,
-            _ if is_among(&guard.editors) || edits_under_freeze() => Self::Editor,
-            _ if is_among(&guard.operators) => Self::Operator,
-            _ => Self::Editor,
+/// The writer's role, and whether it is an installer that the settings do not name.
+pub fn sort(write: &Write, guard: &Guard) -> (Role, bool) {
+    let sent_manager = write.field_manager();
+    let names_manager =
+        |it: &Writers| !it.field_managers.is_empty() && it.names_field_manager(&manager_of(write));
+    let is_among = |writers: &Writers| writers.includes(write) || names_manager(writers);
+    let is_installer = || INSTALLERS.contains(&&*manager_of(write));
+    let freezes = |it: &Object| {
+        it.metadata.annotations.get(&guard.core.managed_annotation).as_deref() == Some(FROZEN)
+    };
+    let edits_under_freeze = || {
+        FREEZE_MANAGERS.contains(&sent_manager)
+            && !guard.operators.names_field_manager(sent_manager)
+            && write.old.into_iter().chain([write.object]).any(freezes)
+    };
+    match sent_manager {
+        _ if write.is_audit() => (Role::Auditor, false),
+        EDIT_MANAGER => (Role::Editor, false),
+        UPGRADE_MANAGER => (Role::Operator, false),
+        _ if is_among(&guard.editors) => {
+            (Role::Editor, is_installer() && !names_manager(&guard.editors))
         }
+        _ if edits_under_freeze() => (Role::Editor, false),
+        _ if is_among(&guard.operators) => (Role::Operator, false),
+        _ if is_installer() => (Role::Operator, true),
+        _ => (Role::Editor, false),
     }
 }
 
-/// A warning for a write that changes something, and whose field manager suggests the other role.
-pub fn doubt_about(write: &Write, guard: &Guard, role: Role) -> Option<Notice> {
+/// For a write that changes something, and whose field manager suggests the other role.
+pub fn warning(write: &Write, guard: &Guard, role: Role, is_installer: bool) -> Option<String> {
     let manager = manager_of(write);
-    let (suspects, deliberate) = match role {
-        Role::Operator => (&EDITING_MANAGERS[..], &guard.operators),
-        _ => (&INSTALLING_MANAGERS[..], &guard.editors),
-    };
-    let is_suspect = suspects.contains(&&*manager) && !deliberate.names_field_manager(&manager);
-    is_suspect.then(|| Notice::Missorted { manager: manager.into_owned() })
+    match role {
+        Role::Editor if is_installer => Some(format!(
+            "took this write by {manager} for an edit, because editors lists the writer, so later upgrades cannot change these values. Run {manager} as another user, and set {RELEASE} for what its upgrades recorded."
+        )),
+        Role::Operator
+            if EDITING_MANAGERS.contains(&&*manager)
+                && !guard.operators.names_field_manager(&manager) =>
+        {
+            Some(format!(
+                "took this {manager} for an operator's write, so the change is not kept. If it is an edit, add --field-manager={EDIT_MANAGER}, or list the writer under editors."
+            ))
+        }
+        _ => None,
+    }
 }
 
 /// A client that sends no field manager, such as kubeadm, is named after its User-Agent, and only
 /// in `managedFields`.
-pub fn manager_of<'a>(write: &Write<'a>) -> Cow<'a, str> {
+fn manager_of<'a>(write: &Write<'a>) -> Cow<'a, str> {
     match write.field_manager() {
         "" => entry_of(write).and_then(|entry| entry.get("manager")?.as_str()).unwrap_or_default(),
         manager => manager.into(),

@@ -3,7 +3,7 @@
 use std::borrow::Cow;
 
 use json::Cursor;
-use merge::{Policy, formats::Format, path::Pattern};
+use merge::{Policy, formats::Format};
 
 use super::{
     names, paths,
@@ -43,27 +43,16 @@ pub struct Guard {
     pub selector: Selector,
     pub operators: Writers,
     pub editors: Writers,
-    pub managed_annotation: Cow<'static, str>,
-    pub policy: Policy,
-    pub target: Target,
-}
-
-#[derive(Debug)]
-pub enum Target {
-    ConfigMap {
-        formats: Vec<(Glob, Format)>,
-    },
-    Object {
-        /// `None` is all but `metadata` and `status`.
-        fields: Option<Vec<Pattern>>,
-    },
+    pub core: ::guard::Guard,
 }
 
 impl Guard {
     pub(super) fn read_config_map(value: Cursor) -> Result<Self> {
         let section = Section::open(value, &[&SHARED_KEYS[..], &["formats"]].concat())?;
         let formats = section.optional("formats", formats)?.unwrap_or_default();
-        Self::read(&section, Selector::default(), Target::ConfigMap { formats })
+        let mut guard = Self::read(&section, Selector::default(), true)?;
+        guard.core.policy.formats = formats;
+        Ok(guard)
     }
 
     pub(super) fn read_object(value: Cursor) -> Result<Self> {
@@ -77,12 +66,13 @@ impl Guard {
         let only = |name| Globs::from(vec![Glob::new(name)]);
         let kinds = Selector { groups: only(group), kinds: only(kind), ..Selector::default() };
         let fields = section.filled_list("fields", paths::guarded_field)?;
-        Self::read(&section, kinds, Target::Object { fields })
+        let mut guard = Self::read(&section, kinds, false)?;
+        guard.core.fields = fields;
+        Ok(guard)
     }
 
-    fn read(section: &Section, kinds: Selector, target: Target) -> Result<Self> {
+    fn read(section: &Section, kinds: Selector, is_config_map: bool) -> Result<Self> {
         let operators = Writers { users: Globs::fixed(DEFAULT_OPERATORS), ..Writers::default() };
-        let is_config_map = matches!(target, Target::ConfigMap { .. });
         Ok(Self {
             selector: Selector {
                 names: vec![section.required("name", names::name_glob)?].into(),
@@ -96,17 +86,20 @@ impl Guard {
             editors: section
                 .optional("editors", |value| writers(value, &Writers::default()))?
                 .unwrap_or_default(),
-            managed_annotation: (section.optional("managedAnnotation", managed_annotation)?)
-                .map_or("opendatahub.io/managed".into(), Cow::Owned),
-            policy: Policy {
-                follow: section.list("follow", paths::pattern)?,
-                until_upgrade: section.list("untilUpgrade", paths::pattern)?,
-                pins: section
-                    .optional("pins", |value| paths::pins(value, is_config_map))?
-                    .unwrap_or_default(),
-                list_keys: section.optional("listKeys", paths::list_keys)?.unwrap_or_default(),
+            core: ::guard::Guard {
+                fields: None,
+                managed_annotation: (section.optional("managedAnnotation", managed_annotation)?)
+                    .map_or("opendatahub.io/managed".into(), Cow::Owned),
+                policy: Policy {
+                    follow: section.list("follow", paths::pattern)?,
+                    until_upgrade: section.list("untilUpgrade", paths::pattern)?,
+                    pins: section
+                        .optional("pins", |value| paths::pins(value, is_config_map))?
+                        .unwrap_or_default(),
+                    list_keys: section.optional("listKeys", paths::list_keys)?.unwrap_or_default(),
+                    formats: Vec::new(),
+                },
             },
-            target,
         })
     }
 }

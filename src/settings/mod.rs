@@ -14,7 +14,7 @@ use json::Cursor;
 
 use self::reader::{Result, Section};
 pub use self::{
-    guards::{Guard, Target},
+    guards::Guard,
     labels::{Labels, Scope},
     prerequisites::{Permission, Prerequisite, ReferenceKind, Resource},
     reader::Error,

@@ -24,12 +24,25 @@ pub fn guarded_field(value: Cursor) -> Result<Pattern> {
     Ok(pattern)
 }
 
-pub fn list_keys(value: Cursor) -> Result<Vec<(Pattern, String)>> {
+pub fn list_keys(value: Cursor) -> Result<Vec<(Pattern, Vec<String>)>> {
     reader::map(
         value,
         "a list's path to the field that names its items, such as {clusters: clusterID}",
-        |path, field| Ok((pattern(Json::string(path).cursor())?, reader::name(field)?)),
+        |path, field| Ok((pattern(Json::string(path).cursor())?, list_key(field)?)),
     )
+}
+
+fn list_key(value: Cursor) -> Result<Vec<String>> {
+    let fields = if value.is_list() {
+        reader::list(value, reader::name)?
+    } else {
+        vec![reader::name(value)?]
+    };
+    if fields.is_empty() {
+        Err(Error::new("is empty; name a field, or several"))
+    } else {
+        Ok(fields)
+    }
 }
 
 pub fn pins(value: Cursor, is_config_map: bool) -> Result<Vec<Pin>> {
@@ -56,8 +69,8 @@ fn pin(typed_path: &str, value: Cursor, is_config_map: bool) -> Result<Pin> {
     let path = Path::parse(typed_path)
         .map_err(|error| Error::new(wording::bad_path(typed_path, error)))?;
     if !is_config_map {
-        refuse_unguardable(path.tokens().iter().map(|token| token.as_str()))?;
-    } else if !path.tokens().first().is_some_and(|key| names::is_config_map_key(key)) {
+        refuse_unguardable(path.iter().map(|step| step.text().as_str()))?;
+    } else if !path.first().is_some_and(|key| names::is_config_map_key(key.text())) {
         return Err(Error::new(
             "does not start with a valid ConfigMap key; name one key, without globs",
         ));

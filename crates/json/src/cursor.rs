@@ -67,11 +67,6 @@ impl<'a> Cursor<'a> {
         }
     }
 
-    /// [`Cursor::name`] as the text spells it, with its quotes and escapes.
-    pub fn quoted_name(self) -> &'a str {
-        self.slice(self.span.name.start, self.span.name.end)
-    }
-
     /// Whether [`Cursor::name`] is `name`. Most names differ in length, which is quick to see.
     #[inline(always)]
     pub fn is_named(self, name: &str) -> bool {
@@ -118,7 +113,7 @@ impl<'a> Cursor<'a> {
     pub(crate) fn shared_name(self) -> Substr {
         match self.span.name {
             Piece { start, end: end @ 1.., has_escapes: false } => {
-                self.document.text.part(start + 1..end - 1)
+                self.document.text.substr(start + 1..end - 1)
             }
             _ => self.name().as_ref().into(),
         }

@@ -5,15 +5,15 @@
 //! also be edited, and whatever nobody changed is written back byte for byte. `serde_json::Value`
 //! would sort fields, respell numbers and build a whole object to change one label.
 
+#![forbid(unsafe_code)]
+
 mod collections;
 mod compare;
 mod cursor;
 mod embedded;
-mod excerpt;
 mod fields;
 mod same_text;
 mod scan;
-mod source;
 mod spans;
 mod splice;
 mod strings;
@@ -26,7 +26,6 @@ pub use self::{
     collections::{Hasher, Map, Set, sort_by},
     cursor::Cursor,
     embedded::{Reason, Syntax},
-    excerpt::Cut,
     same_text::same_text,
     scan::{Error, Fault, MAX_DEPTH},
     tree::Json,

@@ -1,15 +1,16 @@
 //! Splitting a scanned container into its members, the first time that somebody looks inside.
 
+use arcstr::ArcStr;
+
 use crate::{
     scan::Extent,
-    source::Source,
     strings::{after_string, has_escapes, plain_len, skip_plain},
     tokens::{after, after_literal, closing_of, skip_space},
 };
 
 #[derive(Debug)]
 pub(crate) struct Document {
-    pub text: Source,
+    pub text: ArcStr,
     pub extents: Vec<Extent>,
 }
 

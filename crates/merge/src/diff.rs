@@ -1,50 +1,57 @@
-//! Where two trees differ: member by member in objects and keyed lists, leaf by leaf in added
-//! ones, and else whole.
+//! Where two trees differ: member by member where members have names, leaf by leaf in added ones,
+//! and else whole.
 
 use json::Json;
 
 use crate::{
-    members::{self, Members, Pair},
-    overrides::Overrides,
-    path::{MAX_TOKENS, Path, Token},
-    record::{BARE_ENTRY_BYTES, MAX_BYTES},
+    edits::Edits,
+    members::{self, Members},
+    path::{MAX_STEPS, Path, Step},
     rules::{Rules, Scope},
 };
 
+/// No record holds more bytes of paths.
+const RECORD_BYTES: usize = 256 * 1024;
+
+/// What the smallest entry of a record takes beside its path.
+const ENTRY_BYTES: usize = r#"{"path":""},"#.len();
+
 /// Past this many bytes of paths in all, most would be collapsed again, so objects count whole.
-const MAX_PATH_BYTES: usize = 2 * MAX_BYTES;
+const MAX_PATH_BYTES: usize = 2 * RECORD_BYTES;
 
 /// The same for one top-level member, counting the paths that were found and given up again.
 const MAX_TRIED_BYTES: usize = 2 * MAX_PATH_BYTES;
 
-/// The guarded paths at which two documents differ, sorted. No path covers another.
-pub fn changed_paths(rules: &Rules, old: &Json, new: &Json) -> Vec<Path> {
-    let overrides = &Overrides::default();
-    Diff { rules, overrides, enters: &|_| true }.below(&Path::default(), Some(old), Some(new))
-}
-
-pub(crate) struct Diff<'a> {
+pub struct Diff<'a> {
     pub rules: &'a Rules<'a>,
-    /// They tell which field the items of a list are known by so far.
-    pub overrides: &'a Overrides,
-    pub enters: &'a dyn Fn(&[Token]) -> bool,
+    /// They tell the names that items have so far.
+    pub edits: &'a Edits,
 }
 
 struct Walk<'a> {
     diff: &'a Diff<'a>,
-    position: Vec<Token>,
+    position: Vec<Step>,
     found: Vec<Path>,
     found_bytes: usize,
     tried_bytes: usize,
 }
 
 impl Diff<'_> {
+    /// The guarded paths at which two documents differ, sorted. No path covers another.
+    pub fn between(rules: &Rules, old: &Json, new: &Json) -> Vec<Path> {
+        Diff { rules, edits: &Edits::default() }.below(&Path::default(), Some(old), Some(new))
+    }
+
     /// `old` and `new` are the values at `at`.
     pub fn below(&self, at: &Path, old: Option<&Json>, new: Option<&Json>) -> Vec<Path> {
-        let position = at.tokens().to_vec();
-        let mut walk =
-            Walk { diff: self, position, found: Vec::new(), found_bytes: 0, tried_bytes: 0 };
-        walk.compare(old, new, BARE_ENTRY_BYTES + at.pointer().len(), true);
+        let mut walk = Walk {
+            diff: self,
+            position: at.to_vec(),
+            found: Vec::new(),
+            found_bytes: 0,
+            tried_bytes: 0,
+        };
+        walk.compare(old, new, ENTRY_BYTES + at.pointer().len(), true);
         json::sort_by(&mut walk.found, Path::cmp);
         walk.found
     }
@@ -67,7 +74,7 @@ impl Walk<'_> {
         if old.zip(new).is_some_and(|(old, new)| old.is_spelled_like(new)) {
             return;
         }
-        let scope = self.diff.rules.shape.scope(&self.position);
+        let scope = (self.diff.rules.scope)(&self.position);
         if scope == Scope::Nothing {
             return;
         }
@@ -82,7 +89,8 @@ impl Walk<'_> {
             // Leaf by leaf if a record could hold that, else member by member, else whole.
             for opens_members in [true, false] {
                 if self.compare_members(&members, bytes, opens_members, scope) {
-                    return;
+                    let order = members.order.filter(|_| scope == Scope::All);
+                    return self.found.extend(order.map(|it| Path::of(&self.position).child(it)));
                 }
                 self.found.truncate(count);
                 self.found_bytes = found_bytes;
@@ -90,7 +98,7 @@ impl Walk<'_> {
         } else if scope == Scope::Part || is_same(old, new, may_open) {
             return;
         }
-        self.found.push(Path::from_tokens(&self.position));
+        self.found.push(Path::of(&self.position));
         self.found_bytes += bytes;
         self.tried_bytes += bytes;
     }
@@ -102,19 +110,18 @@ impl Walk<'_> {
         scope: Scope,
     ) -> Option<Members<'j>> {
         let (rules, path) = (self.diff.rules, self.position.as_slice());
-        let is_removed = new.is_none() && !rules.shape.vanishes_when_empty(path, old?);
-        if path.len() == MAX_TOKENS
-            || (scope == Scope::All && (is_removed || rules.shape.is_atomic(path)))
+        let is_removed = new.is_none() && !rules.schema.vanishes_when_empty(path, old?);
+        if path.len() == MAX_STEPS
+            || (scope == Scope::All && (is_removed || rules.schema.is_whole(path)))
         {
             return None;
         }
-        let list = new.or(old).filter(|value| value.is_list()).map(|_| Path::from_tokens(path));
-        let item = list.as_ref().and_then(|list| self.diff.overrides.below(list).next());
-        let key_in_use =
-            item.and_then(|(item, _)| Some(item.tokens().get(path.len())?.split_once('=')?.0));
-        let members = members::pair(rules, path, old, new, key_in_use)?;
-        let counts_whole = members.is_reordered || (old.is_none() && members.pairs.is_empty());
-        (scope == Scope::Part || !counts_whole).then_some(members)
+        let list = new.or(old).filter(|value| value.is_list());
+        let in_use = list.map(|_| self.diff.edits.names_in(&Path::of(path))).unwrap_or_default();
+        let members = members::pair(rules, path, old, new, &in_use)?;
+        let is_one_change =
+            members.has_nameless_change || (old.is_none() && members.pairs.is_empty());
+        (scope == Scope::Part || !is_one_change).then_some(members)
     }
 
     /// Gives up, with `false`, once no record could name all that it has found.
@@ -129,23 +136,16 @@ impl Walk<'_> {
         let allowance = match scope {
             Scope::Part => usize::MAX,
             _ if self.position.is_empty() && opens => 2 * MAX_PATH_BYTES,
-            _ => MAX_BYTES,
+            _ => RECORD_BYTES,
         };
         let limit = self.found_bytes.saturating_add(allowance);
-        for &Pair { ref token, old, new } in &members.pairs {
-            self.position.push(token.clone());
-            // Adding or removing an item is no change of those of its fields that are guarded.
-            let is_beyond_scope = members.are_items
-                && old.and(new).is_none()
-                && self.diff.rules.shape.scope(&self.position) != Scope::All;
-            if !is_beyond_scope && (self.diff.enters)(&self.position) {
-                self.compare(old, new, bytes + 1 + token.len(), opens);
+        members.pairs.iter().all(|pair| {
+            self.position.push(pair.step.clone());
+            if scope == Scope::All || !pair.is_beyond((self.diff.rules.scope)(&self.position)) {
+                self.compare(pair.old, pair.new, bytes + 1 + pair.step.text().len(), opens);
             }
             self.position.pop();
-            if self.found_bytes > limit {
-                return false;
-            }
-        }
-        true
+            self.found_bytes <= limit
+        })
     }
 }

@@ -1,42 +1,36 @@
-//! `editor's document → overrides`, and `operator's document + overrides → document`.
+//! `stored + editor's document → edits`, and `operator's document + edits → document`.
 //!
-//! Each operation returns an [`Outcome`]: the document, the overrides, and typed events. Nothing
-//! here knows Kubernetes or words a message. An adapter describes its kind of document through
-//! [`Shape`], and the user's settings are a [`Policy`].
+//! Nothing here knows Kubernetes or words a message. A [`Schema`] describes one kind of document as
+//! data, and the user's settings are a [`Policy`].
 
-mod adapt;
-pub mod commands;
+#![forbid(unsafe_code)]
+
+mod apply;
 mod diff;
-mod edit;
-mod event;
+mod edits;
 mod follow;
 pub mod formats;
+mod gather;
 pub mod glob;
-mod lay;
-mod learn;
-mod lists;
+pub mod lists;
 mod members;
-mod overrides;
 pub mod path;
-pub mod pins;
-mod put_back;
-mod reconcile;
-pub mod record;
-mod repeat;
+mod recorder;
+mod rename;
 mod rules;
+mod schema;
+mod undo;
 mod walker;
 
 pub use self::{
-    adapt::adapt,
-    diff::changed_paths,
-    edit::{Edit, record_edit},
-    event::{End, Event, Kept, Obstacle, Outcome, PinState, What},
-    learn::{Evidence, Voice},
-    lists::keyed::is_named,
-    members::members_of,
-    overrides::{Author, Override, Overrides, Standing, Wanted},
-    reconcile::{guarded_part, laid_over, not_in_effect, reconcile},
-    repeat::{Side, repeated},
-    rules::{Pin, Policy, Rules, Scope, Shape},
-    walker::{Walker, value_at},
+    apply::{Applied, Merged, Obstacle, Placement, apply_edits},
+    diff::Diff,
+    edits::{Author, Change, Doubt, Edit, Edits, Flags, ItemEdits, OperatorValue},
+    members::{guarded_part, members_of},
+    recorder::{Recorded, Recorder},
+    rename::{follow_editors_items, follow_operators_items},
+    rules::{Pin, Policy, Rules, Scope},
+    schema::{DefaultValue, Fill, Numbers, Schema, Tail},
+    undo::{operators_version, undo_edits},
+    walker::{Held, Walker, empty_parent, value_at},
 };

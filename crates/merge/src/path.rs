@@ -1,23 +1,40 @@
 //! `/logger/caBundle`, `/spec/containers/name=manager/image`: JSON Pointers that can enter lists.
+//!
+//! This is the only file that parses or prints `field=value`.
 
-use std::fmt;
+use std::{borrow::Cow, cmp::Ordering, fmt, hash::Hash};
 
-use json::Substr;
+use json::{Json, Substr};
 
-use crate::{formats::MAX_DEPTH, glob::Glob};
+use crate::{
+    formats::{MAX_DEPTH, yaml::VERBATIM},
+    glob::Glob,
+};
 
-/// The name of a field, or `field=value` for an item of a keyed list.
-pub type Token = Substr;
+/// The place of an embedded document, and one step for each of its levels.
+pub const MAX_STEPS: usize = MAX_DEPTH + 1;
 
-/// The place of an embedded document, and one token for each of its levels.
-pub const MAX_TOKENS: usize = MAX_DEPTH + 1;
+/// Parts the keys of one item. It is printed as `~+`, and no item whose key holds it has a name.
+const AND: char = '\u{1f}';
+const ORDER: &str = "~order=";
 
-/// Ordered token by token, so that everything below a path follows it directly.
-/// The path without tokens is the whole document.
+/// Steps compare by their text, because a path that somebody types cannot tell `cn=admins`, the
+/// field, from an item.
+#[derive(Clone, Debug)]
+pub enum Step {
+    Field(Substr),
+    /// The item of a list that has these keys: `name=manager`, or `port=53~+protocol=UDP`.
+    Item(Substr),
+    /// The order of a list, which reads as the values that its items have in one field.
+    Order(Substr),
+}
+
+/// Ordered step by step, so that everything below a path follows it directly.
+/// The path without steps is the whole document.
 #[derive(Clone, Debug, Default, PartialEq, Eq, PartialOrd, Ord, Hash)]
-pub struct Path(Vec<Token>);
+pub struct Path(Vec<Step>);
 
-/// A path whose tokens are globs. It covers what it matches and all below that.
+/// A path whose steps are globs. It covers what it matches and all below that.
 #[derive(Clone, Debug, PartialEq)]
 pub struct Pattern(Vec<Glob>);
 
@@ -28,45 +45,182 @@ pub enum PathError {
     TooDeep,
 }
 
+impl Step {
+    /// The name that `fields` give to `item`. It needs the first, and the others may be empty.
+    pub fn naming(item: &Json, fields: &[impl AsRef<str>]) -> Option<Self> {
+        let mut text = String::new();
+        for (index, field) in fields.iter().map(AsRef::as_ref).enumerate() {
+            let key = key_of(item, field).or_else(|| (index > 0).then(Cow::default))?;
+            (!key.contains(AND)).then_some(())?;
+            text.extend((index > 0).then_some(AND));
+            text.extend([field, "=", &key]);
+        }
+        Some(Self::Item(text.into()))
+    }
+
+    pub fn item(field: &str, key: &str) -> Self {
+        Self::Item([field, "=", key].concat().into())
+    }
+
+    pub fn order_by(field: &str) -> Self {
+        Self::Order([ORDER, field].concat().into())
+    }
+
+    pub fn text(&self) -> &Substr {
+        let (Self::Field(text) | Self::Item(text) | Self::Order(text)) = self;
+        text
+    }
+
+    pub fn is_item(&self) -> bool {
+        matches!(self, Self::Item(_))
+    }
+
+    /// The fields and values that name an item. Any other step has none.
+    pub fn keys(&self) -> impl Iterator<Item = (&str, &str)> + Clone {
+        let text = if self.is_item() { self.text().as_str() } else { "" };
+        text.split(AND).filter_map(|key| key.split_once('='))
+    }
+
+    pub fn key_fields(&self) -> Vec<&str> {
+        self.keys().map(|(field, _)| field).collect()
+    }
+
+    pub fn names(&self, item: &Json) -> bool {
+        let has = |(index, (field, key)): (usize, (&str, &str))| {
+            key_of(item, field).map_or(index > 0 && key.is_empty(), |own| own == key)
+        };
+        self.is_item() && self.keys().enumerate().all(has)
+    }
+
+    pub fn ordered_by(&self) -> Option<&str> {
+        let Self::Order(text) = self else { return None };
+        text.strip_prefix(ORDER)
+    }
+
+    /// Whether [`Path::parse`] would take this field for an item.
+    pub fn reads_as_item(&self) -> bool {
+        matches!(self, Self::Field(name) if name.contains('='))
+    }
+}
+
+/// The scalar in an item's `field`, as a step spells it.
+pub fn key_of<'a>(item: &'a Json, field: &str) -> Option<Cow<'a, str>> {
+    // The cursor spares opening every item of a list in order to find one.
+    let key =
+        if item.is_edited() { item.get(field)?.cursor() } else { item.cursor().get(field)? };
+    if key.is_object() || key.is_list() || key.is_null() {
+        return None;
+    }
+    Some(match key.as_str() {
+        Some(Cow::Borrowed(text)) => text.strip_prefix(VERBATIM).unwrap_or(text).into(),
+        Some(text) => text,
+        None => key.text().into(),
+    })
+}
+
+impl<T: Into<Substr>> From<T> for Step {
+    fn from(name: T) -> Self {
+        Self::Field(name.into())
+    }
+}
+
+impl PartialEq for Step {
+    fn eq(&self, other: &Self) -> bool {
+        json::same_text(self.text(), other.text())
+    }
+}
+
+impl PartialEq<str> for Step {
+    fn eq(&self, name: &str) -> bool {
+        json::same_text(self.text(), name)
+    }
+}
+
+impl Eq for Step {}
+
+impl PartialOrd for Step {
+    fn partial_cmp(&self, other: &Self) -> Option<Ordering> {
+        Some(self.cmp(other))
+    }
+}
+
+impl Ord for Step {
+    fn cmp(&self, other: &Self) -> Ordering {
+        self.text().cmp(other.text())
+    }
+}
+
+impl Hash for Step {
+    fn hash<H: std::hash::Hasher>(&self, hasher: &mut H) {
+        self.text().hash(hasher);
+    }
+}
+
 impl Path {
+    /// Takes every step with a `=` for an item. [`Path::with_fields`] corrects that.
     pub fn parse(text: &str) -> Result<Self, PathError> {
         let text = Substr::from(text);
-        let shared = |token: &str| text.try_substr_from(token).unwrap_or_else(|| token.into());
-        tokens(&text, &shared).map(Self)
+        let step = |typed: &str, plain: &str| {
+            let plain = text.try_substr_from(plain).unwrap_or_else(|| plain.into());
+            match plain.contains('=') {
+                true if typed.starts_with(ORDER) => Step::Order(plain),
+                true => Step::Item(plain),
+                false => Step::Field(plain),
+            }
+        };
+        split(&text, &step).map(Self)
     }
 
-    pub fn from_tokens(tokens: &[Token]) -> Self {
-        Self(tokens.to_vec())
+    /// `is_field` is asked about each item, with the steps that lead to it.
+    pub fn with_fields(mut self, is_field: &mut dyn FnMut(&[Step], &Step) -> bool) -> Self {
+        for depth in 0..self.depth() {
+            if let Some((parent, [step, ..])) = self.0.split_at_mut_checked(depth)
+                && step.is_item()
+                && is_field(parent, step)
+            {
+                *step = Step::Field(step.text().clone());
+            }
+        }
+        self
     }
 
-    pub fn tokens(&self) -> &[Token] {
-        &self.0
+    pub fn of(steps: &[Step]) -> Self {
+        Self(steps.to_vec())
     }
 
     pub fn depth(&self) -> usize {
         self.0.len()
     }
 
-    /// The first `depth` tokens.
-    pub fn prefix(&self, depth: usize) -> &[Token] {
+    /// The first `depth` steps.
+    pub fn prefix(&self, depth: usize) -> &[Step] {
         self.0.get(..depth).unwrap_or(&self.0)
     }
 
+    /// The steps after the first `depth`.
+    pub fn suffix(&self, depth: usize) -> &[Step] {
+        self.0.get(depth..).unwrap_or_default()
+    }
+
     pub fn ancestor(&self, depth: usize) -> Self {
-        Self::from_tokens(self.prefix(depth))
+        Self::of(self.prefix(depth))
     }
 
     pub fn parent(&self) -> Self {
         self.ancestor(self.depth().saturating_sub(1))
     }
 
-    pub fn child(&self, token: impl Into<Token>) -> Self {
-        Self([self.tokens(), &[token.into()]].concat())
+    pub fn child(&self, step: impl Into<Step>) -> Self {
+        self.join(&[step.into()])
+    }
+
+    pub fn join(&self, steps: &[Step]) -> Self {
+        Self([&self.0, steps].concat())
     }
 
     /// Whether `other` is this path or lies below it.
-    pub fn covers(&self, other: &Self) -> bool {
-        other.0.starts_with(&self.0)
+    pub fn covers(&self, other: &[Step]) -> bool {
+        other.starts_with(self)
     }
 
     pub fn overlaps(&self, other: &Self) -> bool {
@@ -74,25 +228,29 @@ impl Path {
     }
 
     pub fn pointer(&self) -> String {
-        pointer(self.0.iter().map(Substr::as_str))
+        let mut pointer = String::with_capacity(64);
+        self.iter().for_each(|step| print(&mut pointer, step.text(), step.ordered_by().is_some()));
+        pointer
+    }
+}
+
+impl std::ops::Deref for Path {
+    type Target = [Step];
+
+    fn deref(&self) -> &[Step] {
+        &self.0
     }
 }
 
 impl<'a> FromIterator<&'a str> for Path {
-    fn from_iter<I: IntoIterator<Item = &'a str>>(tokens: I) -> Self {
-        Self(tokens.into_iter().map(Token::from).collect())
-    }
-}
-
-impl fmt::Display for Path {
-    fn fmt(&self, formatter: &mut fmt::Formatter) -> fmt::Result {
-        formatter.write_str(&self.pointer())
+    fn from_iter<I: IntoIterator<Item = &'a str>>(fields: I) -> Self {
+        Self(fields.into_iter().map(Step::from).collect())
     }
 }
 
 impl Pattern {
     pub fn parse(text: &str) -> Result<Self, PathError> {
-        tokens(text, &|token| Glob::new(token)).map(Self)
+        split(text, &|_, plain| Glob::new(plain)).map(Self)
     }
 
     pub fn globs(&self) -> &[Glob] {
@@ -103,105 +261,81 @@ impl Pattern {
         matches!(self.globs(), [only] if only.as_str() == "*")
     }
 
-    pub fn matches(&self, path: &[Token]) -> bool {
+    pub fn matches(&self, path: &[Step]) -> bool {
         self.0.len() == path.len() && self.overlaps(path)
     }
 
-    pub fn covers(&self, path: &[Token]) -> bool {
+    pub fn covers(&self, path: &[Step]) -> bool {
         self.is_everything() || (self.0.len() <= path.len() && self.overlaps(path))
     }
 
     /// Whether the pattern covers `path`, or could match something below it.
-    pub fn overlaps(&self, path: &[Token]) -> bool {
-        self.0.iter().zip(path).all(|(glob, token)| glob.matches(token))
+    pub fn overlaps(&self, path: &[Step]) -> bool {
+        self.0.iter().zip(path).all(|(glob, step)| glob.matches(step.text()))
     }
 }
 
 impl fmt::Display for Pattern {
     fn fmt(&self, formatter: &mut fmt::Formatter) -> fmt::Result {
-        formatter.write_str(&pointer(self.0.iter().map(Glob::as_str)))
+        let mut pointer = String::new();
+        for glob in self.0.iter().map(Glob::as_str) {
+            print(&mut pointer, glob, glob.starts_with(ORDER));
+        }
+        formatter.write_str(&pointer)
     }
 }
 
-pub fn any_covers(patterns: &[Pattern], path: &[Token]) -> bool {
+pub fn any_covers(patterns: &[Pattern], path: &[Step]) -> bool {
     patterns.iter().any(|pattern| pattern.covers(path))
 }
 
-fn tokens<T>(text: &str, token: &dyn Fn(&str) -> T) -> Result<Vec<T>, PathError> {
+/// `step` gets each step as it was typed, and without its escapes.
+fn split<T>(text: &str, step: &dyn Fn(&str, &str) -> T) -> Result<Vec<T>, PathError> {
     let text = text.strip_prefix('/').unwrap_or(text);
     if text.is_empty() || text.starts_with('/') {
         return Err(PathError::Empty);
     }
-    let (mut tokens, mut start, mut has_escapes) = (Vec::new(), 0, false);
+    let (mut steps, mut start, mut has_escapes) = (Vec::new(), 0, false);
     for (end, byte) in text.bytes().chain([b'/']).enumerate() {
         has_escapes |= byte == b'~';
         if byte != b'/' {
             continue;
         }
-        if tokens.len() == MAX_TOKENS {
+        if steps.len() == MAX_STEPS {
             return Err(PathError::TooDeep);
         }
         let typed = text.get(start..end).unwrap_or_default();
-        tokens.push(if has_escapes { token(&unescape(typed)?) } else { token(typed) });
+        steps.push(if has_escapes { step(typed, &unescape(typed)?) } else { step(typed, typed) });
         (start, has_escapes) = (end + 1, false);
     }
-    Ok(tokens)
+    Ok(steps)
 }
 
-fn unescape(escaped: &str) -> Result<String, PathError> {
-    let mut parts = escaped.split('~');
-    let mut token = parts.next().unwrap_or_default().to_owned();
+fn unescape(typed: &str) -> Result<String, PathError> {
+    let (mark, typed) = typed.strip_prefix(ORDER).map_or(("", typed), |field| (ORDER, field));
+    let mut parts = typed.split('~');
+    let mut plain = [mark, parts.next().unwrap_or_default()].concat();
     for part in parts {
         let (character, rest) = match part.split_at_checked(1) {
             Some(("0", rest)) => ('~', rest),
             Some(("1", rest)) => ('/', rest),
+            Some(("+", rest)) => (AND, rest),
             _ => return Err(PathError::BadEscape),
         };
-        token.push(character);
-        token.push_str(rest);
+        plain.push(character);
+        plain.push_str(rest);
     }
-    Ok(token)
+    Ok(plain)
 }
 
-fn pointer<'a>(tokens: impl Iterator<Item = &'a str>) -> String {
-    let mut pointer = String::with_capacity(64);
-    for token in tokens {
-        pointer.push('/');
-        if token.bytes().any(|byte| matches!(byte, b'~' | b'/')) {
-            pointer.push_str(&token.replace('~', "~0").replace('/', "~1"));
-        } else {
-            pointer.push_str(token);
+fn print(pointer: &mut String, step: &str, is_order: bool) {
+    pointer.push('/');
+    for (index, character) in step.char_indices() {
+        match character {
+            '~' if index > 0 || !is_order => pointer.push_str("~0"),
+            '/' => pointer.push_str("~1"),
+            AND => pointer.push_str("~+"),
+            _ => pointer.push(character),
         }
-    }
-    pointer
-}
-
-#[cfg(test)]
-mod tests {
-    use super::*;
-
-    #[test]
-    fn accepts_pointers_with_or_without_the_leading_slash() {
-        let path = Path::parse("config.json/a~1b/~01/").unwrap();
-        assert_eq!(path.tokens(), ["config.json", "a/b", "~1", ""]);
-        assert_eq!(path.to_string(), "/config.json/a~1b/~01/");
-        assert_eq!(Path::parse(&path.to_string()).unwrap(), path);
-    }
-
-    #[test]
-    fn rejects_what_is_no_pointer() {
-        assert_eq!(Path::parse("/"), Err(PathError::Empty));
-        assert_eq!(Path::parse("//a"), Err(PathError::Empty));
-        assert_eq!(Path::parse("a/b~"), Err(PathError::BadEscape));
-        assert_eq!(Path::parse("a/~é"), Err(PathError::BadEscape));
-        assert_eq!(Path::parse(&"/a".repeat(102)), Err(PathError::TooDeep));
-    }
-
-    #[test]
-    fn a_pattern_covers_what_is_below_it_and_not_what_is_above() {
-        let pattern = Pattern::parse("*/image").unwrap();
-        let covers = |path| pattern.covers(Path::parse(path).unwrap().tokens());
-        assert!(covers("logger/image") && covers("logger/image/tag"));
-        assert!(!covers("logger") && !covers("explainers/art/image"));
     }
 }

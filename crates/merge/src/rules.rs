@@ -1,10 +1,12 @@
-//! What the merge is told from outside: the user's settings, and the shape of the document.
+//! What the merge is told from outside: the user's settings, and the schema of the document.
 
 use json::Json;
 
 use crate::{
     formats::Format,
-    path::{self, Path, Pattern, Token},
+    glob::Glob,
+    path::{self, Path, Pattern, Step},
+    schema::Schema,
 };
 
 /// The user's settings for one document.
@@ -15,8 +17,9 @@ pub struct Policy {
     /// Paths at which an edit ends once the operator's value changes.
     pub until_upgrade: Vec<Pattern>,
     pub pins: Vec<Pin>,
-    /// The field that tells the items of a list apart.
-    pub list_keys: Vec<(Pattern, String)>,
+    /// The fields that tell the items of a list apart.
+    pub list_keys: Vec<(Pattern, Vec<String>)>,
+    pub formats: Vec<(Glob, Format)>,
 }
 
 /// A value that holds on every write.
@@ -34,57 +37,32 @@ pub enum Scope {
     Nothing,
 }
 
-/// What an adapter knows about its kind of document.
-pub trait Shape {
-    /// Whether an edit keeps a parent that the operator dropped. If not, it lies dormant.
-    fn carries_parents_over(&self) -> bool;
-
-    /// The format of the document that a string at `path` holds, if one can be there.
-    fn format(&self, _path: &[Token]) -> Option<Format> {
-        None
-    }
-
-    fn scope(&self, _path: &[Token]) -> Scope {
-        Scope::All
-    }
-
-    /// Whether the value's fields make sense only together.
-    fn is_atomic(&self, _path: &[Token]) -> bool {
-        false
-    }
-
-    /// Whether a missing `container` is an empty one, so that dropping it only drops its members.
-    fn vanishes_when_empty(&self, _path: &[Token], _container: &Json) -> bool {
-        false
-    }
-
-    /// Whether a change is none of the writer's doing, such as a default that was filled in.
-    fn is_no_edit(&self, _path: &[Token], _old: Option<&Json>, _new: Option<&Json>) -> bool {
-        false
-    }
-
-    /// Whether the value also moves by ways that the merge never sees, so that the stored one counts.
-    fn is_kept_by_path(&self, _path: &[Token]) -> bool {
-        false
-    }
-}
-
 #[derive(Clone, Copy)]
 pub struct Rules<'a> {
     pub policy: &'a Policy,
-    pub shape: &'a dyn Shape,
+    pub schema: &'a Schema,
+    pub scope: &'a dyn Fn(&[Step]) -> Scope,
+}
+
+impl Policy {
+    pub fn format_of(&self, name: &str) -> Format {
+        let matching = self.formats.iter().filter(|(glob, _)| glob.matches(name));
+        // Of two that are equally long, the one with fewer stars says more.
+        let rank = |glob: &Glob| (glob.as_str().len(), glob.as_str().replace('*', "").len());
+        matching.max_by_key(|(glob, _)| rank(glob)).map_or(Format::Unstated, |(_, format)| *format)
+    }
 }
 
 impl Rules<'_> {
-    pub fn is_followed(&self, path: &[Token]) -> bool {
+    pub fn is_followed(&self, path: &[Step]) -> bool {
         path::any_covers(&self.policy.follow, path)
     }
 
-    pub fn is_until_upgrade(&self, path: &[Token]) -> bool {
+    pub fn is_until_upgrade(&self, path: &[Step]) -> bool {
         path::any_covers(&self.policy.until_upgrade, path)
     }
 
-    pub fn is_pinned(&self, path: &Path) -> bool {
+    pub fn is_pinned(&self, path: &[Step]) -> bool {
         self.policy.pins.iter().any(|pin| pin.path.covers(path))
     }
 
@@ -93,13 +71,19 @@ impl Rules<'_> {
         self.policy.pins.iter().any(|pin| pin.path.overlaps(path))
     }
 
+    /// The format of the text at `path`, if one can be there.
+    pub fn format(&self, path: &[Step]) -> Option<Format> {
+        let [name] = path else { return None };
+        self.schema.holds_texts.then(|| self.policy.format_of(name.text()))
+    }
+
     /// `value` as it stands at `path`: an embedded document where one belongs.
-    pub fn embed(&self, path: &[Token], value: &Json) -> Json {
-        self.shape.format(path).map_or_else(|| value.clone(), |format| format.embed(value))
+    pub fn embed(&self, path: &[Step], value: &Json) -> Json {
+        self.format(path).map_or_else(|| value.clone(), |format| format.embed(value))
     }
 
     /// Whether `path` is a YAML document, or lies in one.
-    pub(crate) fn is_in_yaml(&self, path: &Path) -> bool {
-        (0..=path.depth()).any(|depth| self.shape.format(path.prefix(depth)) == Some(Format::Yaml))
+    pub fn is_in_yaml(&self, path: &Path) -> bool {
+        self.format(path.prefix(1)) == Some(Format::Yaml)
     }
 }

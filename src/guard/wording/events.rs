@@ -2,58 +2,73 @@
 
 use std::mem::discriminant;
 
-use merge::{End, Event, Kept, Obstacle, PinState, What, formats::Fault};
+use ::guard::{End, Event, KEEP, Kept, PinState, RELEASE, Repair, Role};
+use merge::{Obstacle, formats::Fault, path::Path};
 
-use super::{Audience, Instance, describe};
+use super::audience::{Audience, Instance, describe};
 use crate::{
-    guard::{
-        commands::{KEEP, RELEASE},
-        writers::Role,
-    },
     report::{Report, Severity},
     wording,
 };
 
-pub fn share_a_sentence(a: &What, b: &What) -> bool {
+/// Events of one kind share a sentence, in the place of the first.
+pub fn word(events: &[(Path, Event)], audience: Audience, report: &mut Report) {
+    let mut groups: Vec<(&Event, Vec<&(Path, Event)>)> = Vec::new();
+    for member @ (_, event) in events {
+        match groups.iter_mut().find(|(first, _)| share_a_sentence(first, event)) {
+            Some((_, group)) => group.push(member),
+            None => groups.push((event, vec![member])),
+        }
+    }
+    for (event, group) in groups {
+        let paths = wording::list(group.into_iter().map(with_detail));
+        let sentence = of_any_instance(event, &paths).or_else(|| match audience.instance {
+            Instance::Mutating => Some(of_mutating(event, &paths)),
+            Instance::Validating => of_validating(event, &paths, audience),
+        });
+        sentence.into_iter().for_each(|(severity, text)| report.add(severity, text));
+    }
+    if audience.instance == Instance::Mutating {
+        for key in ["kept", "operator-changed", "dormant", "conflict", "unmerged", "mended"] {
+            let members =
+                Vec::from_iter(events.iter().filter(|(_, event)| audit_key(event) == key));
+            let paths =
+                (!members.is_empty()).then(|| wording::list(members.into_iter().map(with_detail)));
+            report.audit_annotations.extend(paths.map(|paths| (key, paths)));
+        }
+    }
+}
+
+fn share_a_sentence(a: &Event, b: &Event) -> bool {
     match (a, b) {
-        (What::Recorded(a), What::Recorded(b)) => discriminant(a) == discriminant(b),
-        (What::Broken(_), What::Broken(_)) | (What::Conflict(_), What::Conflict(_)) => true,
+        (Event::Recorded(a), Event::Recorded(b)) => discriminant(a) == discriminant(b),
+        (Event::Broken(_), Event::Broken(_)) | (Event::LineConflict(_), Event::LineConflict(_)) => {
+            true
+        }
         _ => a == b,
     }
 }
 
-pub fn word(what: &What, events: &[&Event], audience: Audience, report: &mut Report) {
-    let paths = wording::list(events.iter().map(|event| with_detail(event)));
-    let sentence = match audience.instance {
-        Instance::Mutating => {
-            of_any_instance(what, &paths).or_else(|| Some(of_mutating(what, &paths, audience)))
-        }
-        Instance::Validating => {
-            of_any_instance(what, &paths).or_else(|| of_validating(what, &paths, audience))
-        }
-    };
-    let audit_key = match what {
-        What::Laid => "kept",
-        What::Moved => "operator-changed",
-        What::Dormant => "dormant",
-        What::Conflict(_) => "conflict",
-        What::Unmerged(_) => "unmerged",
+fn audit_key(event: &Event) -> &'static str {
+    match event {
+        Event::Applied => "kept",
+        Event::Moved => "operator-changed",
+        Event::Dormant => "dormant",
+        Event::LineConflict(_) | Event::ItemConflict => "conflict",
+        Event::Unmerged(_) => "unmerged",
+        Event::Repaired(_) => "mended",
         _ => "",
-    };
-    if !audit_key.is_empty() && audience.instance == Instance::Mutating {
-        report.audit_annotations.push((audit_key, paths));
     }
-    sentence.into_iter().for_each(|(severity, text)| report.add(severity, text));
 }
 
-fn with_detail(event: &Event) -> String {
-    let path = describe(&event.path);
-    match &event.what {
-        What::Recorded(Kept::Lines(lines)) | What::Conflict(lines) if !lines.is_empty() => {
+fn with_detail((path, event): &(Path, Event)) -> String {
+    let path = describe(path);
+    match event {
+        Event::Recorded(Kept::Lines(lines)) | Event::LineConflict(lines) if !lines.is_empty() => {
             let numbers = wording::join(&mut lines.iter().map(usize::to_string), ", ", 60);
             format!("{path} ({} {numbers})", wording::by_count(lines.len(), "line", "lines"))
         }
-        What::Broken(fault) => {
+        Event::Broken(fault) => {
             let fault = match fault {
                 Fault::Syntax { reason, line, column } => {
                     format!("{reason} at line {line} column {column}")
@@ -67,19 +82,19 @@ fn with_detail(event: &Event) -> String {
     }
 }
 
-fn of_any_instance(what: &What, paths: &str) -> Option<(Severity, String)> {
-    Some(match what {
-        What::Broken(_) => (
+fn of_any_instance(event: &Event, paths: &str) -> Option<(Severity, String)> {
+    Some(match event {
+        Event::Broken(_) => (
             Severity::Deny,
             format!("would no longer hold a valid document in {paths}. Correct the text there."),
         ),
-        What::Pin(PinState::Changed) => (
+        Event::Pin(PinState::Changed) => (
             Severity::Deny,
             format!(
                 "has {paths} pinned by the policy. Undo this change, or change pins in its settings."
             ),
         ),
-        What::Pin(PinState::NoPlace) => (
+        Event::Pin(PinState::NoPlace) => (
             Severity::Warn,
             format!(
                 "has no place for the pin of {paths}: a key or list item is missing, or a parent has no fields. Correct the pin, or pin the whole parent."
@@ -89,41 +104,57 @@ fn of_any_instance(what: &What, paths: &str) -> Option<(Severity, String)> {
     })
 }
 
-fn of_validating(what: &What, paths: &str, audience: Audience) -> Option<(Severity, String)> {
-    let text = match what {
-        What::Pin(_) => format!(
+fn of_validating(event: &Event, paths: &str, audience: Audience) -> Option<(Severity, String)> {
+    let text = match event {
+        Event::Pin(_) => format!(
             "differs from the pin of {paths}. Use the pinned value, or change the policy's pins."
         ),
-        What::Laid if !audience.is_create => format!(
+        Event::Applied if !audience.is_create => format!(
             "would lose its edits at {paths}. Run the policy with mutate: true to merge them, or end them with {RELEASE}."
         ),
-        What::Bypassed if audience.role == Role::Auditor => bypassed(paths),
+        Event::Bypassed if audience.role == Role::Auditor => bypassed(paths),
         _ => return None,
     };
     Some((Severity::Deny, text))
 }
 
-fn of_mutating(what: &What, paths: &str, audience: Audience) -> (Severity, String) {
-    let text = match what {
-        What::Recorded(kept) => recorded(kept, paths),
-        What::Ended(end) => ended(*end, paths, audience),
-        What::Followed => format!(
+fn of_mutating(event: &Event, paths: &str) -> (Severity, String) {
+    let text = match event {
+        Event::Recorded(kept) => recorded(kept, paths),
+        Event::Ended(end) => ended(*end, paths),
+        Event::Followed => format!(
             "does not keep {paths}, which the policy lists under follow: the operator's next write replaces this change. To keep it, use untilUpgrade or pins instead of follow."
         ),
-        What::Laid => format!("kept its edits at {paths}."),
-        What::Moved => format!(
+        Event::OutsideFields => format!(
+            "does not keep {paths}, which lies outside the guard's fields: the operator may revert this change. To keep it, add the path to fields in the policy's settings."
+        ),
+        Event::NoLongerApplied => format!(
+            "still has {paths}, which your manifest no longer applies: a kept addition has no owner that could drop it. To remove it, set {RELEASE}."
+        ),
+        Event::ItemConflict => format!(
+            "has a conflict in {paths}: an edited item or flag may or may not be one that the operator now ships, and the edit stays. Check the list and edit it, or set {RELEASE} to take the operator's."
+        ),
+        Event::Repaired(repair) => repaired(*repair, paths),
+        Event::TooLarge => format!(
+            "has no room for the edits at {paths} beside the operator's data, so they lie dormant. Make them again in the operator's new data, and set {RELEASE} for the old ones."
+        ),
+        Event::Collapsed => {
+            format!("now keeps {paths} whole, because its annotations have no room for each path.")
+        }
+        Event::Applied => format!("kept its edits at {paths}."),
+        Event::Moved => format!(
             "has a new value from the operator under the edit at {paths}. To take it, set {RELEASE}."
         ),
-        What::CarriedOver => format!(
+        Event::CarriedOver => format!(
             "kept {paths} whole: the operator's version has no place for the edits there. To drop them, set {RELEASE}."
         ),
-        What::Dormant => format!(
+        Event::Dormant => format!(
             "has no place for the edit at {paths}: the operator dropped what held it. The edit lies dormant until that returns. To drop it, set {RELEASE}."
         ),
-        What::Conflict(_) => format!(
+        Event::LineConflict(_) => format!(
             "has a conflict in {paths}: the operator changed the same words, and the edit stays. Edit the text, or set {RELEASE} to take the operator's."
         ),
-        What::Unmerged(obstacle) => {
+        Event::Unmerged(obstacle) => {
             let cause = match obstacle {
                 Obstacle::WrongResult => "the merged text would be malformed",
                 Obstacle::PastLimits => "the text is too large to merge",
@@ -132,11 +163,11 @@ fn of_mutating(what: &What, paths: &str, audience: Audience) -> (Severity, Strin
                 "kept the text of {paths} unmerged: {cause}. Make the change by hand, or set {RELEASE} to take the operator's."
             )
         }
-        What::Pin(PinState::Retyped) => format!(
+        Event::Pin(PinState::Retyped) => format!(
             "has {paths} set by the policy's pins, to a value of another type than the operator's. Check that the program can read it."
         ),
-        What::Bypassed => return (Severity::Warn, bypassed(paths)),
-        What::Duplicate => {
+        Event::Bypassed => return (Severity::Warn, bypassed(paths)),
+        Event::Duplicate => {
             return (
                 Severity::Remark,
                 format!(
@@ -144,7 +175,7 @@ fn of_mutating(what: &What, paths: &str, audience: Audience) -> (Severity, Strin
                 ),
             );
         }
-        What::Pin(_) | What::Broken(_) => format!("has {paths} set by the policy's pins."),
+        Event::Pin(_) | Event::Broken(_) => format!("has {paths} set by the policy's pins."),
     };
     (Severity::Done, text)
 }
@@ -155,9 +186,9 @@ fn recorded(kept: &Kept, paths: &str) -> String {
         Kept::Value | Kept::Lines(_) => format!("now keeps {paths}. {to_end_it}"),
         Kept::Removal => format!("now keeps the removal at {paths}. {to_end_it}"),
         Kept::Hotfix => format!("now keeps {paths} until the operator's own value there changes."),
-        Kept::WholeList => {
-            format!("now keeps {paths} as a whole list, which takes no upgrade. {to_end_it}")
-        }
+        Kept::WholeList => format!(
+            "now keeps {paths} as a whole list, which takes no upgrade. To merge it, give each item a field that tells it apart, and name that under listKeys in the policy's settings."
+        ),
         Kept::WholeText => format!(
             "now keeps {paths} as a whole text, which takes no upgrade. To merge it, list the key under formats in the policy's settings."
         ),
@@ -170,17 +201,27 @@ fn recorded(kept: &Kept, paths: &str) -> String {
     }
 }
 
-fn ended(end: End, paths: &str, audience: Audience) -> String {
+fn ended(end: End, paths: &str) -> String {
     match end {
         End::ChangedBack => format!(
             "has the operator's value again at {paths}, and follows it from now on. To hold it, set {KEEP}."
         ),
         End::PutBack => format!("released {paths}, back to the operator's value."),
-        End::Released => {
-            let when =
-                if audience.stays_frozen { "first write after the freeze" } else { "next write" };
-            format!("released {paths}, to follow the operator from its {when}.")
+        End::Released => format!(
+            "released {paths}, to follow the operator from its next write. The value stays until then, and for good if the operator never sends one."
+        ),
+        End::ReleasedUnderFreeze => format!(
+            "released {paths}, to follow the operator from its first write after the freeze."
+        ),
+        End::Irreversible => format!(
+            "released {paths}, and the value stays, because it cannot go back. The API server refuses a smaller one, so set it in the operator's own configuration."
+        ),
+        End::OutsideFields => {
+            format!("no longer keeps {paths}, which lies outside the guard's fields.")
         }
+        End::Yielded => format!(
+            "no longer keeps {paths}: an earlier release of the policy recorded it, and it may have been this installer's own upgrade. If it was an edit, make it again."
+        ),
         End::Followed => format!("no longer keeps {paths}, which the policy lists under follow."),
         End::Upgraded => format!(
             "no longer keeps {paths}: the operator's value has changed, and the policy lists it under untilUpgrade."
@@ -199,4 +240,27 @@ fn bypassed(paths: &str) -> String {
         "differs from what is kept at {paths}: a write bypassed the policy. The operator's next \
          write puts the kept value back. To keep the present one instead, set {KEEP}."
     )
+}
+
+fn repaired(repair: Repair, paths: &str) -> String {
+    match repair {
+        Repair::Whole => format!(
+            "kept {paths} whole: an env entry or a volume takes no field from the operator's."
+        ),
+        Repair::Tied => format!(
+            "kept the editor's side of {paths} whole: the operator's fields cannot stand beside the edit. To take the operator's, set {RELEASE}."
+        ),
+        Repair::Limit => format!(
+            "kept the stored request and limit at {paths}: merged, the request would not fit its limit. Edit both, or set {RELEASE} to take the operator's."
+        ),
+        Repair::NoVolume => format!(
+            "has no volume for the mount at {paths}, which lies dormant until the volume returns. Add the volume, or set {RELEASE}."
+        ),
+        Repair::Clash => format!(
+            "has no place for the edit at {paths}: it clashes with other fields, and lies dormant while it does. Edit it again, or set {RELEASE}."
+        ),
+        Repair::Leftover => format!(
+            "dropped {paths}, which no edit keeps, and which cannot stand beside the operator's new fields."
+        ),
+    }
 }

@@ -1,52 +1,34 @@
 //! The record, commands, freezes, writers and settings, in words.
 
-use merge::{Override, Overrides, Standing, path::Path};
+use ::guard::{CommandFault, Ignored, KEEP, MAX_PATHS, Notice, RECORD, RELEASE, Role};
+use merge::{Edits, Flags, path::Path};
 
-use super::{Audience, Instance, describe, paths};
+use super::audience::{Audience, Instance, describe, paths};
 use crate::{
-    guard::{
-        commands::{KEEP, MAX_PATHS, RELEASE},
-        ledger::ANNOTATION,
-        notice::{CommandFault, Ignored, Notice},
-        writers::{EDIT_MANAGER, Role},
-    },
+    guard::writers::EDIT_MANAGER,
     report::{Report, Severity},
     wording::{self, item},
 };
 
-pub fn word(notices: &[Notice], audience: Audience, report: &mut Report) {
+pub fn word(notice: &Notice, audience: Audience, report: &mut Report) {
     let is_mutating = audience.instance == Instance::Mutating;
-    for notice in notices {
-        let sentence = match notice {
-            Notice::Keeps(overrides) => {
-                report.summary = summary(overrides);
-                None
-            }
-            Notice::Frozen { annotation, lifts, tried } => {
-                Some(frozen(annotation.as_deref(), *lifts, tried, is_mutating, report))
-            }
-            Notice::IgnoredCommands(commands, why) => ignored(commands, *why, is_mutating),
-            // Without a patch, an editor's write is no business of the record's.
-            Notice::Unreadable
-                if !is_mutating && (audience.role == Role::Editor || audience.is_create) =>
-            {
-                None
-            }
-            _ => of_any_instance(notice)
-                .or_else(|| is_mutating.then(|| of_mutating(notice, audience.role))?),
-        };
-        sentence.into_iter().for_each(|(severity, text)| report.add(severity, text));
-    }
-    let collapsed = notices
-        .iter()
-        .filter_map(|notice| if let Notice::Collapsed(path) = notice { Some(path) } else { None });
-    if is_mutating && collapsed.clone().next().is_some() {
-        let paths = paths(collapsed);
-        report.add(
-            Severity::Done,
-            format!("now keeps {paths} whole, because its annotations have no room for each path."),
-        );
-    }
+    let sentence = match notice {
+        Notice::Frozen { annotation, lifts, tried } => {
+            Some(frozen(annotation.as_deref(), *lifts, tried, is_mutating, report))
+        }
+        Notice::IgnoredCommands(commands, why) => ignored(commands, *why, is_mutating),
+        // Without a patch, the record is no business of a write that cannot lose an edit.
+        Notice::Unreadable
+            if !is_mutating
+                && (audience.role == Role::Editor
+                    || (audience.role == Role::Operator && audience.is_create)) =>
+        {
+            None
+        }
+        _ => of_any_instance(notice)
+            .or_else(|| is_mutating.then(|| of_mutating(notice, audience.role))?),
+    };
+    sentence.into_iter().for_each(|(severity, text)| report.add(severity, text));
 }
 
 fn of_any_instance(notice: &Notice) -> Option<(Severity, String)> {
@@ -54,7 +36,7 @@ fn of_any_instance(notice: &Notice) -> Option<(Severity, String)> {
         Notice::Unreadable => (
             Severity::Warn,
             format!(
-                "has a record in {ANNOTATION} that is unreadable or of a newer version. It counts as frozen, and edits are not recorded. Upgrade the policy, or start afresh with {RELEASE}=*."
+                "has a record in {RECORD} that is unreadable or of a newer version. It counts as frozen, and edits are not recorded. Upgrade the policy, or start afresh with {RELEASE}=*."
             ),
         ),
         Notice::PinsOnImmutable => (
@@ -68,12 +50,6 @@ fn of_any_instance(notice: &Notice) -> Option<(Severity, String)> {
                 item(&describe(path))
             ),
         ),
-        Notice::HiddenEntry { section, index, by } => (
-            Severity::Remark,
-            format!(
-                "is never guarded by {section}[{index}] of the policy's settings: {section}[{by}] matches all that it does. Put the narrower entry first."
-            ),
-        ),
         _ => return None,
     })
 }
@@ -81,32 +57,32 @@ fn of_any_instance(notice: &Notice) -> Option<(Severity, String)> {
 fn of_mutating(notice: &Notice, role: Role) -> Option<(Severity, String)> {
     let text = match notice {
         Notice::Command(command, fault) => return Some(command_fault(command, fault)),
-        Notice::NoRoom if role == Role::Editor => return Some((Severity::Deny, format!(
-            "has no room left for {ANNOTATION}, so its edits would be lost. Shorten its data or its other annotations."
-        ))),
+        Notice::NoRoom if role == Role::Editor => {
+            return Some((
+                Severity::Deny,
+                format!(
+                    "has no room left for {RECORD}, so its edits would be lost. Shorten its data or its other annotations."
+                ),
+            ));
+        }
         Notice::NoRoom => format!(
-            "has no room left for {ANNOTATION}, so the operator's next write will undo its edits. Shorten its data or its other annotations, and make the edits again."
+            "has no room left for {RECORD}, so the operator's next write will undo its edits. Shorten its data or its other annotations, and make the edits again."
         ),
-        Notice::Squeezed => format!("has no room left for {ANNOTATION} as it was. Shorten its other annotations."),
-        Notice::TooLarge(path) => format!(
-            "has no room for the edits at {} beside the operator's data, so they lie dormant. Make them again in the operator's new data, and set {RELEASE} for the old ones.", item(&describe(path))
-        ),
-        Notice::DroppedUnreadable => "dropped its unreadable record, and follows the operator again.".to_owned(),
+        Notice::Squeezed => {
+            format!("has no room left for {RECORD} as it was. Shorten its other annotations.")
+        }
+        Notice::DroppedUnreadable => {
+            "dropped its unreadable record, and follows the operator again.".to_owned()
+        }
         Notice::Restored(restored) => format!(
-            "restored its record, and keeps {}. Only the recorded paths are protected; to hold more, set {KEEP}.", paths(restored)
+            "restored its record, and keeps {}. Only the recorded paths are protected; to hold more, set {KEEP}.",
+            paths(restored)
         ),
         Notice::Lifted => format!(
             "is no longer frozen: all that is not recorded follows the operator again. To hold earlier edits, set {KEEP} before the operator's next write."
         ),
-        Notice::Missorted { manager } if role == Role::Operator => format!(
-            "took this {manager} for an operator's write, so the change is not kept. If it is an edit, add --field-manager={EDIT_MANAGER}, or list the writer under editors."
-        ),
-        Notice::Missorted { manager } => format!(
-            "took this write by {manager} for an edit, so later upgrades cannot change these values. Add {manager} to operators.fieldManagers, and set {RELEASE} for what its upgrades recorded."
-        ),
-        Notice::HelmWillUndo => "is managed by Helm, so the next helm upgrade that a person runs undoes this edit. To keep it, add helm to operators.fieldManagers.".to_owned(),
-        Notice::Scaled => format!(
-            "cannot record a scale: it lasts only once spec/replicas is kept. If it is not yet, set {KEEP}=spec/replicas on the object."
+        Notice::NothingKeptYet => format!(
+            "keeps nothing yet, so an operator's write replaces what you have just created. To keep some of it, set {KEEP} to those paths, or to * for all."
         ),
         _ => return None,
     };
@@ -162,7 +138,7 @@ fn command_fault(command: &str, fault: &CommandFault) -> (Severity, String) {
 
 fn ignored(commands: &[&str], why: Ignored, is_mutating: bool) -> Option<(Severity, String)> {
     let reason = match (why, is_mutating) {
-        (Ignored::NoMutation, false) => "commands need an instance with mutate: true".to_owned(),
+        (Ignored::UnlessStored, false) => "commands need an instance with mutate: true".to_owned(),
         (Ignored::Operator, true) => format!(
             "only an editor can give commands, and this write is an operator's; add --field-manager={EDIT_MANAGER}"
         ),
@@ -194,18 +170,19 @@ fn frozen(
     (if is_mutating { Severity::Done } else { Severity::Deny }, text)
 }
 
-fn summary(overrides: &Overrides) -> Option<String> {
-    type Filter = fn(&Override) -> bool;
+/// What a stored object keeps, for an audit.
+pub fn summary(edits: &Edits) -> Option<String> {
+    type Filter = fn(Flags) -> bool;
     let sentences: [(&str, Filter); 4] = [
         ("keeps", |_| true),
-        (" These edits lie dormant:", |entry| entry.standing == Standing::Dormant),
-        (" These are in conflict:", |entry| entry.standing == Standing::Conflict),
-        (" The operator's value has moved since the edit at", |entry| entry.has_moved),
+        (" These edits lie dormant:", |flags| flags.is_dormant),
+        (" These are in conflict:", |flags| flags.has_conflict),
+        (" The operator's value has moved since the edit at", |flags| flags.has_moved),
     ];
     let sentence = |(opening, is_listed): (&str, Filter)| {
         let mut listed =
-            overrides.iter().filter(|(_, entry)| is_listed(entry)).map(|(path, _)| path).peekable();
+            edits.iter().filter(|(_, edit)| is_listed(edit.flags)).map(|(path, _)| path).peekable();
         listed.peek().is_some().then(|| format!("{opening} {}.", paths(listed)))
     };
-    (!overrides.is_empty()).then(|| sentences.into_iter().filter_map(sentence).collect())
+    (!edits.is_empty()).then(|| sentences.into_iter().filter_map(sentence).collect())
 }

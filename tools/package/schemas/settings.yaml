@@ -136,10 +136,13 @@ definitions:
           type: array
           items: {$ref: "#/definitions/pathPattern"}
         listKeys:
-          description: For the lists at these paths, the field that tells their items apart.
+          description: For the lists at these paths, the field or fields that tell their items apart.
           type: object
           propertyNames: {$ref: "#/definitions/pathPattern"}
-          additionalProperties: {if: {type: "null"}, else: {$ref: "#/definitions/name"}}
+          additionalProperties:
+            if: {type: array}
+            then: {contains: {not: {type: "null"}}, items: &optionalName {if: {type: "null"}, else: {$ref: "#/definitions/name"}}}
+            else: *optionalName
       formats:
         description: How the keys that match these globs are merged. The longest glob that matches wins.
         type: object

@@ -106,7 +106,7 @@ impl Format {
     }
 
     /// Whether these versions of one document are merged line by line.
-    pub(crate) fn merges_by_line(self, versions: &[&Json]) -> bool {
+    pub fn merges_by_line(self, versions: &[&Json]) -> bool {
         let needs_lines =
             |version: &&Json| matches!(yaml_unread(version), Some(Unread::NeedsLines));
         // YAML that was shipped empty has no fields to compare the editor's with.
@@ -117,7 +117,7 @@ impl Format {
     }
 
     /// Whether a text that would be merged if it were smaller counts whole.
-    pub(crate) fn is_past_limits(self, document: &Json) -> bool {
+    pub fn is_past_limits(self, document: &Json) -> bool {
         if !is_text(document) || document.is_container() {
             return false;
         }

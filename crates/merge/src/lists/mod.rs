@@ -1,41 +1,19 @@
-//! The four kinds of list. A keyed one is entered by paths, like an object. Arguments and sets are
-//! edited item by item through a [`ListEdit`]. Any other counts whole.
+//! Lists. [`Pairing`] says which item is which. An item that has a name is then entered by paths,
+//! like a field. The edits of any other are [`crate::ItemEdits`].
 
-mod edit;
-pub(crate) mod keyed;
+pub mod arguments;
+mod changes;
+mod identity;
+mod likeness;
+mod names;
 mod order;
-mod units;
+mod pairing;
+mod replay;
 
-use json::Json;
-
-pub use self::edit::ListEdit;
-pub(crate) use self::order::interleave;
-
-/// A longer list counts whole.
-const MAX_ITEMS: usize = 10_000;
-
-/// The items of a list that is short enough to be handled one by one.
-pub(crate) fn items_of(value: &Json) -> Option<&[Json]> {
-    value.items().filter(|items| items.len() <= MAX_ITEMS)
-}
-
-/// Whether `sent` says all that `kept` does, as after an operator has decoded it, filled in its
-/// defaults and spelled its flags in its own way.
-pub(crate) fn restates(sent: &Json, kept: &Json) -> bool {
-    let meanings = |words| units::flags(words, &[]).into_iter().map(|unit| unit.meaning);
-    match sent.items().zip(kept.items()) {
-        Some((sent, kept)) if units::are_arguments(sent.iter().chain(kept)) => {
-            meanings(sent).eq(meanings(kept))
-        }
-        Some((sent, kept)) => {
-            sent.len() == kept.len() && sent.iter().zip(kept).all(|(a, b)| restates(a, b))
-        }
-        None => units::includes(sent, kept),
-    }
-}
-
-/// Whether a list that an editor has made is one that the operator's items can join. A list of
-/// plain values may be a tuple.
-pub(crate) fn invites_more(items: &[Json]) -> bool {
-    items.first().is_some_and(Json::is_object) || units::are_arguments(items.iter())
-}
+pub use self::identity::{Identity, items_of};
+pub(crate) use self::{
+    names::{Found, Names},
+    order::{interleave, out_of_order},
+    pairing::Pairing,
+    replay::{Replay, replay},
+};

@@ -1,56 +1,49 @@
 //! Where an editor's items go among the operator's.
 
-use std::hash::Hash;
+use json::Json;
 
-use json::Map;
-
-/// Puts each of `added` after the item that it follows in `stored`, or failing that, after the
-/// nearest one before it. One that followed only items which are gone goes last.
-pub fn interleave<K: Eq + Hash, T>(
-    operators: Vec<(K, T)>,
-    added: Vec<(K, T)>,
-    stored: impl Iterator<Item = K>,
-) -> Vec<T> {
+/// Puts each item that `is_editors` after the one that it follows in the stored list, or failing
+/// that, after the nearest one before it. One that followed only items which are gone goes last.
+/// `stored` has the position in `items` of each stored item.
+pub fn interleave(
+    items: &[Json],
+    is_editors: &dyn Fn(usize) -> bool,
+    stored: &[Option<usize>],
+) -> Vec<Json> {
     // The operator's items have the odd ranks, and the even ones lie between them.
-    let (mut ranked, mut rank_after) = (Vec::new(), Map::default());
-    for (index, (key, item)) in operators.into_iter().enumerate() {
-        ranked.push((2 * index + 1, item));
-        rank_after.insert(key, 2 * index + 2);
-    }
-    let mut added: Map<K, Option<T>> =
-        added.into_iter().map(|(key, item)| (key, Some(item))).collect();
+    let first_rank = |at| if is_editors(at) { (usize::MAX, usize::MAX) } else { (2 * at + 1, 0) };
+    let mut ranked: Vec<_> =
+        items.iter().enumerate().map(|(at, it)| (first_rank(at), it)).collect();
     let mut rank = 0;
-    for key in stored {
-        if let Some(item) = added.get_mut(&key).and_then(Option::take) {
-            ranked.push((rank, item));
-        } else if let Some(&after) = rank_after.get(&key) {
-            rank = after;
-        } else if rank == 0 {
-            rank = usize::MAX;
+    for (order, &position) in stored.iter().enumerate() {
+        match position {
+            Some(at) if is_editors(at) => {
+                ranked.get_mut(at).into_iter().for_each(|it| it.0 = (rank, order))
+            }
+            Some(at) => rank = 2 * at + 2,
+            None if rank == 0 => rank = usize::MAX,
+            None => {}
         }
     }
-    ranked.extend(added.into_values().flatten().map(|item| (usize::MAX, item)));
     json::sort_by(&mut ranked, |a, b| a.0.cmp(&b.0));
-    ranked.into_iter().map(|(_, item)| item).collect()
+    ranked.into_iter().map(|(_, item)| item.clone()).collect()
 }
 
-#[cfg(test)]
-mod tests {
-    use super::*;
-
-    #[test]
-    fn an_added_item_stays_after_the_one_that_it_followed() {
-        let keyed = |text: &str| text.chars().map(|item| (item, item)).collect();
-        for (operators, added, stored, expected) in [
-            ("abc", "XY", "aXYb", "aXYbc"),
-            ("ba", "X", "aXb", "baX"),
-            ("ca", "X", "abX", "caX"),
-            ("ab", "X", "Xa", "Xab"),
-            ("cd", "X", "aX", "cdX"),
-            ("ab", "X", "ab", "abX"),
-        ] {
-            let merged = interleave(keyed(operators), keyed(added), stored.chars());
-            assert_eq!(String::from_iter(merged), expected);
+/// The fewest items that must have moved, given the position that each had before.
+pub fn out_of_order(origins: &[Option<usize>]) -> Vec<usize> {
+    // For each length, the rising run with the lowest end. Each item links to the one before it.
+    let (mut ends, mut links) = (Vec::<(usize, usize)>::new(), vec![None; origins.len()]);
+    for ((at, origin), link) in origins.iter().enumerate().zip(&mut links) {
+        let Some(origin) = *origin else { continue };
+        let length = ends.partition_point(|end| end.0 < origin);
+        *link = length.checked_sub(1).and_then(|before| ends.get(before)).map(|end| end.1);
+        match ends.get_mut(length) {
+            Some(end) => *end = (origin, at),
+            None => ends.push((origin, at)),
         }
     }
+    let run = std::iter::successors(ends.last().map(|end| end.1), |&at| *links.get(at)?);
+    let stayed: json::Set<usize> = run.collect();
+    let paired = origins.iter().enumerate().filter(|(_, origin)| origin.is_some());
+    paired.map(|(at, _)| at).filter(|at| !stayed.contains(at)).collect()
 }

@@ -1,0 +1,135 @@
+//! Fitting recorded edits to the settings and the documents of today, which may have changed since.
+
+use json::Json;
+use merge::{
+    Change, Doubt, Edit, Edits, OperatorValue, Placement, Recorder, Rules, Scope, Walker,
+    formats::Format, path::Path, value_at,
+};
+
+use crate::{
+    decision::{Decision, End},
+    pins,
+};
+
+/// Ends what `follow` has come to cover or `fields` to leave out, and goes by each text's format.
+pub fn to_settings(rules: &Rules, edits: &mut Edits, stored: &Json, decision: &mut Decision) {
+    decision.tell_ended(&edits.take_where(&mut |path, _| rules.is_followed(path)), End::Followed);
+    let mut is_outside = |path: &Path, edit: &Edit| match (rules.scope)(path) {
+        // A record that had no room for each path may name a parent of what is guarded.
+        Scope::Part => edit.change != Change::Stored,
+        scope => scope == Scope::Nothing,
+    };
+    decision.tell_ended(&edits.take_where(&mut is_outside), End::OutsideFields);
+    split_texts(rules, edits, stored);
+    gather_texts(rules, edits, stored, &|edits, path, format| match format {
+        Format::Lines | Format::Whole => true,
+        // Only JSON is read where no format is stated, so these paths are of an earlier one.
+        Format::Unstated => shows_as_yaml(edits, stored, path),
+        Format::Json | Format::Yaml => false,
+    });
+}
+
+/// Where the operator's YAML has come to need merging by line, the edits in it become one text.
+pub fn to_operators_texts(rules: &Rules, edits: &mut Edits, stored: &Json, sent: &Json) {
+    gather_texts(rules, edits, stored, &|_, path, format| {
+        format == Format::Yaml
+            && value_at(sent, path).is_some_and(|it| format.merges_by_line(&[&it]))
+    });
+}
+
+/// A document that is kept whole becomes the editor's changes to the operator's, once both are known.
+pub fn split_texts(rules: &Rules, edits: &mut Edits, document: &Json) {
+    let is_structured =
+        |path: &&Path| matches!(rules.format(path), Some(Format::Json | Format::Yaml));
+    for path in Vec::from_iter(edits.paths().filter(is_structured).cloned()) {
+        split(rules, edits, &path, document);
+    }
+}
+
+fn split(rules: &Rules, edits: &mut Edits, path: &Path, document: &Json) -> Option<()> {
+    let Edit { change, operators, author, since, .. } = edits.get(path)?.clone();
+    let kept = match change {
+        Change::Value(kept) => kept,
+        Change::Stored => value_at(document, path)?,
+        _ => return None,
+    };
+    let theirs = operators.value().filter(|theirs| theirs.is_container() && kept.is_container())?;
+    let mut edited = Walker::new(document);
+    edited.set(path, Some(kept.clone()));
+    let recorder = Recorder::new(rules, Edits::default(), &edited.finish(), &author, Doubt::NONE);
+    let mut parts = recorder.record_part(path, theirs);
+    if parts.get(path).is_none_or(|part| part.change != Change::Value(kept)) {
+        parts
+            .iter_mut()
+            .for_each(|(_, it)| (it.operators.doubt, it.since) = (operators.doubt, since));
+        edits.take_below(path);
+        edits.extend(parts);
+    }
+    Some(())
+}
+
+/// The edits inside each text that `is_whole` chooses become one for all of that text.
+fn gather_texts(
+    rules: &Rules,
+    edits: &mut Edits,
+    stored: &Json,
+    is_whole: &dyn Fn(&Edits, &Path, Format) -> bool,
+) {
+    let inside = edits.paths().filter(|path| path.depth() > 1 && rules.schema.holds_texts);
+    let mut texts: Vec<Path> = inside.map(|path| path.ancestor(1)).collect();
+    texts.dedup();
+    for path in texts {
+        let is_chosen = rules.format(&path).is_some_and(|format| is_whole(edits, &path, format));
+        if let Some(text) = is_chosen.then(|| value_at(stored, &path)).flatten() {
+            let below = edits.take_below(&path);
+            let operators: OperatorValue =
+                merge::operators_version(rules, &path, Some(&text), &below);
+            edits.insert(
+                path,
+                Edit::new(Change::Value(text), operators.assumed(), below.last_author()),
+            );
+        }
+    }
+}
+
+/// Whether a text that is no JSON has the edits, read as YAML. If not, it is not the editor's: an
+/// operator or a bypassing write has put it in the place of the JSON.
+fn shows_as_yaml(edits: &Edits, stored: &Json, path: &Path) -> bool {
+    let is_broken_json =
+        |text: &Json| text.as_str().is_some_and(|it| it.trim_start().starts_with('{'));
+    let text = value_at(stored, path).filter(|text| !text.is_container() && !is_broken_json(text));
+    let Some(text) = text else { return false };
+    let mut yaml = Walker::at(path.depth(), &Format::Yaml.embed(&text));
+    let mut in_effect = edits.below(path).filter(|(_, edit)| !edit.flags.is_dormant).peekable();
+    in_effect.peek().is_some()
+        && in_effect.all(|(inner, edit)| match (&edit.change, yaml.get(inner)) {
+            (Change::Removed, shown) => {
+                shown.is_none() && yaml.obstacle(inner) != Some(path.depth())
+            }
+            (Change::Value(value), Some(shown)) if !edit.change.is_any_object() => shown == *value,
+            (_, shown) => shown.is_some(),
+        })
+}
+
+/// `document` as it would be with every edit in effect.
+pub fn with_edits(rules: &Rules, edits: &Edits, document: &Json) -> Json {
+    merge::apply_edits(rules, edits, [document; 2], &|_| false).document
+}
+
+/// The edits that `document` does not show, though nothing that the merge did explains that.
+pub fn not_in_effect(rules: &Rules, edits: &Edits, document: &Json) -> Vec<Path> {
+    let applied = merge::apply_edits(rules, edits, [document; 2], &|_| false);
+    let [mut shown, mut wanted] =
+        [document, &applied.document].map(|it| Walker::new(&pins::applied(rules, it)));
+    let mut paths = Vec::new();
+    for ((path, edit), placement) in edits.iter().zip(&applied.placements) {
+        let has_no_place = match placement {
+            Placement::Merged(merged) => merged.flags.is_dormant,
+            placement => matches!(placement, Placement::Dormant) && edit.change != Change::Removed,
+        };
+        if !edit.flags.is_dormant && (has_no_place || shown.get(path) != wanted.get(path)) {
+            paths.push(path.clone());
+        }
+    }
+    paths
+}

@@ -1,0 +1,207 @@
+//! `keep` adopts present values as edits, and `release` gives paths back to the operator. Both are
+//! annotations that one write consumes.
+
+mod paths;
+
+use json::{Cursor, Json};
+use merge::{
+    Author, Change, Diff, Edit, Edits, ItemEdits, OperatorValue, Rules, Scope, Walker, lists,
+    path::{self, Path, Pattern, Step},
+};
+
+use self::paths::Target;
+pub use self::paths::{MAX_PATHS, nearest};
+use crate::{
+    adapt,
+    context::{Context, Draft, Freeze},
+    decision::{CommandFault, Notice},
+    write::{KEEP, RELEASE, annotation},
+};
+
+/// Finding the nearest path is slow, and a message has room for few.
+const MAX_SUGGESTIONS: usize = 3;
+
+pub struct Commands {
+    keep: Vec<Pattern>,
+    release: Vec<Pattern>,
+}
+
+impl Commands {
+    pub fn read(context: &Context, draft: &Draft, notices: &mut Vec<Notice>) -> Self {
+        let [keep, release] = [KEEP, RELEASE].map(|command| {
+            let text = annotation(&context.write.sent, command).and_then(Cursor::as_str);
+            let patterns =
+                text.map_or(Ok(Vec::new()), |text| paths::parse(&context.rules, draft, &text));
+            patterns
+                .map_err(|fault| notices.push(Notice::Command(command, fault)))
+                .unwrap_or_default()
+        });
+        Self { keep, release }
+    }
+
+    pub fn is_empty(&self) -> bool {
+        self.keep.is_empty() && self.release.is_empty()
+    }
+
+    pub fn releases_everything(&self) -> bool {
+        self.release.iter().any(Pattern::is_everything)
+    }
+
+    pub fn check_paths(&self, rules: &Rules, draft: &Draft, notices: &mut Vec<Notice>) {
+        let mut suggestions = 0..MAX_SUGGESTIONS;
+        for (command, patterns) in [(KEEP, &self.keep), (RELEASE, &self.release)] {
+            for pattern in patterns {
+                let (named, recorded) =
+                    (pattern.clone(), draft.edits.paths().filter(|_| command == RELEASE));
+                let fault = match paths::target_of(rules, draft, pattern) {
+                    Target::Nothing => {
+                        let nearest = suggestions
+                            .next()
+                            .and_then(|_| paths::nearest_path(rules, draft, pattern, recorded));
+                        CommandFault::NamesNothing { named, nearest }
+                    }
+                    Target::PartOf(whole) if command == RELEASE => {
+                        CommandFault::NamesPart { named, whole }
+                    }
+                    Target::Value if command == RELEASE => CommandFault::NothingToRelease(named),
+                    _ => continue,
+                };
+                notices.push(Notice::Command(command, fault));
+            }
+        }
+    }
+
+    /// Takes out the edits that `release` covers and `keep` does not.
+    pub fn take_released(&self, edits: &mut Edits) -> Edits {
+        edits.take_where(&mut |path, _| {
+            path::any_covers(&self.release, path) && !path::any_covers(&self.keep, path)
+        })
+    }
+
+    /// Records the present values that `keep` covers, and returns their paths.
+    pub fn keep(
+        &self,
+        context: &Context,
+        draft: &mut Draft,
+        author: &Author,
+        notices: &mut Vec<Notice>,
+    ) -> Vec<Path> {
+        if self.keep.is_empty() {
+            return Vec::new();
+        }
+        let (rules, Draft { document, edits }) = (&context.rules, draft);
+        let mut tree = Walker::new(document);
+        let mut paths = adapt::not_in_effect(rules, edits, document);
+        paths.retain(|path| self.keep.iter().any(|pattern| pattern.overlaps(path)));
+        for path in &paths {
+            if let Some(edit) = edits.get_mut(path) {
+                (edit.change, edit.author) =
+                    (adopted(rules, path, tree.get(path).as_ref()), author.clone());
+            }
+        }
+
+        let scope = &|path: &[Step]| {
+            // A star leaves out the labels that `fields` does not name, and an operator's stamps.
+            let is_for_star = || {
+                (context.freeze_rules.scope)(path) != Scope::Nothing
+                    && !context.profile.is_stamp(path)
+            };
+            let is_named = self
+                .keep
+                .iter()
+                .any(|it| it.overlaps(path) && (!it.is_everything() || is_for_star()));
+            let is_open = is_named && !rules.is_followed(path) && !rules.is_until_upgrade(path);
+            if is_open { (rules.scope)(path) } else { Scope::Nothing }
+        };
+        let diff = Diff { rules: &Rules { scope, ..*rules }, edits };
+        for path in diff.below(&Path::default(), Some(&Json::empty_object()), Some(document)) {
+            let Some(value) = tree.get(&path).filter(|_| !rules.is_pinned(&path)) else { continue };
+            let naming = self.keep.iter().filter(|pattern| pattern.covers(&path));
+            let named_depth = naming.map(|pattern| pattern.globs().len()).min();
+            // An object or a list that is empty because of kept removals must not take their place.
+            let holds_edits = edits.below(&path).any(|(below, _)| *below != path);
+            if !holds_edits && (named_depth.is_some() || value.fields().next().is_some()) {
+                // What the command names is the editor's, though the operator may never have shipped it.
+                let own = named_depth
+                    .filter(|_| !context.is_config_map() || path.iter().any(Step::is_item));
+                paths.push(adopt(rules, edits, path, &value, own, author));
+            }
+        }
+        notices
+            .extend(paths.is_empty().then_some(Notice::Command(KEEP, CommandFault::NothingToKeep)));
+        paths
+    }
+}
+
+/// Sorts released edits into those that wait for the end of a freeze, and those to undo now. The
+/// value of any other stays until the operator writes over it.
+pub fn sort_released(context: &Context, mut released: Edits, remaining: &Edits) -> (Edits, Edits) {
+    let is_frozen = context.freeze == Freeze::Lasts;
+    released
+        .iter_mut()
+        .filter(|_| is_frozen)
+        .for_each(|(_, edit)| edit.operators = edit.operators.assumed());
+    let undone = released.take_where(&mut |path, edit| {
+        !remaining.any_overlaps(path) && may_undo(context, path, edit)
+    });
+    if is_frozen { (undone, Edits::default()) } else { (Edits::default(), undone) }
+}
+
+fn may_undo(context: &Context, path: &Path, Edit { change, operators, since, .. }: &Edit) -> bool {
+    let Context { rules, profile, sent, .. } = context;
+    // No later write of the operator's would take these away, or say what belongs there.
+    let would_stay = match (operators.value(), change) {
+        (None, _) | (_, Change::Items(_)) => true,
+        (Some(_), Change::Value(_)) if rules.schema.is_whole(path) => true,
+        (Some(value), _) => {
+            rules.schema.is_default(path, value, merge::value_at(sent, &path.parent()).as_ref())
+        }
+    };
+    // In an earlier release, what Helm shipped when a person ran it was recorded in this way.
+    let may_be_upgrade = since.is_some() && operators.doubt.is_assumed;
+    // The operator's value might have no place for a pin, and a pin must hold.
+    let part = path.ancestor(operators.lacked_depth().unwrap_or(path.depth()));
+    operators.held.is_some()
+        && (operators.certain().is_some() || (would_stay && !may_be_upgrade))
+        && !rules.overlaps_pin(&part)
+        && !profile.is_irreversible(path)
+}
+
+/// Returns the path of the edit that holds `value` now.
+fn adopt(
+    rules: &Rules,
+    edits: &mut Edits,
+    path: Path,
+    value: &Json,
+    own: Option<usize>,
+    author: &Author,
+) -> Path {
+    let mut edit = match edits.covering(&path) {
+        Some((above, edit)) if *above == path => edit.clone(),
+        Some((above, edit)) if !edit.change.is_any_object() => return above.clone(),
+        _ => {
+            Edit::new(adopted(rules, &path, Some(value)), OperatorValue::default(), author.clone())
+        }
+    };
+    (edit.own, edit.since) = (edit.own.into_iter().chain(own).min(), None);
+    if let Change::Items(earlier) = &edit.change {
+        let items = lists::items_of(value).and_then(|items| earlier.adopting(rules, &path, items));
+        edit.change = items.map_or_else(|| Change::Value(value.clone()), Change::Items);
+    }
+    // A text is merged against the operator's, which must not have edits from before the record.
+    if rules.format(&path).is_some() && edit.operators.doubt.is_assumed {
+        edit.operators = OperatorValue::default();
+    }
+    edits.insert(path.clone(), edit);
+    path
+}
+
+fn adopted(rules: &Rules, path: &Path, value: Option<&Json>) -> Change {
+    if value.is_some() && rules.schema.is_kept_by_path(path) {
+        return Change::Stored;
+    }
+    let items = value
+        .and_then(lists::items_of)
+        .and_then(|it| ItemEdits::default().adopting(rules, path, it));
+    items.map_or_else(|| Change::to(value), Change::Items)
+}

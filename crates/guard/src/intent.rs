@@ -1,0 +1,154 @@
+//! What an operator's write says of its own wishes. The object that it sends is not that: an apply
+//! and a patch are merged into the stored object first, so the editor's values show through.
+
+use std::cell::OnceCell;
+
+use json::{Cursor, Json};
+use merge::{Change, Diff, Edit, Edits, Walker, path::Path, value_at};
+
+use crate::{
+    context::Context,
+    ownership::{Listing, Managers},
+    record_source::{Origin, RecordSource},
+    write::{RECORD, annotation},
+};
+
+/// A client-side apply keeps its manifest here, so the annotation changes when the manifest drops a
+/// field that the editor has removed too.
+const LAST_APPLIED: &str = "kubectl.kubernetes.io/last-applied-configuration";
+
+/// Whose value a write has at a path.
+#[derive(Clone, Copy, Debug, PartialEq)]
+pub enum Provenance {
+    /// The writer did not start from the stored object.
+    Own,
+    MayEcho,
+    /// The writer left the path out, and the stored value shows through.
+    Silent,
+    /// The writer does not speak for the operator there.
+    Bystander,
+}
+
+pub struct Intent<'a> {
+    context: &'a Context<'a>,
+    managers: &'a Managers<'a>,
+    is_backup: bool,
+    is_version_1: bool,
+    is_news: OnceCell<bool>,
+}
+
+impl<'a> Intent<'a> {
+    pub fn new(context: &'a Context, managers: &'a Managers, source: &RecordSource) -> Self {
+        let is_backup = matches!(source.origin, Origin::Backup(_)) && !context.is_create();
+        let is_version_1 = source.record.as_ref().is_some_and(|record| record.version == 1);
+        Self { context, managers, is_backup, is_version_1, is_news: OnceCell::new() }
+    }
+
+    /// Whether the write changes anything that is guarded. One that does not is no new release.
+    pub fn is_news(&self) -> bool {
+        let Context { write, stored, sent, freeze_rules, .. } = self.context;
+        let manifest = |object| annotation(object, LAST_APPLIED).map(Cursor::text);
+        // A record of version 1 cannot be sealed without changing, so this may be a second pass.
+        let may_be_own_output = self.is_version_1 && annotation(&write.sent, RECORD).is_some();
+        *self.is_news.get_or_init(|| {
+            !may_be_own_output
+                && (self.managers.applies_other_fields()
+                    || write
+                        .stored
+                        .as_ref()
+                        .is_some_and(|stored| manifest(stored) != manifest(&write.sent))
+                    || !Diff::between(freeze_rules, stored, sent).is_empty())
+        })
+    }
+
+    pub fn provenance(&self, path: &Path, edit: &Edit) -> Provenance {
+        let Context { write, stored, sent, .. } = self.context;
+        match self.managers.listing(path) {
+            _ if self.is_backup => Provenance::Bystander,
+            Some(_) if self.managers.passes_over_items(path, edit) => Provenance::Silent,
+            Some(Listing::New) => Provenance::Own,
+            Some(Listing::Again) => Provenance::MayEcho,
+            Some(Listing::Unlisted) if self.dropped_part(path).is_some() => Provenance::Own,
+            Some(Listing::Unlisted) => Provenance::Silent,
+            None if annotation(&write.sent, RECORD).is_none() => Provenance::Own,
+            // Where a field manager applies a part, only its applies say what the operator wants.
+            None if self.managers.is_applied_by_another(path) => Provenance::Bystander,
+            None if edit.operators.lacked_depth().is_some()
+                && self.managers.has_another_applier()
+                && value_at(sent, path) == value_at(stored, path) =>
+            {
+                Provenance::Silent
+            }
+            None => Provenance::MayEcho,
+        }
+    }
+
+    /// Whether the write is an apply that leaves `path` out. `None` for any other write.
+    pub fn leaves_out(&self, path: &Path) -> Option<bool> {
+        self.managers.listing(path).map(|listing| listing == Listing::Unlisted)
+    }
+
+    /// `sent` without the kept values that only show through. Nobody owns them, so the API server
+    /// leaves them in where an applier has stopped shipping them.
+    pub fn shipped(&self, edits: &Edits, sent: &Json) -> Json {
+        let mut shipped = Walker::new(sent);
+        for (path, edit) in edits.iter().filter(|_| !self.is_backup) {
+            if let Some(part) = self.dropped_part(path) {
+                shipped.set(&self.managers.dropped_with(part), None);
+            } else if let Change::Value(kept) = &edit.change
+                && self.context.rules.schema.is_whole(path)
+                && let Some(value) = shipped.get(path)
+                && (value != *kept || self.leaves_out(path) == Some(false))
+                && annotation(&self.context.write.sent, RECORD).is_some()
+            {
+                let cleaned = self.without_leftovers(path, &value, kept, edit.operators.value());
+                (cleaned != value).then(|| shipped.set(path, Some(cleaned)));
+            }
+        }
+        shipped.finish()
+    }
+
+    /// The part around `path` that the writer used to apply, and has now left out. A second pass
+    /// lists no kept field either, but it changes nothing, or else is sealed.
+    fn dropped_part(&self, path: &Path) -> Option<Path> {
+        let part = self.managers.part_applied_by_writer_alone(path)?;
+        (self.leaves_out(path)? && part.depth() > 0 && self.is_news()).then_some(part)
+    }
+
+    /// An `env` entry or a volume, without the editor's source beside the operator's.
+    fn without_leftovers(
+        &self,
+        path: &Path,
+        sent: &Json,
+        kept: &Json,
+        known: Option<&Json>,
+    ) -> Json {
+        let mut cleaned = sent.clone();
+        for (name, value, mine) in sent.paired_fields(kept) {
+            let (Some(value), Some(mine), field) = (value, mine, path.child(name.clone())) else {
+                continue;
+            };
+            let known_field = known.and_then(|known| known.get(name));
+            let is_key = path.last().is_some_and(|item| item.key_fields().contains(&name.as_str()));
+            let is_leftover = match self.leaves_out(&field) {
+                Some(is_left_out) => {
+                    is_left_out && !self.context.rules.schema.is_default(&field, value, None)
+                }
+                // A patch cannot tell. Inside a source that is new to both, equal fields are the operator's.
+                None => {
+                    let is_source = value.is_object() || path.last().is_some_and(|it| it.is_item());
+                    value == mine && known_field.is_none() && (known.is_some() || is_source)
+                }
+            };
+            if is_leftover && !is_key {
+                cleaned.set_field(name, None);
+            } else if value.is_object() && (value != mine || self.leaves_out(&field).is_some()) {
+                cleaned.set_field(
+                    name,
+                    Some(self.without_leftovers(&field, value, mine, known_field)),
+                );
+            }
+        }
+        cleaned
+    }
+}

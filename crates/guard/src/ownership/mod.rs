@@ -1,0 +1,15 @@
+//! `managedFields`: what they tell about a write, and what they must say afterwards.
+//!
+//! The API server finds conflicts before it calls a webhook. So while a field is kept nobody owns
+//! it, and the record names its appliers until they get it back.
+
+mod appliers;
+mod entry;
+mod field_set;
+mod managers;
+mod transfer;
+
+pub use self::{
+    managers::{Listing, Managers},
+    transfer::Transfer,
+};

@@ -1,0 +1,160 @@
+//! The text of one entry, in parts that can be left out one by one to make a record fit.
+
+use json::{Json, quote};
+use merge::{
+    Change, Edit, Held, Rules, Walker,
+    formats::Format,
+    path::{Path, Step},
+};
+
+use super::text_diff;
+
+/// A larger value is recorded by path alone: every request for the object carries the record twice.
+const MAX_VALUE_BYTES: usize = 32 * 1024;
+
+/// `{required change operators author}`. Each part is a run of `,"name":value`.
+#[derive(Clone, Default)]
+pub struct Entry {
+    pub path: Path,
+    pub pointer: String,
+    own: Option<usize>,
+    /// The path, and what the stored document cannot tell: a removal, and whose a part is.
+    pub required: String,
+    /// Empty for an entry that is a path alone.
+    pub change: String,
+    pub operators: String,
+    pub author: String,
+}
+
+impl Entry {
+    fn bare(path: Path, own: Option<usize>) -> Self {
+        let pointer = path.pointer();
+        let mut required = ["{\"path\":", &quote(&pointer)].concat();
+        let fields = path.iter().zip(0..).filter(|(step, _)| step.reads_as_item());
+        let fields: Vec<Json> =
+            fields.map(|(_, index)| Json::from_valid(usize::to_string(&index))).collect();
+        (!fields.is_empty())
+            .then(|| field(&mut required, "fieldSteps", &Json::list(fields).compact()));
+        own.inspect(|&own| field(&mut required, "own", &quote(&path.ancestor(own).pointer())));
+        Self { path, pointer, own, required, ..Self::default() }
+    }
+
+    /// The entry that takes the place of `below`, whose paths share their first `depth` steps.
+    pub fn in_place_of(below: &[Self], depth: usize) -> Self {
+        let Some(last) = below.last() else { return Self::bare(Path::default(), None) };
+        // An item that is nobody's would leave with the operator's next write.
+        let is_in_item = last.path.prefix(depth).iter().any(Step::is_item);
+        let own = below
+            .iter()
+            .filter_map(|entry| entry.own)
+            .min()
+            .filter(|&own| own <= depth && is_in_item);
+        Self { author: last.author.clone(), ..Self::bare(last.path.ancestor(depth), own) }
+    }
+
+    pub fn new(rules: &Rules, path: &Path, edit: &Edit, document: &mut Walker) -> Self {
+        let (mut entry, author) = (Self::bare(path.clone(), edit.own), &edit.author);
+        flag(&mut entry.required, "removed", edit.change == Change::Removed);
+        flag(&mut entry.required, "dormant", edit.flags.is_dormant);
+        flag(&mut entry.required, "conflict", edit.flags.has_conflict);
+        edit.since.inspect(|since| field(&mut entry.required, "since", &since.to_string()));
+        // Beside the operator's value it would change that part's size, and so what fits next time.
+        flag(&mut entry.author, "moved", edit.flags.has_moved);
+        for (name, text) in
+            [("by", &author.by), ("at", &author.at), ("appliedAs", &author.applied_as)]
+        {
+            text.iter().for_each(|text| field(&mut entry.author, name, &quote(text)));
+        }
+
+        entry.change = change(path, &edit.change).unwrap_or_default();
+        let is_whole = !entry.change.is_empty()
+            || edit.change == Change::Removed
+            || rules.schema.is_kept_by_path(path);
+        let operators = edit.operators.held.as_ref().and_then(|held| match held {
+            Held::Value(theirs) => value(path, "operatorValue", "operatorBinary", theirs),
+            Held::Absent { depth } => {
+                Some([",\"operatorLacks\":", &quote(&path.ancestor(*depth).pointer())].concat())
+            }
+        });
+        entry.operators = operators.filter(|_| is_whole).unwrap_or_default();
+        if entry.operators.is_empty()
+            && let Some(diff) = operators_diff(rules, path, edit, document)
+        {
+            entry.change.clear();
+            field(&mut entry.operators, "operatorDiff", &diff);
+        }
+        if !entry.operators.is_empty() {
+            edit.position
+                .inspect(|index| field(&mut entry.operators, "operatorIndex", &index.to_string()));
+            match (edit.operators.doubt.is_assumed, edit.operators.doubt.is_carried) {
+                (true, false) => field(&mut entry.operators, "inferred", "\"assumed\""),
+                (false, true) => field(&mut entry.operators, "inferred", "\"carried\""),
+                (true, true) => field(&mut entry.operators, "inferred", "\"both\""),
+                (false, false) => {}
+            }
+        }
+        entry
+    }
+
+    pub fn list(entries: &[Self]) -> String {
+        let text = |entry: &Self| {
+            [&entry.required, &entry.change, &entry.operators, &entry.author, "}"].concat()
+        };
+        ["[", &Vec::from_iter(entries.iter().map(text)).join(","), "]"].concat()
+    }
+}
+
+fn change(path: &Path, change: &Change) -> Option<String> {
+    let items = match change {
+        Change::Stored | Change::Removed => return None,
+        Change::Value(kept) => return value(path, "value", "binary", kept),
+        Change::Items(items) => items,
+    };
+    let (mut text, changed) =
+        (String::new(), Vec::from_iter(items.changed.iter().cloned().map(Json::list)));
+    let lists = [
+        ("addedItems", &items.added),
+        ("removedItems", &items.removed),
+        ("changedItems", &changed),
+        ("movedItems", &items.moved),
+    ];
+    for (name, list) in lists {
+        if !list.is_empty() || (items.is_empty() && text.is_empty()) {
+            text += &value(path, name, "", &Json::list(list.clone()))?;
+        }
+    }
+    flag(&mut text, "flags", items.are_arguments);
+    flag(&mut text, "adopted", items.is_adopted);
+    text.extend(
+        items.made_for.clone().and_then(|lists| value(path, "madeFor", "", &Json::list(lists))),
+    );
+    Some(text)
+}
+
+/// A text that is to be merged needs the operator's version however large it is.
+fn operators_diff(
+    rules: &Rules,
+    path: &Path,
+    edit: &Edit,
+    document: &mut Walker,
+) -> Option<String> {
+    let is_merged = matches!(rules.format(path)?, Format::Lines | Format::Yaml | Format::Json);
+    let (theirs, stored) = (edit.operators.value().filter(|_| is_merged)?, document.get(path)?);
+    let is_shown = edit.change == Change::Stored || edit.change == Change::Value(stored.clone());
+    is_shown.then(|| text_diff::write(&stored.as_str()?, &theirs.as_str()?))?
+}
+
+fn value(path: &Path, name: &str, binary_flag: &str, value: &Json) -> Option<String> {
+    let mut text = (path.depth() > 0 && value.text().len() <= MAX_VALUE_BYTES).then(String::new)?;
+    field(&mut text, name, &value.compact());
+    flag(&mut text, binary_flag, value.is_bytes());
+    Some(text)
+}
+
+pub fn field(text: &mut String, name: &str, json: &str) {
+    text.extend([",\"", name, "\":", json]);
+}
+
+fn flag(text: &mut String, name: &str, is_set: bool) {
+    is_set.then(|| field(text, name, "true"));
+}

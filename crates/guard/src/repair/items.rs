@@ -1,0 +1,200 @@
+//! Items that the API server checks against others: mounts, ports and containers. Where an edited
+//! one no longer fits in, it gives way, because the operator's release relies on its own.
+
+use json::{Json, Map, Set};
+use merge::{
+    Change, Walker,
+    path::{Path, Step},
+};
+
+use super::repairer::{Cause, Repairer};
+use crate::decision::Repair;
+
+/// The fields that tell an item apart. An item that lacks the first takes no part.
+pub type Identity = &'static [&'static str];
+
+const CONTAINER_LISTS: [&str; 2] = ["initContainers", "containers"];
+
+impl Repairer<'_> {
+    pub(super) fn repair_pod(&mut self, pod: &Path) {
+        let lists = CONTAINER_LISTS.map(|list| pod.child(list));
+        self.keep_distinct(&lists, &["name"]);
+        let containers = self.items(&lists);
+        let ports: Vec<Path> = containers.iter().map(|(path, _)| path.child("ports")).collect();
+        for list in ports.chunks(1) {
+            self.keep_distinct(list, &["name"]);
+            self.keep_distinct(list, &["containerPort", "protocol"]);
+        }
+        self.keep_distinct(&ports, &["hostPort", "protocol", "hostIP"]);
+        for (container, _) in &containers {
+            self.keep_references(&container.child("env"));
+            self.check_mounts(
+                pod,
+                &["volumeMounts", "volumeDevices"].map(|it| container.child(it)),
+            );
+        }
+
+        // The API server would take a removed name back from its older spelling.
+        let [name, alias] = ["serviceAccountName", "serviceAccount"].map(|field| pod.child(field));
+        if self.is_built_in() && self.is_held(&name) {
+            let name = self.merged(&name);
+            self.set(&alias, name);
+        }
+    }
+
+    /// Each item under the name that the record knows it by, or else by one of its own.
+    pub(super) fn items(&mut self, lists: &[Path]) -> Vec<(Path, Json)> {
+        let mut items = Vec::new();
+        for (path, list) in
+            lists.iter().filter_map(|path| Some((path, self.merged(path)?))).collect::<Vec<_>>()
+        {
+            let members = merge::members_of(&self.context.rules, &self.draft.edits, path, &list);
+            items.extend(members.into_iter().map(|(name, item)| (path.child(name), item.clone())));
+        }
+        items
+    }
+
+    /// `$(NAME)` in a variable is expanded only if `NAME` comes before it. So an edited variable goes
+    /// after those that it refers to, unless the editor had it before them.
+    fn keep_references(&mut self, env: &Path) -> Option<()> {
+        let (mut list, stored) =
+            (self.merged(env).filter(|_| self.is_held(env))?, self.stored(env)?);
+        let (mut items, stored) = (list.items()?.to_vec(), stored.items()?);
+        let position = |items: &[Json], name: &str| {
+            items.iter().position(|it| Step::item("name", name).names(it))
+        };
+        for variable in items.clone() {
+            let Some((name, value)) = variable.get_str("name").zip(variable.get_str("value"))
+            else {
+                continue;
+            };
+            let references =
+                value.split("$(").skip(1).filter_map(|rest| Some(rest.split_once(')')?.0));
+            let references = references.filter(|it| position(stored, it) < position(stored, &name));
+            if let Some(last) = references.filter_map(|it| position(&items, it)).max()
+                && let Some(at) = position(&items, &name).filter(|&at| at < last)
+                && self.is_edited(&env.child(Step::item("name", &name)))
+            {
+                items.get_mut(at..=last)?.rotate_left(1);
+            }
+        }
+        list.set_items(items);
+        self.set(env, Some(list));
+        Some(())
+    }
+
+    /// Where two items of `lists` have one identity, the edited one gives way.
+    pub(super) fn keep_distinct(&mut self, lists: &[Path], identity: Identity) {
+        if !lists.iter().any(|list| self.is_held(list)) {
+            return;
+        }
+        let mut counts = Map::<String, usize>::default();
+        for list in lists.iter().filter_map(|list| self.stored(list)) {
+            for key in list.items().unwrap_or_default().iter().filter_map(|it| key_of(it, identity))
+            {
+                *counts.entry(key).or_default() += 1;
+            }
+        }
+        let mut namesakes = Map::<String, Vec<Path>>::default();
+        for (path, item) in self.items(lists) {
+            if let Some(key) = key_of(&item, identity) {
+                namesakes.entry(key).or_default().push(path);
+            }
+        }
+        for (key, paths) in namesakes {
+            if paths.len() > counts.get(&key).map_or(1, |&count| count) {
+                self.part_items(&paths, identity);
+            }
+        }
+    }
+
+    /// For items that cannot all stay, because of what they have in `fields`.
+    pub(super) fn part_items(&mut self, items: &[Path], fields: &[&str]) {
+        for item in items {
+            let list = item.parent();
+            if self.cause == Cause::Release {
+                self.keep_stored(&list);
+            } else if self.draft.edits.covering(&list).is_some() {
+                // The record cannot tell this list's items apart.
+                self.keep_stored(&list);
+                self.mark_conflict(&list);
+                self.warn(Repair::Tied, &list);
+            } else if fields.iter().any(|&field| self.is_edited(&item.child(field))) {
+                self.withdraw(item, Repair::Clash);
+            }
+        }
+    }
+
+    /// Puts the operator's version in the place of an item, or nothing if it is the editor's own.
+    pub(super) fn withdraw(&mut self, item: &Path, repair: Repair) {
+        if self.is_pinned(item) {
+            return;
+        }
+        let mut theirs = self.shipped(item).map(|it| Walker::at(item.depth(), &it));
+        // An apply or a patch leaves in what the editor has added.
+        for (path, edit) in self.draft.edits.below(item) {
+            if edit.operators.value().is_none() && edit.change != Change::Removed {
+                theirs.iter_mut().for_each(|theirs| _ = theirs.set(path, None));
+            }
+        }
+        self.set(
+            item,
+            theirs
+                .map(Walker::finish)
+                .filter(|theirs| item.last().is_some_and(|it| it.names(theirs))),
+        );
+        self.draft.withdraw(item);
+        self.warn(repair, item);
+    }
+
+    fn check_mounts(&mut self, pod: &Path, lists: &[Path]) {
+        let volumes = pod.child("volumes");
+        let [merged, stored] = [self.merged(&volumes), self.stored(&volumes)].map(|volumes| {
+            let volumes = volumes.as_ref().and_then(Json::items).unwrap_or_default();
+            volumes.iter().filter_map(|volume| key_of(volume, &["name"])).collect::<Set<String>>()
+        });
+        // A StatefulSet's claims are volumes too.
+        let claims = self.merged(&pod.parent().parent().child("volumeClaimTemplates"));
+        let claims = claims.as_ref().and_then(Json::items).unwrap_or_default();
+        let claims = claims.iter().filter_map(|claim| key_of(claim.get("metadata")?, &["name"]));
+        let claims: Vec<String> = claims.collect();
+        let lacks = |volumes: &Set<String>, mount: &Json| {
+            key_of(mount, &["name"])
+                .is_some_and(|it| !volumes.contains(&it) && !claims.contains(&it))
+        };
+
+        for (path, mount) in self.items(lists) {
+            // The operator of a custom resource may supply a volume itself.
+            if !lacks(&merged, &mount) || self.stored(&path).is_some_and(|it| lacks(&stored, &it)) {
+                continue;
+            }
+            if self.cause == Cause::Release && !self.is_edited(&path.child("name")) {
+                self.keep_stored(&volumes);
+                self.keep_stored(&path.parent());
+                continue;
+            }
+            if self.is_edited(&path.child("name")) {
+                self.withdraw(&path, Repair::NoVolume);
+            }
+            let name =
+                self.merged(&path).and_then(|mount| Some(mount.get_str("name")?.into_owned()));
+            let volume = name.map(|name| volumes.child(Step::item("name", &name)));
+            let is_removed = self.merged(&path).is_some_and(|mount| lacks(&merged, &mount))
+                && volume.is_some_and(|volume| self.draft.edits.any_overlaps(&volume));
+            if is_removed && !self.is_pinned(&path) {
+                self.set(&path, None);
+                self.draft.withdraw(&path);
+                self.warn(Repair::NoVolume, &path);
+            }
+        }
+    }
+}
+
+fn key_of(item: &Json, identity: Identity) -> Option<String> {
+    item.get(identity.first()?)?;
+    // A port that is made anew from the record has yet to get its default.
+    let is_given =
+        |value: &&Json| value.as_str().is_none_or(|text| text != "TCP" || identity.len() == 1);
+    let values = identity.iter().map(|field| item.get(field).filter(is_given).map(Json::canonical));
+    Some(values.map(Option::unwrap_or_default).collect::<Vec<_>>().join(" "))
+}

@@ -1,0 +1,154 @@
+//! A Service's `type`, and the fields that only some types may have.
+
+use json::Json;
+use merge::{Schema, path::Path};
+
+use super::repairer::{Cause, Repairer};
+use crate::{
+    decision::Repair,
+    profile::{ALLOCATED, Fault, Rule},
+};
+
+/// A later one may depend on an earlier one. Each port's `nodePort` comes after them.
+const DEPENDENT: [&str; 11] = [
+    "externalName",
+    "externalTrafficPolicy",
+    "internalTrafficPolicy",
+    "allocateLoadBalancerNodePorts",
+    "loadBalancerClass",
+    "loadBalancerSourceRanges",
+    "healthCheckNodePort",
+    "clusterIP",
+    "clusterIPs",
+    "ipFamilies",
+    "ipFamilyPolicy",
+];
+
+impl Repairer<'_> {
+    pub(super) fn repair_service(&mut self, spec: &Path) {
+        // Of the old type's fields, this is the one that the API server does not drop by itself.
+        let ranges = spec.child("loadBalancerSourceRanges");
+        if !self.is_held(&ranges) && !self.allows(spec, &ranges) {
+            self.drop_leftovers(&Fault {
+                rule: Rule::OneOf,
+                fields: vec![spec.child("type"), ranges],
+            });
+        }
+        if !self.is_held(spec) {
+            return;
+        }
+        self.repair_ports(&spec.child("ports"));
+        self.keep_default_of(&spec.child("sessionAffinity"), &spec.child("sessionAffinityConfig"));
+
+        let ports = self.items(&[spec.child("ports")]);
+        let mut fields = Vec::from(DEPENDENT.map(|field| spec.child(field)));
+        fields.extend(ports.iter().map(|(port, _)| port.child("nodePort")));
+        let (kind, name) = (spec.child("type"), spec.child("externalName"));
+        if self.cause == Cause::Release && self.allows(spec, &name) && self.merged(&name).is_none()
+        {
+            self.keep_stored(&kind);
+        }
+        for field in &fields {
+            if self.is_wanted(field)
+                && !self.is_held(&kind)
+                && self.merged(&kind) != self.stored(&kind)
+                && self.stored(field).is_some()
+                && !self.allows(spec, field)
+            {
+                self.keep_stored(&kind);
+                self.warn(Repair::Tied, &kind);
+            }
+        }
+
+        let is_editors_type =
+            self.cause == Cause::Merge && self.merged(&kind) != self.shipped(&kind);
+        for field in &fields {
+            if !self.allows(spec, field) {
+                self.drop_dependent(field, &kind, is_editors_type);
+                continue;
+            }
+            if is_editors_type && !self.is_held(&kind) {
+                self.mark_conflict(field);
+            }
+            if is_editors_type || Schema::ends_in_any(field, ALLOCATED) {
+                self.keep_dependent(spec, field);
+            }
+        }
+    }
+
+    fn repair_ports(&mut self, ports: &Path) {
+        let list = std::slice::from_ref(ports);
+        self.keep_distinct(list, &["name"]);
+        self.keep_distinct(list, &["port", "protocol"]);
+        self.keep_distinct(list, &["nodePort", "protocol"]);
+        // Only a port that is alone may go without a name.
+        let items = self.items(list);
+        if items.len() > 1 && items.iter().any(|(_, port)| port.get("name").is_none()) {
+            self.part_items(&Vec::from_iter(items.into_iter().map(|(path, _)| path)), &["port"]);
+        }
+    }
+
+    fn drop_dependent(&mut self, field: &Path, kind: &Path, is_editors_type: bool) {
+        let is_wanted = self.is_wanted(field);
+        if self.merged(field).is_none()
+            || self.is_pinned(field)
+            || !(is_wanted || is_editors_type || self.cause == Cause::Release)
+        {
+            return;
+        }
+        self.set(field, None);
+        if is_wanted {
+            self.draft.withdraw(field);
+            self.warn(Repair::Clash, field);
+        } else if self.cause == Cause::Merge {
+            self.warn(Repair::Tied, kind);
+        }
+    }
+
+    /// The API server would put most of these back after admission. But a write that lacks them
+    /// looks like a change, and would be stamped as one.
+    fn keep_dependent(&mut self, spec: &Path, field: &Path) -> Option<()> {
+        let (value, merged, stored) = (self.stored(field)?, self.merged(spec)?, self.stored(spec)?);
+        let changes = |name| merged.get(name).is_some_and(|value| Some(value) != stored.get(name));
+        let is_given_up = match field.last().map_or("", |name| name.text()) {
+            "nodePort" => {
+                merged.get("allocateLoadBalancerNodePorts").is_some_and(|it| !it.is_true())
+                    || merged.get_items("ports").iter().any(|port| {
+                        port.get("nodePort") == Some(&value)
+                            && port.get("protocol")
+                                == self.merged(&field.parent().child("protocol")).as_ref()
+                    })
+            }
+            "clusterIP" | "clusterIPs" | "ipFamilies" | "ipFamilyPolicy" => {
+                changes("ipFamilyPolicy") || changes("ipFamilies")
+            }
+            _ => false,
+        };
+        // A write that the policy leaves as it was sent is the API server's business alone.
+        let is_merged = self.shipped(&Path::default()) != self.merged(&Path::default());
+        let is_missing = self.merged(field).is_none() && !self.is_held(field);
+        (is_missing && is_merged && !is_given_up && !changes("type"))
+            .then(|| self.set(field, Some(value)))
+    }
+
+    fn allows(&mut self, spec: &Path, field: &Path) -> bool {
+        let spec = self.merged(spec).unwrap_or_else(Json::empty_object);
+        let kind = spec.get_str("type").unwrap_or("ClusterIP".into());
+        let (is_balanced, is_external) = (kind == "LoadBalancer", kind == "ExternalName");
+        let is_on_nodes = is_balanced || kind == "NodePort";
+        match field.last().map_or("", |name| name.text()) {
+            "externalName" => is_external,
+            "nodePort" => is_on_nodes,
+            "externalTrafficPolicy" => {
+                is_on_nodes || (!is_external && !spec.get_items("externalIPs").is_empty())
+            }
+            "healthCheckNodePort" => {
+                is_balanced && spec.get_str("externalTrafficPolicy").is_some_and(|it| it == "Local")
+            }
+            "allocateLoadBalancerNodePorts" | "loadBalancerClass" | "loadBalancerSourceRanges" => {
+                is_balanced
+            }
+            _ => !is_external,
+        }
+    }
+}

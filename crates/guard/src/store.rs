@@ -1,0 +1,199 @@
+//! `document + edits → the object to store`: its data, its owners and its record.
+
+use json::{Cursor, Json};
+use merge::{Edits, path::Path};
+
+use crate::{
+    context::{Context, Draft, Freeze},
+    decision::{Decision, Event, Ignored, Notice},
+    ownership::{Managers, Transfer},
+    pins,
+    record::{Fitted, Record, Room},
+    record_source::{self, Origin, RecordSource},
+    size_budget,
+    write::{FROZEN, RECORD, annotation},
+};
+
+/// Stands in for an unreadable record that no longer fits.
+const KEEPS_EVERYTHING: &str = r#"{"version":3,"overrides":[{"path":""}]}"#;
+
+/// What has been decided about one write.
+pub struct Outcome {
+    pub draft: Draft,
+    /// The edits that wait for the end of a freeze to be undone.
+    pub released: Edits,
+    /// Where the document differs from the stored one, and where from an operator's.
+    pub changed: Vec<Path>,
+    pub undone: Vec<Path>,
+    /// Where an edit has ended, and the operator's value is back.
+    pub put_back: Vec<Path>,
+    /// Whether a release has ended an edit, or changed the document.
+    pub has_released: bool,
+}
+
+pub fn store(
+    context: &Context,
+    source: &RecordSource,
+    managers: &Managers,
+    outcome: Outcome,
+    decision: &mut Decision,
+) {
+    let Outcome {
+        draft: Draft { document, edits },
+        released,
+        changed,
+        undone,
+        put_back,
+        has_released,
+    } = outcome;
+    let is_as_sent = context.is_operators() && undone.is_empty() && !document.is_edited();
+    let mut object =
+        if is_as_sent { context.write.sent.clone() } else { context.object_with(&document) };
+    consume_commands(context, &mut object);
+    if context.freeze == Freeze::Dropped && context.is_operators() {
+        set_annotation(&mut object, &context.guard.managed_annotation, Some(Json::string(FROZEN)));
+    }
+    let transfer = Transfer {
+        source,
+        edits: &edits,
+        document: &document,
+        changed: &changed,
+        undone: &undone,
+        put_back: &put_back,
+    };
+    let (appliers, has_new_owners) = managers.transfer(&transfer, &mut object);
+
+    if let Some(before) = &source.record {
+        let record = Record {
+            edits: edits.clone(),
+            released,
+            appliers,
+            kind: context.kind_in_record(),
+            ..before.clone()
+        };
+        // Another pass would take the result for an operator's echo, or a command's work for an edit.
+        let needs_seal = match context.is_operators() {
+            true if record.edits.is_empty() => context.was_frozen() && !before.edits.is_empty(),
+            true => {
+                let may_pass_for_echo = !undone.is_empty() || record.appliers.is_some();
+                may_pass_for_echo
+                    && (has_new_owners || !changed.is_empty())
+                    && !before.stays_version_1(&edits)
+            }
+            false => has_released,
+        };
+        if needs_seal || !record.is_empty() {
+            let unchanged =
+                (!needs_seal).then(|| unchanged_text(context, source, &record, &document, &object));
+            match unchanged.flatten() {
+                Some(text) => set_record(context, &mut object, Some(text.to_json())),
+                None => write_record(context, record, &document, &mut object, decision),
+            }
+        } else if !matches!(source.origin, Origin::Foreign) {
+            set_record(context, &mut object, None);
+        }
+    } else {
+        keep_record(context, source, &mut object, decision);
+    }
+    finish(context, object, decision);
+    decision.edits = edits;
+}
+
+/// For an immutable object: all but the annotations goes to the API server as it was sent.
+pub fn leave_alone(context: &Context, source: &RecordSource, decision: &mut Decision) {
+    decision.notices.extend(pins::about_immutable(&context.rules, &context.sent));
+    decision.ignore_commands(context.write.commands(), Ignored::Immutable);
+    let mut object = context.write.sent.clone();
+    consume_commands(context, &mut object);
+    keep_record(context, source, &mut object, decision);
+    finish(context, object, decision);
+}
+
+fn finish(context: &Context, object: Json, decision: &mut Decision) {
+    decision.object =
+        (object.is_edited() || !object.has_origin_of(&context.write.sent)).then_some(object);
+}
+
+fn consume_commands(context: &Context, object: &mut Json) {
+    context.write.commands().into_iter().for_each(|command| set_annotation(object, command, None));
+}
+
+/// The text that the record was read from, if that still says the same and still fits.
+fn unchanged_text<'a>(
+    context: &Context,
+    source: &RecordSource<'a>,
+    record: &Record,
+    document: &Json,
+    object: &Json,
+) -> Option<Cursor<'a>> {
+    let text = source.text.filter(|_| !matches!(source.origin, Origin::Foreign))?;
+    let before = Record { kind: record.kind.clone(), ..source.record.clone()? };
+    let shown =
+        if matches!(source.origin, Origin::Stored) { &context.stored } else { &context.sent };
+    let fitted =
+        |record, document| fit(context, record, document, object).map(|fitted| fitted.text);
+    // What does not fit into a record is learnt again by every write, and is no change.
+    let is_same = (before == *record && context.differences(shown, document).is_empty())
+        || fitted(&before, shown) == fitted(record, document);
+    let fits = |room: &Room| text.as_str().is_some_and(|text| (room.measure)(&text) <= room.limit);
+    let still_fits = || {
+        size_budget::is_far_from_limits(context.write)
+            || size_budget::rooms(context.write, object).iter().all(fits)
+    };
+    (is_same && still_fits()).then_some(text)
+}
+
+fn write_record(
+    context: &Context,
+    mut record: Record,
+    document: &Json,
+    object: &mut Json,
+    decision: &mut Decision,
+) {
+    record.replaces = record_source::seal(context, document);
+    let fitted = fit(context, &record, document, object);
+    set_record(context, object, fitted.as_ref().map(|fitted| Json::string(&fitted.text)));
+    match fitted {
+        Some(Fitted { collapsed, .. }) => decision.tell(collapsed, Event::Collapsed),
+        None => decision.notices.extend((!record.edits.is_empty()).then_some(Notice::NoRoom)),
+    }
+}
+
+fn fit(context: &Context, record: &Record, document: &Json, object: &Json) -> Option<Fitted> {
+    let [in_annotations, in_request] = size_budget::rooms(context.write, object);
+    let fitted = record.write(&context.rules, document, in_annotations)?;
+    if (in_request.measure)(&fitted.text) <= in_request.limit {
+        return Some(fitted);
+    }
+    record.write(
+        &context.rules,
+        document,
+        Room { limit: in_request.limit.min(in_annotations.limit), ..in_request },
+    )
+}
+
+/// Puts a record back as it is, without reading it. One that no longer fits gives way to keeping all.
+fn keep_record(
+    context: &Context,
+    source: &RecordSource,
+    object: &mut Json,
+    decision: &mut Decision,
+) {
+    let [in_annotations, _] = size_budget::rooms(context.write, object);
+    let fits = |text: &str| text.len() <= in_annotations.limit;
+    if fits(&source.text.and_then(Cursor::as_str).unwrap_or_default()) {
+        return set_record(context, object, source.text.map(Cursor::to_json));
+    }
+    set_record(context, object, fits(KEEPS_EVERYTHING).then(|| Json::string(KEEPS_EVERYTHING)));
+    decision.notices.push(Notice::Squeezed);
+}
+
+fn set_record(context: &Context, object: &mut Json, text: Option<Json>) {
+    if annotation(&context.write.sent, RECORD).map(Cursor::to_json) != text {
+        set_annotation(object, RECORD, text);
+    }
+}
+
+fn set_annotation(object: &mut Json, key: &str, value: Option<Json>) {
+    object.set_at(&["metadata", "annotations", key], value);
+}

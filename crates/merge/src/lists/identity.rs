@@ -1,0 +1,130 @@
+//! What the items of one list are known by.
+
+use json::Json;
+
+use super::arguments;
+use crate::{
+    path::{Path, Step, key_of},
+    rules::Rules,
+    schema::Schema,
+};
+
+/// `mountPath` goes first because one volume can be mounted twice.
+const USUAL_KEYS: [&str; 6] = ["mountPath", "name", "job_name", "id", "containerPort", "port"];
+
+/// A longer list counts whole.
+const MAX_ITEMS: usize = 10_000;
+
+/// The items of a list that is short enough to be handled one by one.
+pub fn items_of(value: &Json) -> Option<&[Json]> {
+    value.items().filter(|items| items.len() <= MAX_ITEMS)
+}
+
+pub struct Identity<'a> {
+    pub(super) rules: Rules<'a>,
+    /// The place of any one item.
+    pub(super) item: Path,
+    pub(super) kind: Kind<'a>,
+}
+
+pub(super) enum Kind<'a> {
+    /// The settings give the key.
+    Given(Vec<&'a str>),
+    /// The schema gives one, and an item whose key has changed is still known by its `name`.
+    Declared(&'static [&'static str]),
+    /// The first of the usual fields that two items both have tells them apart.
+    Usual,
+    /// No key, though items that differ in these fields are different ones.
+    Keyless(&'static [&'static str]),
+    Arguments,
+}
+
+impl<'a> Identity<'a> {
+    pub fn of(rules: &Rules<'a>, list: &[Step]) -> Self {
+        let given = rules.policy.list_keys.iter().filter(|(pattern, _)| pattern.matches(list));
+        let given = given.max_by_key(|(pattern, _)| pattern.to_string().len());
+        let keyless = || rules.schema.keyless.iter().find(|(tail, _)| Schema::ends_in(list, tail));
+        let kind = (given.map(|(_, key)| Kind::Given(key.iter().map(String::as_str).collect())))
+            .or_else(|| rules.schema.key(list).map(Kind::Declared))
+            .or_else(|| keyless().map(|(_, fields)| Kind::Keyless(fields)))
+            .unwrap_or(Kind::Usual);
+        Self { rules: *rules, item: Path::of(list).child(Step::item("", "")), kind }
+    }
+
+    pub(super) fn for_arguments(self, are_arguments: bool) -> Self {
+        Self { kind: if are_arguments { Kind::Arguments } else { self.kind }, ..self }
+    }
+
+    /// The keys that pair items, in the order in which they are tried.
+    pub fn keys(&self) -> Vec<&[&'a str]> {
+        match &self.kind {
+            Kind::Given(key) => vec![key],
+            Kind::Declared(key @ ["name"]) => vec![key],
+            Kind::Declared(key) => vec![key, &["name"]],
+            Kind::Usual => USUAL_KEYS.chunks(1).collect(),
+            Kind::Keyless(_) => Vec::new(),
+            Kind::Arguments => vec![&[]],
+        }
+    }
+
+    /// The keys that may name an item in a path, the most familiar first.
+    pub fn naming_keys(&self) -> Vec<&[&'a str]> {
+        match &self.kind {
+            Kind::Declared(key) => USUAL_KEYS.chunks(1).chain(key.get(..1)).chain([*key]).collect(),
+            _ => self.keys(),
+        }
+    }
+
+    /// Whether `step` would name an item, if this were a list.
+    pub fn is_name(&self, step: &Step) -> bool {
+        self.naming_keys().contains(&step.key_fields().as_slice())
+    }
+
+    /// Whether pairing would give what `name` finds, which is `item` or nothing.
+    pub(crate) fn is_decided_by(&self, name: &Step, item: Option<&Json>) -> bool {
+        let keys = self.keys();
+        let has = |key: &&&[&str]| item.is_some_and(|item| self.key_of(item, key).is_some());
+        let is_usual = matches!(self.kind, Kind::Usual);
+        let first = keys.iter().find(has).or(keys.first().filter(|_| !is_usual));
+        (is_usual || keys.len() == 1) && first.is_none_or(|key| *key == name.key_fields())
+    }
+
+    pub(crate) fn key_of(&self, item: &Json, key: &[&str]) -> Option<String> {
+        let Some((first, others)) = key.split_first() else { return arguments::name_of(item) };
+        let mut text = key_of(item, first)?.into_owned();
+        for &field in others {
+            let is_default =
+                |value| self.rules.schema.is_default(&self.item.child(field), value, None);
+            let value = key_of(item, field).filter(|_| !item.get(field).is_some_and(is_default));
+            text.push_str(&json::quote(&value.unwrap_or_default()));
+        }
+        Some(text)
+    }
+
+    /// A text that two items share exactly when they say the same.
+    pub(super) fn meaning(&self, item: &Json) -> String {
+        match self.kind {
+            Kind::Arguments => arguments::meaning(item),
+            _ => item.canonical(),
+        }
+    }
+
+    pub(super) fn is_same(&self, a: &Json, b: &Json) -> bool {
+        a == b || (matches!(self.kind, Kind::Arguments) && self.meaning(a) == self.meaning(b))
+    }
+
+    /// Whether the first key that both have differs.
+    pub(super) fn tells_apart(&self, a: &Json, b: &Json) -> bool {
+        if let Kind::Keyless(fields) = self.kind {
+            return fields.iter().any(|field| a.get(field) != b.get(field));
+        }
+        let mut shared =
+            self.keys().into_iter().filter_map(|key| self.key_of(a, key).zip(self.key_of(b, key)));
+        shared.next().is_some_and(|(a, b)| a != b)
+    }
+
+    /// Whether no writer fills in the fields of an item, so that a larger one is another.
+    pub(super) fn is_exact(&self) -> bool {
+        self.rules.schema.is_normalised || matches!(self.kind, Kind::Keyless(_))
+    }
+}

@@ -1,0 +1,352 @@
+//! `operator's list + edits of its items → list`
+
+use json::{Json, Set};
+
+use super::{Identity, Pairing, arguments, identity::Kind, interleave, items_of};
+use crate::{
+    edits::{Flags, ItemEdits},
+    path::Path,
+    rules::Rules,
+};
+
+/// The versions of one list.
+pub struct Replay<'a> {
+    pub base: Option<&'a [Json]>,
+    pub stored: &'a [Json],
+    pub theirs: &'a [Json],
+    /// Whether the operator did not make `theirs` from the stored list.
+    pub is_own: bool,
+    /// Whether added items go last, and not after those that they follow.
+    pub adds_last: bool,
+}
+
+pub struct Replayed {
+    pub items: Vec<Json>,
+    /// The same edits, in terms of the operator's new items.
+    pub edits: ItemEdits,
+    /// The operator's list, without those of the edits that it only carries.
+    pub operators: Vec<Json>,
+    pub carries_edits: bool,
+    pub flags: Flags,
+}
+
+struct Replayer<'a> {
+    identity: &'a Identity<'a>,
+    theirs: &'a [Json],
+    /// What becomes of each of `theirs` in the result, and in the next base.
+    items: Vec<Option<Json>>,
+    operators: Vec<Option<Json>>,
+    /// The editor's items that have no partner.
+    extra: Vec<Json>,
+    carries_edits: bool,
+    flags: Flags,
+}
+
+pub fn replay(rules: &Rules, path: &Path, edits: &ItemEdits, lists: &Replay) -> Replayed {
+    let identity = &Identity::of(rules, path).for_arguments(edits.are_arguments);
+    let made_for = edits
+        .made_for
+        .as_ref()
+        .map(|it| it.each_ref().map(|list| list.items().unwrap_or_default()));
+    let [base, stored] = made_for.unwrap_or([lists.base.unwrap_or(lists.stored), lists.stored]);
+    let versions = [base, stored, lists.theirs];
+    let [mut base, stored, theirs] = if edits.are_arguments {
+        arguments::units(versions)
+    } else {
+        versions.map(<[Json]>::to_vec)
+    };
+    let wanted =
+        Vec::from_iter(edits.added.iter().chain(edits.changed.iter().map(|[_, to]| to)).cloned());
+    if edits.are_arguments && arguments::is_for_another_program(&base, &theirs, &wanted) {
+        let made_for = Some([base, stored].map(|units| Json::list(arguments::words(&units))));
+        let (items, flags) =
+            (lists.theirs.to_vec(), Flags { is_dormant: true, ..Flags::default() });
+        let edits = ItemEdits { made_for, ..edits.clone() };
+        return Replayed { operators: items.clone(), items, edits, carries_edits: false, flags };
+    }
+    if made_for.is_none() && lists.base.is_none() {
+        let mut editors = Pairing::equal(identity, &wanted, &stored).origins().into_iter();
+        base.retain(|_| editors.next().flatten().is_none());
+    }
+
+    // An edited item that the operator has dropped takes part too, so that it is known on its return.
+    let froms = Vec::from_iter(
+        edits.removed.iter().chain(edits.changed.iter().map(|[from, _]| from)).cloned(),
+    );
+    let (in_base, mut known) = (Pairing::equal(identity, &froms, &base), base.clone());
+    let mut places = Vec::new();
+    for (index, from) in froms.iter().enumerate() {
+        places.push(in_base.partner(index).unwrap_or(known.len()));
+        known.extend(in_base.partner(index).is_none().then(|| from.clone()));
+    }
+    // So does an added item that comes back, or it could be taken for the one that it replaced.
+    let (shipped, is_back) = (known.len(), Pairing::equal(identity, &edits.added, &theirs));
+    let was_shipped = Pairing::equal(identity, &edits.added, &base);
+    let is_echoed = |(at, _): &(usize, &Json)| {
+        is_back.partner(*at).is_some() && was_shipped.partner(*at).is_none()
+    };
+    known.extend(edits.added.iter().enumerate().filter(is_echoed).map(|(_, item)| item.clone()));
+    let pairing = Pairing::of(identity, &known, &theirs);
+    let slots: Vec<_> = theirs.iter().cloned().map(Some).collect();
+    let (flags, extra, operators) = (Flags::default(), Vec::new(), slots.clone());
+    let mut replayer = Replayer {
+        identity,
+        theirs: &theirs,
+        items: slots,
+        operators,
+        extra,
+        carries_edits: false,
+        flags,
+    };
+    let mut next = ItemEdits { made_for: None, ..edits.clone() };
+
+    let mut left_out = Vec::new();
+    let removals = next.removed.iter_mut().map(|from| (from, None));
+    let changes = next.changed.iter_mut().map(|[from, to]| (from, Some(to)));
+    for ((from, to), &place) in removals.chain(changes).zip(&places) {
+        let (was_shipped, is_doubtful) = (place < base.len(), pairing.is_doubtful(place));
+        let is_echo = |at: &usize| {
+            !pairing.is_taken(*at)
+                && theirs.get(*at).zip(to.as_deref()).is_some_and(|(a, b)| identity.is_same(a, b))
+        };
+        let partner = pairing.partner(place).filter(|_| was_shipped || !is_doubtful);
+        match (partner.or_else(|| to.as_ref().and_then(|_| (0..theirs.len()).find(is_echo))), to) {
+            (Some(at), to) => replayer.replay_item(at, from, to, is_doubtful && was_shipped),
+            (None, None) => left_out.extend(was_shipped.then_some(place)),
+            // A flag stays as a field does, where the fields of an item go with it.
+            (None, Some(to)) if edits.are_arguments => {
+                replayer.extra.push(to.clone());
+                replayer.flags.has_moved |= was_shipped;
+            }
+            (None, Some(_)) => replayer.flags.is_dormant = true,
+        }
+    }
+    let old: Set<usize> = (0..shipped).filter_map(|place| pairing.partner(place)).collect();
+    let is_new = |at: usize| !old.contains(&at);
+    let shown = replayer.add_items(edits, [&base, &stored], &is_new, lists.is_own);
+    for &place in &left_out {
+        let after =
+            place.checked_sub(1).map_or(Some(0), |before| Some(pairing.partner(before)? + 1));
+        let successor =
+            after.filter(|&at| is_new(at) && !shown.contains(&at)).and_then(|at| theirs.get(at));
+        // A value is its own name, so a new one in its place matters only where both sides replaced it.
+        replayer.flags.has_conflict |=
+            successor.zip(base.get(place)).is_some_and(|(new, old)| match old.is_object() {
+                true => lists.is_own && !identity.tells_apart(old, new),
+                false => !edits.are_arguments && !replayer.extra.is_empty(),
+            });
+    }
+
+    let Replayer { items, operators, extra, carries_edits, flags, .. } = replayer;
+    let mut operators: Vec<Json> = operators.into_iter().flatten().collect();
+    left_out.sort_unstable();
+    for &place in left_out.iter().filter(|_| !lists.is_own) {
+        base.get(place)
+            .into_iter()
+            .for_each(|item| operators.insert(place.min(operators.len()), item.clone()));
+    }
+    let is_last =
+        |item: &Json| lists.adds_last && !(edits.are_arguments && arguments::is_operand(item));
+    let (last, extra): (Vec<Json>, Vec<Json>) = extra.into_iter().partition(is_last);
+    let items = [arranged(identity, items, extra, &mut next.moved, &stored), last].concat();
+    let [items, operators] = [items, operators]
+        .map(|units| if edits.are_arguments { arguments::words(&units) } else { units });
+    let carries_edits = carries_edits || !left_out.is_empty();
+    Replayed { items, edits: next, operators, carries_edits, flags }
+}
+
+impl Replayer<'_> {
+    /// Makes one edit to the operator's item `at`, and brings the edit up to date.
+    fn replay_item(
+        &mut self,
+        at: usize,
+        from: &mut Json,
+        to: Option<&mut Json>,
+        is_doubtful: bool,
+    ) {
+        let Some(theirs) = self.theirs.get(at) else { return };
+        let (identity, mut result) = (self.identity, to.as_deref().cloned());
+        self.flags.has_conflict |= is_doubtful;
+        match to {
+            Some(to) if identity.is_same(to, theirs) => {
+                (self.carries_edits, result) = (true, Some(theirs.clone()));
+            }
+            // No field of the editor's goes into an item that may be another.
+            Some(to) if !is_doubtful && !matches!(identity.kind, Kind::Arguments) => {
+                let [merged, base, mine] =
+                    self.merge(&identity.item, [Some(from), Some(to), Some(theirs)]);
+                base.into_iter().for_each(|base| *from = base);
+                mine.into_iter().for_each(|mine| *to = mine);
+                result = merged;
+            }
+            _ if identity.is_same(from, theirs) => {}
+            _ => (self.flags.has_moved, *from) = (true, theirs.clone()),
+        }
+        self.set(at, result, Some(from.clone()));
+    }
+
+    /// Returns the positions of the operator's items that are the editor's additions too.
+    fn add_items(
+        &mut self,
+        edits: &ItemEdits,
+        [base, stored]: [&[Json]; 2],
+        is_new: &dyn Fn(usize) -> bool,
+        is_own: bool,
+    ) -> Set<usize> {
+        let (identity, theirs, mut shown) = (self.identity, self.theirs, Set::default());
+        // The other stored items take part, because a key that one of them has too pairs nothing.
+        let mut is_added = Pairing::exact(identity, &edits.added, stored).origins().into_iter();
+        let others = stored.iter().filter(|_| is_added.next().flatten().is_none());
+        let mine = Vec::from_iter(edits.added.iter().chain(others).cloned());
+        let pairing = Pairing::exact(identity, &mine, theirs);
+        let in_stored = Pairing::equal(identity, &edits.added, stored);
+        for (index, added) in edits.added.iter().enumerate() {
+            let is_left = |at: &usize| {
+                self.items.get(*at).is_some_and(Option::is_some) && !shown.contains(at)
+            };
+            // Once the stored list has the larger item in its place, that is no longer a new one.
+            let is_filled_in = |at: &usize| {
+                (is_new(*at) || in_stored.partner(index).is_none())
+                    && !(0..edits.added.len()).any(|other| pairing.partner(other) == Some(*at))
+                    && theirs.get(*at).is_some_and(|item| includes(item, added))
+            };
+            let may_be_filled_in = added.is_object() && !identity.is_exact();
+            let larger = || {
+                (0..theirs.len())
+                    .take_while(|_| may_be_filled_in)
+                    .filter(is_left)
+                    .find(is_filled_in)
+            };
+            let partner = pairing.partner(index).filter(is_left).or_else(larger);
+            let Some((at, item)) = partner.and_then(|at| Some((at, theirs.get(at)?))) else {
+                self.extra.push(added.clone());
+                continue;
+            };
+            let is_carried = identity.is_same(item, added) || includes(item, added);
+            let flags = self.flags;
+            let [merged, ..] = self.merge(&identity.item, [None, Some(added), Some(item)]);
+            let is_taken_for_it = is_own && pairing.partner(index).is_none();
+            let has_changed = !base.iter().any(|known| identity.is_same(known, item));
+            self.flags.has_moved =
+                flags.has_moved || ((is_taken_for_it || !is_carried) && has_changed);
+            self.carries_edits |= is_carried;
+            let is_echo = is_carried && is_new(at) && !is_own && !edits.is_adopted;
+            self.set(
+                at,
+                if is_carried { Some(item.clone()) } else { merged },
+                (!is_echo).then(|| item.clone()),
+            );
+            shown.insert(at);
+        }
+        shown
+    }
+
+    /// `[base, mine, theirs] → [result, next base, next mine]`, for a value inside an item.
+    fn merge(&mut self, path: &Path, versions: [Option<&Json>; 3]) -> [Option<Json>; 3] {
+        let (rules, [base, mine, theirs]) = (self.identity.rules, versions);
+        let is_object = |value: Option<&Json>| value.is_some_and(Json::is_object);
+        let has_fields =
+            is_object(mine) && base.is_none_or(Json::is_object) && !rules.schema.is_whole(path);
+        let lists = || {
+            let items = |list: Option<&Json>| {
+                list.map_or(Some(Vec::new()), |it| Some(items_of(it)?.to_vec()))
+            };
+            let [base, mine, theirs] = [items(base)?, items(Some(mine?))?, items(Some(theirs?))?];
+            let edits = ItemEdits::default().then(&rules, path, &base, &mine, None)?;
+            let lists = Replay {
+                base: Some(&base),
+                stored: &mine,
+                theirs: &theirs,
+                is_own: false,
+                adds_last: false,
+            };
+            Some(replay(&rules, path, &edits, &lists))
+        };
+        if base == mine || rules.is_followed(path) {
+            [theirs; 3].map(Option::<&Json>::cloned)
+        } else if mine == theirs {
+            self.carries_edits = true;
+            [theirs, base, mine].map(Option::<&Json>::cloned)
+        } else if has_fields && is_object(theirs) {
+            let mut merged = [theirs; 3].map(Option::<&Json>::cloned);
+            let names: Set<_> = versions
+                .iter()
+                .flatten()
+                .flat_map(|it| it.fields())
+                .map(|(name, _)| name)
+                .collect();
+            for name in names {
+                let fields = versions.map(|version| version?.get(name));
+                if fields.first() != fields.get(1) {
+                    let fields = self.merge(&path.child(name.clone()), fields);
+                    merged
+                        .iter_mut()
+                        .flatten()
+                        .zip(fields)
+                        .for_each(|(it, field)| it.set_field(name, field));
+                }
+            }
+            merged
+        } else if has_fields && base.is_some() && theirs.is_none() {
+            self.flags.is_dormant = true;
+            [None, base.cloned(), mine.cloned()]
+        } else if let Some(list) =
+            (!matches!(self.identity.kind, Kind::Arguments)).then(lists).flatten()
+        {
+            self.flags = self.flags.or(list.flags);
+            self.carries_edits |= list.carries_edits;
+            let [items, operators] =
+                [list.items, list.operators].map(|items| Some(Json::list(items)));
+            if list.flags.is_dormant {
+                [items, base.cloned(), mine.cloned()]
+            } else {
+                [items.clone(), operators, items]
+            }
+        } else {
+            self.flags.has_moved |= base != theirs;
+            [mine, theirs, mine].map(Option::<&Json>::cloned)
+        }
+    }
+
+    fn set(&mut self, at: usize, item: Option<Json>, operators: Option<Json>) {
+        if let Some(slots) = self.items.get_mut(at).zip(self.operators.get_mut(at)) {
+            (*slots.0, *slots.1) = (item, operators);
+        }
+    }
+}
+
+/// The operator's items with the editor's among them. `moved` becomes their present versions.
+fn arranged(
+    identity: &Identity,
+    slots: Vec<Option<Json>>,
+    extra: Vec<Json>,
+    moved: &mut [Json],
+    stored: &[Json],
+) -> Vec<Json> {
+    let theirs = slots.into_iter().flatten().map(|item| (item, false));
+    let (items, mut is_editors): (Vec<Json>, Vec<bool>) =
+        theirs.chain(extra.into_iter().map(|item| (item, true))).unzip();
+    let origins = Pairing::of(identity, moved, &items).origins();
+    for ((item, is_editors), origin) in items.iter().zip(&mut is_editors).zip(origins) {
+        if let Some(moved) = origin.and_then(|at| moved.get_mut(at)) {
+            (*moved, *is_editors) = (item.clone(), true);
+        }
+    }
+    let pairing = Pairing::of(identity, stored, &items);
+    let positions: Vec<_> = (0..stored.len()).map(|at| pairing.partner(at)).collect();
+    let mut items = interleave(&items, &|at| is_editors.get(at) == Some(&true), &positions);
+    if matches!(identity.kind, Kind::Arguments) {
+        json::sort_by(&mut items, |a, b| arguments::is_leading(b).cmp(&arguments::is_leading(a)));
+    }
+    items
+}
+
+/// Whether `item` has all of `wanted`'s fields, as after an operator has filled in its defaults.
+fn includes(item: &Json, wanted: &Json) -> bool {
+    match item.is_object() && wanted.is_object() {
+        true => wanted
+            .fields()
+            .all(|(name, part)| item.get(name).is_some_and(|has| includes(has, part))),
+        false => item == wanted,
+    }
+}

@@ -1,0 +1,153 @@
+//! What is known of one kind of document, as data.
+
+use json::Json;
+
+use crate::path::{Path, Step};
+
+/// The end of a path, such as `*Probe/httpGet`. A step may start with `*`, and `/` is the root.
+pub type Tail = &'static str;
+
+#[derive(Clone, Copy, Debug, Default)]
+pub struct Schema {
+    /// Whether each top-level member is a text with a format. An edit in such a text keeps a parent
+    /// that the operator drops, where any other lies dormant.
+    pub holds_texts: bool,
+    /// Whether every document has been through a server that fills in the defaults, leaves out
+    /// empty values and respells numbers, and that puts nothing else into an item.
+    pub is_normalised: bool,
+    /// The fields that tell the items of a list apart.
+    pub keys: &'static [&'static [(Tail, &'static [&'static str])]],
+    /// Lists that have no key, each with the fields in which no item ever changes.
+    pub keyless: &'static [(Tail, &'static [&'static str])],
+    /// Lists that are arguments even without a flag, and between which a flag can move.
+    pub argument_lists: &'static [&'static str],
+    /// Parts whose fields make sense only together.
+    pub whole: &'static [Tail],
+    /// Maps that are missing where they are empty, as every list outside a text is.
+    pub vanishing: &'static [Tail],
+    /// Values that also move by ways that the merge never sees, so that the stored one counts.
+    pub kept_by_path: &'static [Tail],
+    /// Values whose changes are nobody's edit.
+    pub never_edits: &'static [Tail],
+    /// Values that the server gives out, and takes back by itself.
+    pub allocated: &'static [Tail],
+    pub defaults: &'static [&'static [DefaultValue]],
+    pub numbers: Option<Numbers>,
+}
+
+/// Values of which the server has a spelling of its own, and what each spelling means.
+pub type Numbers = (&'static [Tail], fn(&Json) -> Option<u128>);
+
+pub type DefaultValue = (Tail, Fill);
+
+#[derive(Clone, Copy, Debug)]
+pub enum Fill {
+    Json(&'static str),
+    /// It depends on the other fields of its object.
+    Computed(fn(&Json) -> Option<Json>),
+}
+
+impl Schema {
+    pub fn ends_in(path: &[Step], tail: Tail) -> bool {
+        let mut steps = path.iter().rev();
+        tail.as_bytes().rsplit(|&byte| byte == b'/').all(|part| match (part, steps.next()) {
+            (_, None) => part.is_empty(),
+            ([b'*', end @ ..], Some(step)) => step.text().as_bytes().ends_with(end),
+            (_, Some(step)) => !part.is_empty() && step.text().as_bytes() == part,
+        })
+    }
+
+    pub fn ends_in_any(path: &[Step], tails: &[Tail]) -> bool {
+        tails.iter().any(|tail| Self::ends_in(path, tail))
+    }
+
+    pub fn key(&self, list: &[Step]) -> Option<&'static [&'static str]> {
+        let mut keys = self.keys.iter().copied().flatten();
+        keys.find(|(tail, _)| Self::ends_in(list, tail)).map(|(_, key)| *key)
+    }
+
+    pub fn is_whole(&self, path: &[Step]) -> bool {
+        path.last().is_some_and(Step::is_item) && Self::ends_in_any(path, self.whole)
+    }
+
+    pub fn is_kept_by_path(&self, path: &[Step]) -> bool {
+        Self::ends_in_any(path, self.kept_by_path)
+    }
+
+    /// Whether a missing `container` is an empty one, so that dropping it only drops its members.
+    pub fn vanishes_when_empty(&self, path: &[Step], container: &Json) -> bool {
+        !self.holds_texts
+            && (container.is_list()
+                || (container.is_object() && Self::ends_in_any(path, self.vanishing)))
+    }
+
+    /// Whether leaving `value` out of `parent` would say the same.
+    pub fn is_default(&self, path: &[Step], value: &Json, parent: Option<&Json>) -> bool {
+        let mut defaults = self.defaults.iter().copied().flatten();
+        defaults.any(|&(tail, fill)| {
+            Self::ends_in(path, tail)
+                && match fill {
+                    Fill::Json(text) => *value == Json::from_valid(text),
+                    Fill::Computed(compute) => parent.and_then(compute).as_ref() == Some(value),
+                }
+        })
+    }
+
+    /// Whether a change in `parent` is none of the writer's doing.
+    pub fn is_no_edit(
+        &self,
+        path: &[Step],
+        values: [Option<&Json>; 2],
+        parent: Option<&Json>,
+    ) -> bool {
+        Self::ends_in_any(path, self.never_edits)
+            || match values {
+                [Some(_), None] if Self::ends_in_any(path, self.allocated) => true,
+                [Some(value), None] | [None, Some(value)] => {
+                    self.is_normalised && self.is_default(path, value, parent)
+                }
+                _ => false,
+            }
+    }
+
+    /// Whether the server would store both values alike.
+    pub fn is_same(&self, path: &Path, a: Option<&Json>, b: Option<&Json>) -> bool {
+        a == b || (self.is_normalised && self.is_stored_alike(path, [a, b], None))
+    }
+
+    fn is_stored_alike(
+        &self,
+        path: &Path,
+        values: [Option<&Json>; 2],
+        parent: Option<&Json>,
+    ) -> bool {
+        match values {
+            [Some(a), Some(b)] if a.is_object() && b.is_object() => {
+                a.paired_fields(b).all(|(name, x, y)| {
+                    let parent = if x.is_some() { a } else { b };
+                    self.is_stored_alike(&path.child(name.clone()), [x, y], Some(parent))
+                })
+            }
+            [Some(a), Some(b)] => match a.items().zip(b.items()) {
+                Some((a, b)) => {
+                    let item = path.child(Step::item("", ""));
+                    let is_alike = |(a, b)| self.is_stored_alike(&item, [Some(a), Some(b)], None);
+                    a.len() == b.len() && a.iter().zip(b).all(is_alike)
+                }
+                None => {
+                    let numbers =
+                        self.numbers.filter(|(at, _)| a != b && Self::ends_in_any(path, at));
+                    a == b
+                        || numbers.is_some_and(|(_, read)| read(a).is_some() && read(a) == read(b))
+                }
+            },
+            [Some(value), None] | [None, Some(value)] => {
+                let is_empty =
+                    value.is_empty_object() || value.items().is_some_and(<[_]>::is_empty);
+                (is_empty && self.vanishes_when_empty(path, value))
+                    || self.is_default(path, value, parent)
+            }
+            [None, None] => true,
+        }
+    }
+}

@@ -1,0 +1,48 @@
+//! The `scale` subresource. A Scale has no annotations, so it can neither be recorded nor show
+//! whether `spec/replicas` is kept.
+
+use ::guard::{KEEP, Role};
+use json::Cursor;
+
+use super::writers;
+use crate::{
+    report::{Report, Severity},
+    request::Object,
+    settings::Guard,
+    write::Write,
+};
+
+pub fn check_scale(write: &Write, guards: &[Guard]) -> Report {
+    let replicas = |object: &Object| {
+        object.spec.and_then(|spec| spec.get("replicas")).map(|count| count.text().to_owned())
+    };
+    let is_changed = write.old.map(replicas) != Some(replicas(write.object));
+    let guard = guards.iter().find(|guard| is_about(write, guard));
+    let mut report = Report::default();
+    if is_changed && guard.is_some_and(|guard| writers::sort(write, guard).0 == Role::Editor) {
+        let text = format!(
+            "cannot record a scale: it lasts only once spec/replicas is kept. If it is not yet, set {KEEP}=spec/replicas on the object."
+        );
+        report.add(Severity::Done, text);
+    }
+    report
+}
+
+/// The request names its parent by resource, which nearly always is the kind's English plural.
+fn is_about(write: &Write, guard: &Guard) -> bool {
+    let field = |name| {
+        write.request.resource.and_then(|resource| resource.get(name)).and_then(Cursor::as_str)
+    };
+    let (group, resource) =
+        (field("group").unwrap_or_default(), field("resource").unwrap_or_default());
+    let is_plural_of = |kind: &str| {
+        let kind = kind.to_ascii_lowercase();
+        matches!(resource.strip_prefix(&kind), Some("" | "s" | "es"))
+            || kind.strip_suffix('y').is_some_and(|stem| resource.strip_prefix(stem) == Some("ies"))
+    };
+    let selector = &guard.selector;
+    selector.groups.matches(&group)
+        && selector.kinds.iter().any(|kind| is_plural_of(kind.as_str()))
+        && selector.names.matches(write.name())
+        && selector.namespaces.matches(write.namespace())
+}
