@@ -5,7 +5,7 @@ def brief: tojson | if length > 40 then "(long)" else . end;
 
 def kept:
   if .removed then "(removed)"
-  elif has("addedItems") or has("removedItems") then "(list items)"
+  elif has("addedItems") or has("removedItems") or has("changedItems") or has("movedItems") then "(list items)"
   elif has("value") then .value | brief
   else "(as stored)"
   end;
@@ -26,7 +26,7 @@ def state($version):
   end;
 
 def is_readable:
-  type == "object" and (.version == 1 or .version == 2)
+  type == "object" and (.version == 1 or .version == 2 or .version == 3)
   and (.overrides | type == "array" and all(type == "object"));
 
 ["KIND", "NAMESPACE", "NAME", "PATH", "BY", "AT", "STATE", "KEPT", "OPERATOR"], (

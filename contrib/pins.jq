@@ -14,7 +14,7 @@ def lacks_place($is_config_map):
 
 def obstacle($is_config_map):
   if .removed then "a pin cannot remove"
-  elif has("addedItems") or has("removedItems") then "a pin cannot add to a list or take from it"
+  elif has("addedItems") or has("removedItems") or has("changedItems") or has("movedItems") then "a pin cannot add to a list or take from it"
   elif .dormant then "the edit is dormant"
   elif .binary then "a pin cannot hold binary data"
   elif has("value") | not then "the record does not hold the value"
@@ -27,7 +27,7 @@ def obstacle($is_config_map):
 | .kind as $kind
 | (.metadata.annotations["operator-guard/overrides"] // error("give one object that has a record"))
 | fromjson
-| if .version != 1 and .version != 2 then error("the record has an unknown version")
+| if .version != 1 and .version != 2 and .version != 3 then error("the record has an unknown version")
   elif (.kind // $kind) != $kind then error("the record is a copy of another object's")
   else .overrides
   end

@@ -24,6 +24,8 @@ struct Place {
     /// What the policy may take for the operator's value: the last that it sent, and whatever has
     /// been stored since without a claim.
     theirs: Vec<Option<Value>>,
+    /// Whether the operator may lack it, for all that a write which could be an echo tells.
+    may_be_addition: bool,
 }
 
 #[derive(Clone, Debug, Default, PartialEq)]
@@ -47,7 +49,7 @@ impl Ledger {
         let values = places::values(shipped)?;
         let place = |name: String| {
             let theirs = vec![values.get(&name).cloned()];
-            (name, Place { claim: Claim::Follows, theirs })
+            (name, Place { theirs, ..Place::default() })
         };
         Ok(Self { places: places::all().into_iter().map(place).collect(), wholes: BTreeSet::new() })
     }
@@ -107,8 +109,13 @@ impl Ledger {
             place.saw(&old);
             let is_back = put_back.iter().any(|path| covers(path, name));
             let is_gone = part_of(name).is_some_and(|part| !has_part(after, part));
+            // An addition leaves at once, even if a write that may have been an echo has had it since.
+            let has_left = new.is_none() && place.may_be_addition;
             check!(
-                place.theirs.contains(&new) || (old == new && !is_back) || (is_gone && !is_back),
+                has_left
+                    || place.theirs.contains(&new)
+                    || (old == new && !is_back)
+                    || (is_gone && !is_back),
                 "release gives {name} the value {new:?}, which is not the operator's"
             );
             if covers(path, name) {
@@ -144,6 +151,9 @@ impl Ledger {
                 let has_moved = place.theirs.iter().any(|earlier| *earlier != sent_value);
                 check!(name == HOTFIX && has_moved, "the edit of {name} ended for no reason");
                 place.claim = Claim::Follows;
+            }
+            if sent_value.is_none() || sent_value != old {
+                place.may_be_addition = sent_value.is_none();
             }
             place.learn(&sent_value, is_echo && sent_value == old);
             // An operator that changes a whole list makes all of it its own.
@@ -210,6 +220,7 @@ impl Place {
     fn saw(&mut self, stored: &Option<Value>) {
         if !matches!(self.claim, Claim::Kept(_)) {
             self.theirs.push(stored.clone());
+            self.may_be_addition |= stored.is_none();
         }
     }
 

@@ -19,7 +19,7 @@ use fastrand::Rng;
 use self::server::Server;
 
 const STEPS: usize = 24;
-const MAX_FAILURES_SHOWN: usize = 5;
+const MAX_FAILURES_SHOWN: usize = 3;
 
 /// The error says which rule was broken.
 type Checked<T = ()> = Result<T, String>;

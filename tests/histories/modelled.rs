@@ -104,9 +104,8 @@ impl Modelled {
         if !is_echo && rng.bool() {
             self.shipped = self.changed(rng, self.shipped.clone());
             places::normalise_hosts(&mut self.shipped);
-            // Without it, a release that ships only the editor's value could not be told from an echo.
             self.shipped["app"]["image"] =
-                (self.shipped["app"]["image"].as_u64().unwrap() + 1).into();
+                (self.shipped["app"]["image"].as_u64().unwrap() + rng.u64(..2)).into();
         }
         let mut sent = if is_echo { before.clone() } else { self.shipped.clone() };
         if is_echo && rng.bool() {

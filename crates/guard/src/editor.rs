@@ -121,8 +121,12 @@ fn edit(
     let mut put_back = Vec::new();
     for (path, edit) in ended.iter().chain(released.iter()) {
         let value = result.get(path);
-        let is_back = value != sent_tree.get(path)
-            || edit.operators.held.as_ref().is_some_and(|it| it.value() == value.as_ref());
+        let is_operators =
+            edit.operators.held.as_ref().is_some_and(|it| it.value() == value.as_ref());
+        let (is_certain, has_changed) =
+            (edit.operators.certain().is_some(), value != sent_tree.get(path));
+        let is_back =
+            if is_certain { is_operators || has_changed } else { is_operators && has_changed };
         let end = match released.get(path) {
             None if edit.flags.is_dormant
                 && !changed

@@ -74,9 +74,11 @@ impl Observation<'_> {
         let is_by_line = format.is_some_and(|(format, stored)| format.merges_by_line(&[stored]));
         match self.placement {
             Placement::Unmerged(_) => Assertion::Nothing,
-            Placement::Merged(_)
+            Placement::Merged(merged)
                 if is_as_stored
                     && !self.lacks_edit
+                    && (merged.carries_edit
+                        || (known.value().is_none() && !merged.flags.is_dormant))
                     && (is_by_line || provenance != Provenance::Own) =>
             {
                 carries(None)

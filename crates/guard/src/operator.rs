@@ -123,6 +123,7 @@ impl Reconciler<'_> {
         decision.tell_pins(self.enforce_pins(&mut document));
         decision.tell_pins(unmet_pins(context, sent));
         texts::close(rules, &mut document, stored);
+        adapt::split_texts(rules, &mut edits, &document);
 
         let [stored, sent] = [stored, sent].map(|document| pins::applied(rules, document));
         let mut tried = context.differences(&stored, &sent);

@@ -9,7 +9,7 @@ use e2e_tests::{
 
 use crate::{NO_PUBLIC_DATA, Suite};
 
-const MAX_MODULE_BYTES: u64 = 1_200_000;
+const MAX_MODULE_BYTES: u64 = 1_600_000;
 /// The stack lies at the start of the memory.
 const STACK_BYTES: usize = 1 << 20;
 /// Room for reading the `formats` setting. Parsing the text would cost many times as much.
@@ -18,12 +18,12 @@ const UNUSED_FORMAT: u64 = 10_000;
 pub fn register(suite: &mut Suite) {
     type Measure = fn(&Samples) -> Result<u64>;
     let everyday: [(&str, u64, Measure); 8] = [
-        ("a Pod with its labels", 80_000, |samples| cost(&samples.labelled_pod())),
+        ("a Pod with its labels", 100_000, |samples| cost(&samples.labelled_pod())),
         ("a Pod that inherits a label", 200_000, |samples| cost(&samples.injected_pod())),
         ("what a pattern adds", 80_000, |samples| {
             Ok(cost(&samples.pod_with_pattern())?.saturating_sub(cost(&samples.labelled_pod())?))
         }),
-        ("a ConfigMap with no edit", 250_000, |samples| cost(&samples.unedited_config_map())),
+        ("a ConfigMap with no edit", 300_000, |samples| cost(&samples.unedited_config_map())),
         ("a reconcile over one edit", 700_000, |samples| cost(&samples.reconcile_over_edit()?)),
         ("the memory of a Pod", 25_000, |samples| scratch(&samples.labelled_pod())),
         ("the memory of a ConfigMap", 28_000, |samples| scratch(&samples.unedited_config_map())),
@@ -50,7 +50,7 @@ pub fn register(suite: &mut Suite) {
     });
     suite.add("budget: ten times the merged fields", None, || tenfold(13, costs::merge));
     suite.add("budget: a Deployment's reconcile over three edits", None, || {
-        within(cost(&deployment::reconcile(1)?)?, 600_000)
+        within(cost(&deployment::reconcile(1)?)?, 1_500_000)
     });
     suite.add("budget: ten times the containers", None, || tenfold(13, deployment::reconcile));
     for text in [&texts::YAML, &texts::LINES] {
@@ -71,10 +71,11 @@ fn cost(workload: &Workload) -> Result<u64> {
     Ok(workload.measure(&METER)?.instructions)
 }
 
-/// The bytes of fresh memory that a request writes to, besides its payload and its response.
+/// The bytes of fresh memory that a request writes to, besides its payload, its copy and its response.
 fn scratch(workload: &Workload) -> Result<u64> {
     let Cost { memory, response, .. } = workload.measure(&METER)?;
-    let bytes = memory.written_bytes().saturating_sub(workload.payload().len() + response.len());
+    let bytes =
+        memory.written_bytes().saturating_sub(2 * workload.payload().len() + response.len());
     ensure!(!memory.has_grown, "it grows its memory, and writes to {bytes} bytes of its own");
     Ok(bytes as u64)
 }

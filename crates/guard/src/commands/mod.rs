@@ -141,9 +141,10 @@ pub fn sort_released(context: &Context, mut released: Edits, remaining: &Edits) 
         .iter_mut()
         .filter(|_| is_frozen)
         .for_each(|(_, edit)| edit.operators = edit.operators.assumed());
-    let undone = released.take_where(&mut |path, edit| {
+    let mut undone = released.take_where(&mut |path, edit| {
         !remaining.any_overlaps(path) && may_undo(context, path, edit)
     });
+    undone.iter_mut().for_each(|(path, edit)| _ = undo_additions_only(context, path, edit));
     if is_frozen { (undone, Edits::default()) } else { (Edits::default(), undone) }
 }
 
@@ -165,6 +166,25 @@ fn may_undo(context: &Context, path: &Path, Edit { change, operators, since, .. 
         && (operators.certain().is_some() || (would_stay && !may_be_upgrade))
         && !rules.overlaps_pin(&part)
         && !profile.is_irreversible(path)
+}
+
+/// Where the operator's list is in doubt, the other edits of its items wait for its next write.
+fn undo_additions_only(context: &Context, path: &Path, edit: &mut Edit) -> Option<()> {
+    let (items, theirs) = (edit.change.items()?, edit.operators.value()?);
+    edit.operators.certain().is_none().then_some(())?;
+    let (mut others, mut document) = (Edits::default(), Walker::new(&context.sent));
+    others.insert(
+        path.clone(),
+        Edit {
+            change: Change::Items(ItemEdits { added: Vec::new(), ..items.clone() }),
+            ..edit.clone()
+        },
+    );
+    document.set(path, Some(theirs.clone()));
+    let applied =
+        merge::apply_edits(&context.rules, &others, [&context.sent, &document.finish()], &|_| true);
+    edit.operators.held = Some(Walker::new(&applied.document).held(path));
+    Some(())
 }
 
 /// Returns the path of the edit that holds `value` now.

@@ -35,10 +35,10 @@ impl Applier<'_> {
             made = depth;
         }
         // An apply leaves the editor's items in the list, though not where a replacement puts them.
-        let lacked = edit.operators.lacked_depth().filter(|&depth| edit.owns(depth));
+        let lacked =
+            edit.operators.lacked_depth().filter(|&depth| edit.owns(depth) && !(self.is_own)(path));
         // Nor may an item move once the operator ships it too, which would restart a workload twice.
-        let is_shipped = edit.operators.value().is_some() && !self.rules.schema.holds_texts;
-        if let Some(depth) = lacked.or(edit.own.filter(|_| is_shipped)) {
+        for depth in lacked.into_iter().chain(edit.own.filter(|_| edit.operators.held.is_some())) {
             [depth, depth + 1].into_iter().for_each(|depth| self.keep_position(path.prefix(depth)));
         }
         has_place

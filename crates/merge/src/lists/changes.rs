@@ -11,14 +11,14 @@ const MAX_ADDED_OBJECTS: usize = 256;
 impl ItemEdits {
     /// Holds all of `items`, and takes the operator's additions.
     pub fn adopting(&self, rules: &Rules, list: &[Step], items: &[Json]) -> Option<Self> {
-        let (removed, are_arguments) = (self.removed.clone(), self.are_arguments);
-        let adopted = Self { removed, are_arguments, is_adopted: true, ..Self::default() };
-        let mut adopted = adopted.then(rules, list, &[], items, None)?;
+        let empty = Self { are_arguments: self.are_arguments, ..Self::default() };
+        let mut added = empty
+            .then(rules, list, &[], items, None)
+            .filter(|it| self.is_empty() || it.are_arguments == self.are_arguments)?;
         // A changed item still takes the place of the operator's.
-        let is_unchanged = |item: &Json| self.changed.iter().all(|[_, to]| to != item);
-        adopted.added.retain(is_unchanged);
-        adopted.changed.extend(self.changed.iter().cloned());
-        Some(Self { moved: self.moved.clone(), ..adopted })
+        added.added.retain(|item| self.changed.iter().all(|[_, to]| to != item));
+        let Self { added, are_arguments, .. } = added;
+        Some(Self { added, are_arguments, is_adopted: true, made_for: None, ..self.clone() })
     }
 
     /// These edits followed by those from `old` to `new`, or `None` where the list now counts whole.
@@ -53,9 +53,22 @@ impl ItemEdits {
         let earlier = if self.made_for.is_some() { &Self::default() } else { self };
         let pairing = Pairing::of(identity, &old, &new);
         let mut next = Self { are_arguments, ..earlier.clone() };
-        let fresh = next.carry_over(identity, &old, &new, &pairing);
         let operators = certain.map(|_| meanings(&theirs));
-        next.add(identity, fresh, operators.as_ref());
+        let fresh = next.carry_over(identity, [&old, &new], &pairing, operators.as_ref());
+        let unshipped = next.add(identity, fresh, operators.as_ref());
+        // The operator may have an item of that key with other values, which is now gone too.
+        let (present, namesakes) = (
+            Pairing::exact(identity, &new, &theirs),
+            Pairing::exact(identity, &unshipped, &theirs),
+        );
+        let gone = (0..unshipped.len())
+            .filter_map(|at| namesakes.partner(at))
+            .filter(|&at| !present.is_taken(at));
+        next.removed.extend(
+            gone.filter_map(|at| theirs.get(at))
+                .filter(|it| !earlier.removed.contains(it))
+                .cloned(),
+        );
 
         let origins = pairing.origins();
         let moved_before = Pairing::of(identity, &next.moved, &new).origins();
@@ -80,9 +93,9 @@ impl ItemEdits {
     fn carry_over(
         &mut self,
         identity: &Identity,
-        old: &[Json],
-        new: &[Json],
+        [old, new]: [&[Json]; 2],
         pairing: &Pairing,
+        operators: Option<&Set<String>>,
     ) -> Vec<[Option<Json>; 2]> {
         let wanted =
             Vec::from_iter(self.added.iter().chain(self.changed.iter().map(|[_, to]| to)).cloned());
@@ -115,7 +128,18 @@ impl ItemEdits {
         let removed = std::mem::take(&mut self.removed);
         let returns = Pairing::of(identity, &removed, &arrived);
         for (item, origin) in arrived.iter().zip(returns.origins()) {
-            fresh.push([origin.and_then(|at| removed.get(at)).cloned(), Some(item.clone())]);
+            // What is brought back is the editor's own, unless the operator certainly has it too.
+            let is_shipped =
+                |it: &Json| operators.is_some_and(|theirs| theirs.contains(&identity.meaning(it)));
+            match origin.and_then(|at| removed.get(at)) {
+                Some(from) if is_shipped(from) || self.are_arguments => {
+                    fresh.push([Some(from.clone()), Some(item.clone())])
+                }
+                from => fresh.extend([
+                    [from.filter(|&it| it != item).cloned(), None],
+                    [None, Some(item.clone())],
+                ]),
+            }
         }
         let still_removed =
             removed.iter().enumerate().filter(|(at, _)| returns.certain_partner(*at).is_none());
@@ -123,13 +147,15 @@ impl ItemEdits {
         fresh
     }
 
+    /// Returns the removed items that the operator certainly lacks, and that are no edit.
     fn add(
         &mut self,
         identity: &Identity,
         fresh: Vec<[Option<Json>; 2]>,
         operators: Option<&Set<String>>,
-    ) {
+    ) -> Vec<Json> {
         let operator_has = |item: &Json| operators.map(|it| it.contains(&identity.meaning(item)));
+        let mut unshipped = Vec::new();
         for versions in fresh {
             match versions {
                 [_, Some(to)] if operator_has(&to) == Some(true) => {}
@@ -137,9 +163,10 @@ impl ItemEdits {
                     self.changed.push([from, to])
                 }
                 [_, Some(to)] => self.added.push(to),
-                [Some(from), None] if operator_has(&from) != Some(false) => self.removed.push(from),
-                _ => {}
+                [Some(from), None] if operator_has(&from) == Some(false) => unshipped.push(from),
+                [from, None] => self.removed.extend(from),
             }
         }
+        unshipped
     }
 }

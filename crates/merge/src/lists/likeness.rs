@@ -69,7 +69,9 @@ fn leaves_of(identity: &Identity, item: &Json) -> Set<String> {
     fn collect(identity: &Identity, path: &Path, value: &Json, leaves: &mut Set<String>) {
         for (name, field) in value.fields() {
             let path = path.child(name.clone());
-            if !identity.rules.schema.is_default(&path, field, Some(value)) {
+            // A program that decodes a document and writes it back fills in zeros.
+            let is_zero = matches!(field.cursor().text(), "0" | "false" | "null" | "\"\"");
+            if !is_zero && !identity.rules.schema.is_default(&path, field, Some(value)) {
                 collect(identity, &path, field, leaves);
             }
         }

@@ -2,7 +2,7 @@
 
 use json::{Json, Set};
 
-use super::{Identity, Pairing, arguments, identity::Kind, interleave, items_of};
+use super::{Identity, Pairing, arguments, identity::Kind, interleave, items_of, out_of_order};
 use crate::{
     edits::{Flags, ItemEdits},
     path::Path,
@@ -138,20 +138,24 @@ pub fn replay(rules: &Rules, path: &Path, edits: &ItemEdits, lists: &Replay) -> 
     }
 
     let Replayer { items, operators, extra, carries_edits, flags, .. } = replayer;
-    let mut operators: Vec<Json> = operators.into_iter().flatten().collect();
-    left_out.sort_unstable();
-    for &place in left_out.iter().filter(|_| !lists.is_own) {
-        base.get(place)
-            .into_iter()
-            .for_each(|item| operators.insert(place.min(operators.len()), item.clone()));
-    }
+    let in_their_order: Vec<Json> = items.iter().flatten().cloned().collect();
     let is_last =
         |item: &Json| lists.adds_last && !(edits.are_arguments && arguments::is_operand(item));
     let (last, extra): (Vec<Json>, Vec<Json>) = extra.into_iter().partition(is_last);
     let items = [arranged(identity, items, extra, &mut next.moved, &stored), last].concat();
+    let carries_order = !edits.moved.is_empty()
+        && out_of_order(&Pairing::equal(identity, &in_their_order, &items).origins()).is_empty();
+    let operators = match lists.is_own {
+        true => operators.into_iter().flatten().collect(),
+        false => {
+            let left_out = left_out.iter().filter_map(|&place| base.get(place)).cloned().collect();
+            let mut moved = if carries_order { next.moved.clone() } else { Vec::new() };
+            arranged(identity, operators, left_out, &mut moved, &base)
+        }
+    };
     let [items, operators] = [items, operators]
         .map(|units| if edits.are_arguments { arguments::words(&units) } else { units });
-    let carries_edits = carries_edits || !left_out.is_empty();
+    let carries_edits = carries_edits || carries_order || !left_out.is_empty();
     Replayed { items, edits: next, operators, carries_edits, flags }
 }
 

@@ -177,7 +177,8 @@ impl<'a> Recorder<'a> {
             let position = base.tree.as_mut().ok().and_then(|tree| tree.position(&path));
             edit.position = earlier.and_then(|earlier| earlier.position).or(position);
         } else {
-            edit.own = self.parts.own(&path, base.added.or(before.lacked_depth()));
+            let lacked = edit.change.items().and(edit.operators.lacked_depth());
+            edit.own = self.parts.own(&path, base.added.or(before.lacked_depth())).or(lacked);
         }
         self.edits.insert(path, edit);
     }
