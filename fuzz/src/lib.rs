@@ -33,7 +33,10 @@ pub fn answers_well(payload: &[u8]) {
         fields.get(name).map_or(Value::Null, |raw| serde_json::from_str(raw.get()).unwrap())
     };
     assert!(field("accepted") == true || field("code").is_number());
-    assert!(!field("message").to_string().contains("could not write its patch"));
+    if let Some(patched) = fields.get("mutated_object") {
+        // The engine turns a patch on a denial, or one that is no object, into an error.
+        assert!(field("accepted") == true && patched.get().starts_with('{'));
+    }
     let warnings: Vec<String> = serde_json::from_value(field("warnings")).unwrap_or_default();
     let warnings = warnings.concat();
     assert!(warnings.len() <= 4096 && !warnings.contains(char::is_control));

@@ -7,6 +7,7 @@
 
 mod ledger;
 mod modelled;
+mod objects;
 mod places;
 mod second_pass;
 mod server;
@@ -19,7 +20,7 @@ use fastrand::Rng;
 use self::server::Server;
 
 const STEPS: usize = 24;
-const MAX_FAILURES_SHOWN: usize = 3;
+const MAX_FAILURES_SHOWN: usize = 5;
 
 /// The error says which rule was broken.
 type Checked<T = ()> = Result<T, String>;
@@ -38,9 +39,16 @@ trait History: Sized {
     fn step(&mut self, rng: &mut Rng, server: &mut Server) -> Checked;
 }
 
-fn run<H: History>() {
+fn seeds() -> std::ops::Range<u64> {
     let number = |name| std::env::var(name).ok().map(|number| number.parse::<u64>().unwrap());
-    let seeds = number("SEED").map_or(0..number("HISTORIES").unwrap_or(200), |seed| seed..seed + 1);
+    number("SEED").map_or(0..number("HISTORIES").unwrap_or(200), |seed| seed..seed + 1)
+}
+
+fn run<H: History>() {
+    run_seeds::<H>(seeds());
+}
+
+fn run_seeds<H: History>(seeds: impl Iterator<Item = u64>) {
     let failures: Vec<String> = seeds.filter_map(failure::<H>).take(MAX_FAILURES_SHOWN).collect();
     assert!(failures.is_empty(), "{}", failures.join("\n\n"));
 }

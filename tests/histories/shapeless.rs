@@ -7,7 +7,7 @@ use fastrand::Rng;
 use serde_json::{Value, json};
 
 use crate::{
-    Checked, History, check, run,
+    Checked, History, check, run, run_seeds,
     server::{KEEP, MANAGED, Manner, PADDING, RELEASE, Server},
 };
 
@@ -16,6 +16,12 @@ const NAMES: [&str; 4] = ["a", "b", "c", "image"];
 #[test]
 fn no_write_fails_loops_or_invents_with_pins_bypasses_and_little_room() {
     run::<Unruly>();
+}
+
+/// One has a second pass after a bypass under a freeze, and the other a record that is nearly full.
+#[test]
+fn that_holds_for_two_rare_histories() {
+    run_seeds::<Unruly>([1513, 2663].into_iter());
 }
 
 #[test]

@@ -5,6 +5,7 @@
 mod support;
 mod version_1;
 mod version_2;
+mod version_3;
 
 use serde_json::{Value, json};
 use support::{EDITOR, update};

@@ -48,7 +48,7 @@ fn it_gives_the_operators_values_back() {
 }
 
 #[test]
-fn an_edit_makes_it_version_2_with_every_field_as_it_was() {
+fn an_edit_makes_it_version_3_with_every_field_as_it_was() {
     let stored = stored_with(VERSION_1);
     let mut edited = stored.clone();
     edited["data"]["z"] = "mine".into();
@@ -57,9 +57,10 @@ fn an_edit_makes_it_version_2_with_every_field_as_it_was() {
 
     let mut expected = parse(&VERSION_1.into())["overrides"].take();
     expected[1]["own"] = "/config/added".into();
+    expected.as_array_mut().unwrap().iter_mut().for_each(|entry| entry["since"] = 1.into());
     let edit = json!({"path": "/z", "value": "mine", "operatorLacks": "/z", "by": EDITOR});
     expected.as_array_mut().unwrap().push(edit);
-    assert_eq!([&record["version"], &record["overrides"]], [&json!(2), &expected]);
+    assert_eq!([&record["version"], &record["overrides"]], [&json!(3), &expected]);
 }
 
 #[test]

@@ -1,7 +1,5 @@
 //! The records of release 0.2.0.
 
-use std::collections::BTreeSet;
-
 use serde_json::{Value, json};
 
 use crate::{
@@ -9,9 +7,11 @@ use crate::{
     support::{EDITOR, OPERATOR, RECORD, update},
 };
 
-const OF_CONFIG_MAP: &str = include_str!("../fixtures/record-v2.json");
-const OF_OBJECT: &str = include_str!("../fixtures/record-v2-object.json");
-const MANUAL: &str = include_str!("../../docs/record.md");
+pub const OF_CONFIG_MAP: &str = include_str!("../fixtures/record-v2.json");
+pub const OF_OBJECT: &str = include_str!("../fixtures/record-v2-object.json");
+
+/// Objects that a build of 0.2.0 stored, each with what it made of an upgrade and of `release=*`.
+const RESULTS: &str = include_str!("../fixtures/results-0.2.0.json");
 
 /// A text that is too large to be copied into a record.
 fn large(first: &str, last: &str) -> String {
@@ -78,6 +78,15 @@ fn another_edit_writes_every_field_back() {
     let record = parse(&result["metadata"]["annotations"][RECORD]);
 
     let mut expected = parse(&OF_CONFIG_MAP.into());
+    expected["version"] = 3.into();
+    expected["overrides"]
+        .as_array_mut()
+        .unwrap()
+        .iter_mut()
+        .for_each(|entry| entry["since"] = 2.into());
+    // Pairing finds the repeated flags anew, and one digest does the work of two.
+    expected["overrides"][3].as_object_mut().unwrap().remove("repeatedFlags");
+    expected.as_object_mut().unwrap().remove("merged");
     let edit = json!({"path": "/z", "value": "mine", "operatorLacks": "/z", "by": EDITOR});
     expected["overrides"].as_array_mut().unwrap().push(edit);
     assert_ne!(record["replaces"], expected["replaces"]);
@@ -97,15 +106,19 @@ fn the_record_of_an_object_holds_for_its_kind_alone() {
 }
 
 #[test]
-fn the_manual_describes_exactly_the_fields_of_the_fixtures() {
-    let records = [OF_CONFIG_MAP, OF_OBJECT].map(|record| parse(&record.into()));
-    let entries = records.iter().flat_map(|record| record["overrides"].as_array().unwrap());
-    let names =
-        records.iter().chain(entries.clone()).flat_map(|object| object.as_object().unwrap().keys());
-    let doubts = entries.filter_map(|entry| entry["inferred"].as_str());
-    let in_fixtures: BTreeSet<&str> = names.map(String::as_str).chain(doubts).collect();
-
-    let first_cells = MANUAL.lines().filter_map(|row| row.strip_prefix("| ")?.split(" |").next());
-    let described = first_cells.flat_map(|cell| cell.split('`').skip(1).step_by(2));
-    assert_eq!(described.collect::<BTreeSet<_>>(), in_fixtures);
+fn the_records_of_0_2_0_give_its_results() {
+    for case in serde_json::from_str::<Vec<Value>>(RESULTS).unwrap() {
+        let (settings, stored) = (&case["settings"], &case["stored"]);
+        let content = |object: &Value| json!([object["data"], object["spec"]]);
+        let mut release = stored.clone();
+        release["metadata"]["annotations"]["operator-guard/release"] = "*".into();
+        for (sent, user, result) in
+            [(&case["upgrade"], OPERATOR, "upgraded"), (&release, EDITOR, "released")]
+        {
+            let now = update(settings, stored, sent, user).unwrap();
+            assert_eq!(content(&now), content(&case[result]), "{result}: {}", case["name"]);
+        }
+        let reconciled = update(settings, stored, &case["shipped"], OPERATOR).unwrap();
+        assert_eq!(reconciled, *stored, "reconciled: {}", case["name"]);
+    }
 }

@@ -69,7 +69,7 @@ fn lists_edits() -> Result<()> {
     ]);
     let records = [
         ("cut", "{"),
-        ("newer", r#"{"version":3,"overrides":[]}"#),
+        ("newer", r#"{"version":4,"overrides":[]}"#),
         ("forged", r#"{"version":2,"overrides":[{"path":{},"by":"\u001b[2J"}]}"#),
     ];
     items.extend(records.map(|(name, record)| with_record(name, record)));
