@@ -28,6 +28,22 @@ unpack_registry() {
   PATH="$PATH:$folder/usr/bin"
 }
 
+# These print the folder of a writer's program. One on PATH could be of any version, so it does not count.
+helm_folder() { scripts/conda-env.sh "helm$1" "kubernetes-helm=$1"; }
+kubeadm_folder() { scripts/conda-env.sh kubeadm kubernetes-node=1.34; }
+
+ansible_folder() {
+  local folder=$PWD/.tools/ansible packages=('ansible==12.*' 'kubernetes==34.*') python
+  if [[ $(cat "$folder/.packages" 2>/dev/null) != "${packages[*]}" ]]; then
+    python=$(scripts/conda-env.sh python python=3.12)
+    echo "Installing ${packages[*]} with pip" >&2
+    "$python/python3" -m venv --clear "$folder"
+    "$folder/bin/pip" install --quiet --no-compile --disable-pip-version-check "${packages[@]}" >&2
+    echo "${packages[*]}" >"$folder/.packages"
+  fi
+  echo "$folder/bin"
+}
+
 install_tools() {
   [[ $OSTYPE == linux* ]] || fail "The cluster tests need Linux: kube-apiserver is built for nothing else."
   from_conda kubernetes-server=1.34 kube-apiserver kube-controller-manager
@@ -35,6 +51,13 @@ install_tools() {
   from_conda kubernetes-helm helm
   local tool
   for tool in etcd oras cosign jq openssl curl; do from_conda "$tool" "$tool"; done
+  # Not left to the stories, which cannot see the user's configuration of pip and micromamba.
+  {
+    helm_folder 3
+    helm_folder 4
+    kubeadm_folder
+    ansible_folder
+  } >/dev/null
   has docker-registry || unpack_registry
   has policy-server || cargo build --quiet --locked --package e2e-tests --bin webhook
 }
