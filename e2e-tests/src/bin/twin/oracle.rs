@@ -1,0 +1,202 @@
+//! Remembers what the editor changed, and judges how the guarded object differs from its twin.
+
+use std::collections::BTreeSet;
+
+use serde_json::Value;
+
+use crate::{
+    dependent,
+    difference::{Difference, differences},
+    ending::Failure,
+    place::{Place, Step},
+    record,
+};
+
+#[derive(Default)]
+pub struct Oracle {
+    edits: Vec<Edit>,
+    /// Differences that are no edit, and of which the policy warned when they arose.
+    warned_of: Vec<Place>,
+    /// The cases of dependent fields that the history has brought about.
+    pub cases: BTreeSet<&'static str>,
+}
+
+/// One leaf that an editor's write changed.
+struct Edit {
+    place: Place,
+    value: Value,
+    /// False for what the API server filled in, for a return to the operator's value, and once a later
+    /// write has changed the leaf again. The objects may differ there, and need not.
+    must_hold: bool,
+    /// The release's value and the twin's when the edit was made, where the policy could know them.
+    base: Option<[Vec<Value>; 2]>,
+}
+
+/// All in comparable form.
+pub struct Scene<'a> {
+    pub release: &'a Value,
+    pub twin: &'a Value,
+    pub guarded: &'a Value,
+}
+
+pub struct EditorsWrite<'a> {
+    pub sent: &'a Value,
+    pub stored: &'a Value,
+    /// The twin as it was when an operator's write last got through to the guarded object.
+    pub last_merged: &'a Value,
+    /// Whether no freeze and no release has come since.
+    pub is_settled: bool,
+}
+
+impl Oracle {
+    pub fn note_edit(&mut self, before: &Scene, write: &EditorsWrite) {
+        let changes = differences(before.guarded, write.stored);
+        for edit in &mut self.edits {
+            let is_overwritten = changes.iter().any(|change| {
+                change.place.may_be(&edit.place)
+                    || change.place.covers(&edit.place) && change.unpaired.is_some()
+            });
+            let was_undone = edit.is_shown(before.guarded) && !edit.is_shown(write.stored);
+            edit.must_hold &= !is_overwritten && !was_undone;
+            edit.place.follow(write.stored);
+        }
+        for Difference { mut place, right: value, .. } in changes {
+            let earlier = self.edits.iter().map(|edit| &edit.place);
+            place.learn_names(earlier);
+            place.follow(before.twin);
+            let has = |object| place.values_in(object).contains(&value);
+            let must_hold = has(write.sent)
+                && has(write.stored)
+                && !has(before.twin)
+                && !has(write.last_merged);
+            let base = [before.release, before.twin].map(|object| place.values_in(object));
+            self.edits.push(Edit {
+                place,
+                value,
+                must_hold,
+                base: write.is_settled.then_some(base),
+            });
+        }
+    }
+
+    pub fn note_upgrade(&mut self, twin: &Value) {
+        self.edits.iter_mut().for_each(|edit| edit.place.follow(twin));
+    }
+
+    pub fn note_release(&mut self, part: &Place) {
+        self.edits.retain(|edit| !part.covers(&edit.place));
+        self.warned_of.clear();
+    }
+
+    /// A part around the edit of this number that can be named without knowing how items are paired.
+    pub fn part_to_release(&self, number: usize) -> Option<Place> {
+        let edits: Vec<&Edit> = self.edits.iter().filter(|edit| edit.must_hold).collect();
+        let place = &edits.get(number.checked_rem(edits.len())?)?.place;
+        let depth = match place.to_string() {
+            path if path.starts_with("/spec/template/spec/containers/name=main/") => 6,
+            path if path.starts_with("/spec/template/") => 4,
+            _ => 2,
+        };
+        Some(place.prefix(depth))
+    }
+
+    pub fn judge(
+        &mut self,
+        scene: &Scene,
+        record: &Value,
+        was_warned: bool,
+    ) -> Result<(), Failure> {
+        let mut warned_of = Vec::new();
+        for difference in differences(scene.twin, scene.guarded) {
+            let Difference { place, left, right, .. } = &difference;
+            if self.edits.iter().any(|edit| edit.reaches(&difference))
+                || self.is_servers(place, scene)
+            {
+                continue;
+            }
+            let fail = |what| {
+                Failure::at(
+                    what,
+                    place,
+                    format!("the twin has {left}, and the guarded object {right}"),
+                )
+            };
+            let case = |edit: &Edit| {
+                dependent::case_of(&difference, &edit.place, scene.twin, scene.guarded)
+            };
+            match self.edits.iter().find_map(case) {
+                None if self.edits.is_empty() => {
+                    return Err(fail("no edit stands, and they differ"));
+                }
+                None => return Err(fail("they differ where nobody edited")),
+                Some(case) if was_warned || self.warned_of.iter().any(|it| it.may_be(place)) => {
+                    self.cases.insert(case);
+                    warned_of.push(place.clone());
+                }
+                Some(_) => return Err(fail("a dependent field differs without a warning")),
+            }
+        }
+        self.warned_of = warned_of;
+        if let ([], [entry, ..]) = (&self.edits[..], record::entries(record)) {
+            return Err(Failure::new("no edit stands, and the record has one", entry));
+        }
+        let unflagged = |edit: &&Edit| edit.must_hold && !record::flags(record, &edit.place);
+        self.edits.iter().filter(unflagged).try_for_each(|edit| edit.check_unflagged(scene))
+    }
+
+    /// Whether the API server chose the value, which it may do differently for the two.
+    fn is_servers(&self, place: &Place, scene: &Scene) -> bool {
+        let is_default = self.edits.iter().any(|edit| dependent::is_default_of(place, &edit.place));
+        // A node port that was once asked for stays allocated.
+        (is_default || place.last_field() == "nodePort")
+            && place.values_in(scene.release) == [Value::Null]
+    }
+}
+
+impl Edit {
+    fn is_shown(&self, object: &Value) -> bool {
+        let values = self.place.values_in(object);
+        values.contains(&self.value) || self.place.is_order() && values == [Value::Null]
+    }
+
+    fn check_unflagged(&self, scene: &Scene) -> Result<(), Failure> {
+        let Self { place, value, .. } = self;
+        if !self.is_shown(scene.guarded) {
+            let detail = format!(
+                "the editor wants {value}, and it is {}",
+                place.values_in(scene.guarded)[0]
+            );
+            return Err(Failure::at("an edit is neither shown nor flagged", place, detail));
+        }
+        let now = [scene.release, scene.twin].map(|object| place.values_in(object));
+        let has_moved =
+            |(then, now): (&Vec<Value>, &Vec<Value>)| then != now && !now.contains(value);
+        if !place.is_order()
+            && self.base.as_ref().is_some_and(|base| base.iter().zip(&now).all(has_moved))
+        {
+            let detail = format!("the editor wants {value}, and the operator now {}", now[1][0]);
+            return Err(Failure::at("an edit hides an upgrade, and is not flagged", place, detail));
+        }
+        Ok(())
+    }
+
+    /// Whether the edit itself accounts for the difference.
+    fn reaches(&self, difference: &Difference) -> bool {
+        let (place, port) = (&difference.place, self.place.identified_port());
+        if let Some(Step::Order(first, second)) = place.0.last() {
+            // An item that was added has no place among those that the operator adds.
+            let items =
+                [first, second].map(|names| place.parent().child(Step::Item(names.clone())));
+            return items.iter().any(|item| item.may_be(port.as_ref().unwrap_or(&self.place)))
+                || self.place.is_order() && self.place.parent().may_be(&place.parent());
+        }
+        let is_in_removal = self.value.is_null() && self.place.covers(place);
+        let only_holds_it = difference.left.is_null()
+            && !place.last_field().is_empty()
+            && place.covers(&self.place);
+        // With a new name and a new number, the port cannot be paired with the twin's.
+        let is_renamed_port =
+            port.zip(difference.unpaired.as_ref()).is_some_and(|(a, b)| a.may_be(b));
+        self.place.may_be(place) || is_in_removal || only_holds_it || is_renamed_port
+    }
+}
