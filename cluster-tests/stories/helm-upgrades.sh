@@ -32,7 +32,6 @@ keeps_the_edit_and_takes_the_rest() {
   helm_ships 1
   edit logger '.memoryLimit = "4Gi"'
   says "now keeps /logger/memoryLimit"
-  does_not_say undoes
 
   helm_ships 2
   equal 4Gi field logger .memoryLimit

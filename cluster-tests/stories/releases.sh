@@ -54,17 +54,16 @@ releases_a_volume_of_a_freeze() {
 }
 
 releases_additions_to_a_pod() {
+  local names='.containers | [., .[0].env] | map(map(.name) | sort)' new_image='.spec.template.spec.containers[0].image = "manager:2"'
   begin_with controller 1
-  local shipped
-  shipped=$(pod .)
   edit_pod '{containers: [{name: "manager", env: [{name: "PROXY", value: "on"}]}, {name: "sidecar", image: "sidecar:1"}]}'
   says "now keeps"
-  if [[ $way == helm ]]; then ships "$way" controller 1; else stamp_the_template; fi
-  equal '[["manager","sidecar"],["PROXY","RELEASE"]]' pod '.containers | [., .[0].env] | map(map(.name) | sort)'
+  if [[ $way == helm ]]; then ships "$way" controller 1 "$new_image"; else stamp_the_template; fi
+  equal '[["manager","sidecar"],["PROXY","RELEASE"]]' pod "$names"
   release_all deployment/controller
-  equal "$shipped" pod .
-  ships "$way" controller 1
-  equal "$shipped" pod .
+  equal '[["manager"],["RELEASE"]]' pod "$names"
+  ships "$way" controller 1 "$new_image"
+  equal '[["manager"],["RELEASE"]]' pod "$names"
 }
 
 # settings [JQ_FILTER]
@@ -73,7 +72,7 @@ settings() { jq -n '{apiVersion: "v1", kind: "ConfigMap", metadata: {name: "sett
 releases_an_added_key() {
   begin_with settings
   succeeds k patch configmap settings --patch '{"data": {"mine": "on"}}'
-  if [[ $way == helm ]]; then ships "$way" settings; else another_controller_patches configmap/settings '{data: {ca: "a"}}'; fi
+  if [[ $way == helm ]]; then ships "$way" settings '.data.mode = "new"'; else another_controller_patches configmap/settings '{data: {ca: "a"}}'; fi
   equal on read_back configmap/settings .data.mine
   release_all configmap/settings
   equal null read_back configmap/settings .data.mine
@@ -86,6 +85,7 @@ releases_the_removal_of_a_dropped_key() {
   succeeds k patch configmap settings --patch '{"data": {"old": null}}'
   ships "$way" settings 'del(.data.old)'
   release_all configmap/settings
+  equal '{"mode":"plain"}' read_back configmap/settings .data
   ships "$way" settings 'del(.data.old)'
   equal '{"mode":"plain"}' read_back configmap/settings .data
 }
@@ -95,6 +95,7 @@ releases_the_removal_of_a_dropped_field() {
   edit_pod '{priorityClassName: null}'
   ships "$way" controller 1
   release_all deployment/controller
+  equal null pod .priorityClassName
   ships "$way" controller 1
   equal null pod .priorityClassName
 }

@@ -92,6 +92,14 @@ pub fn case_of(
     if twin["kind"] == "Service" && [place, edit].iter().all(|it| has(it, &OF_A_SERVICES_TYPE)) {
         return Some("a Service's type");
     }
+    // The API server wants a name on each port of a Service that has several.
+    let ports = guarded["spec"]["ports"].as_array().map_or(&[][..], Vec::as_slice);
+    if matches!(ports, [only] if only["name"].is_null())
+        && has(place, &["ports"])
+        && has(edit, &["ports"])
+    {
+        return Some("a Service's unnamed port");
+    }
     if let Some(mount) = unpaired.filter(|part| part.parent().last_field() == "volumeMounts") {
         let volume = &mount.child(Step::Field("name".to_owned())).values_in(twin)[0];
         let mut volumes =

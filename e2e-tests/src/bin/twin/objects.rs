@@ -15,6 +15,10 @@ pub const SLOTS: usize = 32;
 /// Stands for the object's own node port, since no two Services can share one.
 const NODE_PORT: &str = "a node port";
 
+/// The policy's own, a copy of the manifest with its name, and a count of writes.
+const IGNORED_ANNOTATIONS: [&str; 4] =
+    [FREEZE, "operator-guard/", "kubectl.kubernetes.io/last-applied", "deprecated.daemonset."];
+
 /// The guarded object, or its twin.
 pub struct Subject {
     pub namespace: &'static str,
@@ -61,9 +65,8 @@ impl Subject {
         let mut object = opened(stored);
         let mut annotations =
             object["metadata"]["annotations"].as_object().cloned().unwrap_or_default();
-        annotations.retain(|key, _| {
-            key != FREEZE && !key.starts_with("operator-guard/") && !key.contains("last-applied")
-        });
+        annotations
+            .retain(|key, _| !IGNORED_ANNOTATIONS.iter().any(|start| key.starts_with(start)));
         object["metadata"] =
             json!({"labels": object["metadata"]["labels"], "annotations": annotations});
         for field in ["clusterIP", "clusterIPs", "healthCheckNodePort"] {

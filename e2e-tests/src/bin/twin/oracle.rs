@@ -153,6 +153,16 @@ impl Oracle {
     }
 }
 
+/// A release of all edits brings back nothing that the operator has dropped, even until its next write.
+pub fn check_release(before: &Value, after: &Value, twin: &Value) -> Result<(), Failure> {
+    let is_stale = |change: &Difference| {
+        change.left.is_null() && change.place.values_in(twin) == [Value::Null]
+    };
+    let Some(change) = differences(before, after).into_iter().find(is_stale) else { return Ok(()) };
+    let detail = format!("it is {} again", change.right);
+    Err(Failure::at("a release brings back what the twin lacks", &change.place, detail))
+}
+
 impl Edit {
     fn is_shown(&self, object: &Value) -> bool {
         let values = self.place.values_in(object);
@@ -171,7 +181,10 @@ impl Edit {
         let now = [scene.release, scene.twin].map(|object| place.values_in(object));
         let has_moved =
             |(then, now): (&Vec<Value>, &Vec<Value>)| then != now && !now.contains(value);
-        if !place.is_order()
+        // Of two ports with one number, the other may be the operator's.
+        let is_hidden = !place.values_in(scene.guarded).contains(&now[1][0]);
+        if is_hidden
+            && !place.is_order()
             && self.base.as_ref().is_some_and(|base| base.iter().zip(&now).all(has_moved))
         {
             let detail = format!("the editor wants {value}, and the operator now {}", now[1][0]);

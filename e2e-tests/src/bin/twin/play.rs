@@ -19,7 +19,7 @@ use crate::{
     difference::differences,
     ending::{CutShort, Failure},
     objects::{FREEZE, Subject},
-    oracle::{EditorsWrite, Oracle, Scene},
+    oracle::{EditorsWrite, Oracle, Scene, check_release},
     place::Place,
     record,
     writer::{Shipment, Writer},
@@ -216,11 +216,8 @@ impl Player<'_> {
             body[field] = self.release[field].clone();
         }
         let [twin, guarded] = [&self.twin, &self.guarded].map(|side| side.subject.manifest(&body));
-        if refusal_of(self.api.dry_run(Verb::Patch, &twin))?.is_some() {
-            return Ok(());
-        }
+
         self.note("another controller patches", patch);
-        self.shipped_at = None;
         self.twin.stored = self.api.write(Verb::Patch, &twin)?.object;
         let before = self.guarded.comparable();
         let warnings =
@@ -234,13 +231,17 @@ impl Player<'_> {
 
     fn edit(&mut self, changes: &[Change]) -> Result<()> {
         let sent = self.guarded.subject.edited(&self.guarded.stored, changes);
-        let refusal = refusal_of(self.api.dry_run(Verb::Edit, &sent))?;
-        if sent == self.guarded.stored || refusal.is_some_and(|it| !it.contains("webhook")) {
+        if sent == self.guarded.stored {
+            return Ok(());
+        }
+        let (twin, before) = (self.twin.comparable(), self.guarded.comparable());
+        let written = self.write_guarded(Verb::Edit, &sent, "the edit is denied");
+        let failure = written.as_ref().err().and_then(|error| error.downcast_ref::<Failure>());
+        if failure.is_some_and(|it| !it.detail.contains("webhook")) {
             return Ok(());
         }
         self.note("edit", json!(changes));
-        let (twin, before) = (self.twin.comparable(), self.guarded.comparable());
-        self.write_guarded(Verb::Edit, &sent, "the edit is denied")?;
+        written?;
         self.oracle.note_edit(
             &Scene { release: &self.release, twin: &twin, guarded: &before },
             &EditorsWrite {
@@ -256,8 +257,12 @@ impl Player<'_> {
     fn release(&mut self, part: &Place) -> Result<()> {
         let path = part.to_string();
         let path = if path.is_empty() { "*" } else { path.trim_start_matches("/data") };
+        let (before, was_settled) = (self.guarded.comparable(), self.is_settled);
         self.command(&format!("release {path}"), "operator-guard/release", Some(path))?;
         self.oracle.note_release(part);
+        if was_settled && part.0.is_empty() {
+            check_release(&before, &self.guarded.comparable(), &self.twin.comparable())?;
+        }
         Ok(())
     }
 

@@ -91,9 +91,7 @@ impl Writer {
             Self::Kubeadm => api.write(verb, &shipment.twin).and_then(|_| kubeadm(shipment)),
             _ => {
                 api.write(verb, &shipment.twin)?;
-                if !shipment.is_first {
-                    api.dry_run(verb, &shipment.guarded)?;
-                }
+
                 Ok(api.write(verb, &shipment.guarded)?.warnings)
             }
         }
