@@ -173,15 +173,10 @@ impl Player<'_> {
             [&self.twin, &self.guarded].map(|it| it.subject.manifest(&self.release));
         let shipment =
             Shipment { twin, guarded, is_first: self.twin.stored.is_null(), folder: self.folder };
-        let warnings = self.writer.ship(self.api, &shipment).map_err(|error| {
-            match error.downcast_ref::<Refusal>() {
-                Some(refusal) if refusal.0.contains(&self.twin.subject.name) => CutShort.into(),
-                Some(refusal) => {
-                    Failure::refused("the operator's write is refused", refusal).into()
-                }
-                None => error,
-            }
-        })?;
+        let warnings = match self.writer.ship(self.api, &shipment) {
+            Ok(warnings) => warnings,
+            Err(error) => return Err(self.blame(&error.downcast()?, &shipment.twin)?),
+        };
         self.twin.stored = self.api.get(&shipment.twin)?;
         self.guarded.stored = self.api.get(&shipment.guarded)?;
         self.shipped_at = Some(Instant::now());
@@ -189,6 +184,17 @@ impl Player<'_> {
             return Err(Failure::new("the operator's write lifts the freeze", FREEZE).into());
         }
         Ok(warnings)
+    }
+
+    /// A Service's release can be valid once, as the change of its type, and never again.
+    fn blame(&self, refusal: &Refusal, twin: &Value) -> Result<anyhow::Error> {
+        let repeated = refusal_of(self.api.dry_run(self.writer.verb(false), twin))?;
+        if refusal.0.contains(&self.twin.subject.name)
+            || repeated.is_some_and(|it| it.contains("is invalid"))
+        {
+            return Ok(CutShort.into());
+        }
+        Ok(Failure::refused("the operator's write is refused", refusal).into())
     }
 
     fn repeat(&mut self) -> Result<()> {
