@@ -5,7 +5,7 @@ source cluster-tests/lib/controller.sh
 
 real=../shared/data/kserve/inferenceservice-config-kserve
 config_map=configmap/inferenceservice-config
-opened='.data | map_values(fromjson? // .)'
+opened='.data | map_values(if startswith("{") then fromjson else . end)'
 
 # These two print the ConfigMap of release 1 or 2.
 small_release() { shipped "$1" | jq 'del(.metadata.ownerReferences)'; }
