@@ -24,14 +24,49 @@ scenarios:
       - *repeat
       - audit: true
 
-  - name: Where both insert at one place both stay, and the same lines stay once
+  - name: Where both insert at one place both runs stay, and the same run stays once
     settings: *lines
     stored: *shipped
     steps:
-      - edit: {data: {conf: "errors\nlog\nmine\ncache 30\nloop\n"}}
+      - edit: {data: {conf: "errors\nlog\nmine\ncache 30\nloop\nlast\n"}}
       - by: operator
-        replace: {<<: *map, data: {conf: "errors\nlog\ntheirs\ncache 30\nloop\n"}}
-        expect: {stored: {/data/conf: "errors\nlog\nmine\ntheirs\ncache 30\nloop\n"}, neverSays: [conflict]}
+        replace: {<<: *map, data: {conf: "last\nerrors\ntheirs\ncache 30\nloop\n"}}
+        expect: {stored: {/data/conf: "errors\nlog\nmine\ntheirs\ncache 30\nloop\nlast\n"}, neverSays: [conflict]}
+
+  - name: A role is not granted to somebody whom the editor never named
+    settings: *lines
+    stored: {<<: *map, data: {conf: "g, alice, role:readonly\n"}}
+    steps:
+      - edit: {data: {conf: &admin "g, alice, role:admin\n"}}
+      - by: operator
+        replace: {<<: *map, data: {conf: "g, everyone, role:readonly\n"}}
+        expect: {stored: {/data/conf: *admin}, says: [conflict, line 1]}
+
+  - name: An operator that appends the line that it misses meets the same text each time
+    settings: *lines
+    stored: *shipped
+    steps:
+      - *edit
+      - &appends
+        by: operator
+        edit: {data: {conf: "errors\ncache 120\nloop\ncache 30\n"}}
+        expect: {stored: {/data/conf: "errors\ncache 120\nloop\n"}, neverSays: [conflict]}
+      - {<<: *appends, expect: {unchanged: true}}
+      - *upgrade
+
+  - name: A script stays whole at a conflict, and takes what was held back once that is gone
+    settings: *lines
+    stored: {<<: *map, data: {conf: "#!/bin/sh\nA=1\nB=1\n"}}
+    steps:
+      - edit: {data: {conf: &script "#!/bin/sh\nA=2\nB=1\n"}}
+      - &held
+        by: operator
+        replace: {<<: *map, data: {conf: "#!/bin/sh\nA=3\nB=2\n"}}
+        expect: {stored: {/data/conf: *script}, says: [conflict, line 2]}
+      - {<<: *held, expect: {unchanged: true}}
+      - by: operator
+        replace: {<<: *map, data: {conf: "#!/bin/sh\nA=1\nB=2\n"}}
+        expect: {stored: {/data/conf: "#!/bin/sh\nA=2\nB=2\n"}}
 
   - name: An upstream address survives the change to forward, and to a block
     settings: *lines

@@ -4,13 +4,13 @@ use merge::formats::lines::{Unmerged, merge};
 
 use crate::Key;
 
-fn text(lines: &str) -> String {
+pub fn text(lines: &str) -> String {
     lines.replace('|', "\n") + "\n"
 }
 
 /// The operator sends a text that owes nothing to the editor.
 #[track_caller]
-fn upgrade([base, stored, sent]: [&str; 3], expected: &str, conflicts: &[usize]) {
+pub fn upgrade([base, stored, sent]: [&str; 3], expected: &str, conflicts: &[usize]) {
     let merged = Key::edited(&text(base), &text(stored)).write(&text(sent));
     assert_eq!(merged.text, text(expected));
     assert_eq!(merged.conflicts, conflicts);
@@ -19,7 +19,7 @@ fn upgrade([base, stored, sent]: [&str; 3], expected: &str, conflicts: &[usize])
 
 /// The operator sends some of the editor's changes, and then `own`, its text without them.
 #[track_caller]
-fn echo([base, stored, sent]: [&str; 3], expected: &str, own: &str) {
+pub fn echo([base, stored, sent]: [&str; 3], expected: &str, own: &str) {
     let mut key = Key::edited(&text(base), &text(stored));
     let merged = key.write(&text(sent));
     assert_eq!((merged.text, merged.operators), (text(expected), text(own)));
@@ -44,7 +44,13 @@ fn insertions_at_one_place_both_stay() {
 #[test]
 fn the_same_insertion_stays_once() {
     echo(["a|z", "a|x|z", "a|x|z"], "a|x|z", "a|z");
-    echo(["a|z", "a|log|x|z", "a|y|log|z"], "a|y|log|x|z", "a|y|z");
+    echo(["a|z", "a|log|x|z", "a|y|log|x|z"], "a|y|log|x|z", "a|y|z");
+    echo(["a|z", "a|log|x|z", "a|log|z|y"], "a|log|x|z|y", "a|z|y");
+}
+
+#[test]
+fn two_added_runs_share_no_line() {
+    upgrade(["a|z", "a|log|x|z", "a|y|log|z"], "a|y|log|log|x|z", &[]);
 }
 
 #[test]
@@ -77,7 +83,7 @@ fn one_line_is_merged_word_by_word() {
     );
     upgrade(["health", "health :81", "health {|  x|}"], "health :81 {|  x|}", &[]);
     upgrade(["health", "health {|  x|}", "health :81"], "health :81 {|  x|}", &[]);
-    upgrade(["a=1,b=1", "a=2,b=1", "a=1,b=3"], "a=2,b=3", &[]);
+    upgrade(["a=1,b=1", "a=2,b=1", "a=1,b=1,c=3"], "a=2,b=1,c=3", &[]);
     upgrade(["to: [a]", "to: [a, b]", "to: [a, c]"], "to: [a, b, c]", &[]);
     upgrade(["a b", "x a b", "b"], "x b", &[]);
 }
@@ -111,12 +117,40 @@ fn no_value_is_made_of_two_halves() {
 fn a_value_does_not_pass_to_another_setting_that_took_the_lines_place() {
     upgrade(["listen any on", "log all on", "listen any off"], "log all on", &[1]);
     upgrade(["listen any on", "listen any off", "log all on"], "listen any off", &[1]);
-    upgrade(["ttl 30", "ttl 120", "cache 30"], "cache 120", &[]);
+    upgrade(["ttl 30", "ttl 120", "cache 30"], "ttl 120", &[1]);
+}
+
+#[test]
+fn two_replaced_words_are_never_combined() {
+    let grant = "g, alice, role:admin";
+    upgrade(["g, alice, role:readonly", grant, "g, everyone, role:readonly"], grant, &[1]);
+    upgrade(["deny 10.0.0.1", "deny all", "allow 10.0.0.1"], "deny all", &[1]);
+    upgrade(["a=1,b=1", "a=2,b=1", "a=1,b=3"], "a=2,b=1", &[1]);
+}
+
+#[test]
+fn commenting_a_line_out_or_in_combines_with_nothing() {
+    upgrade(["cache 30", "cache 99", "# cache 30"], "cache 99", &[1]);
+    upgrade(["cache 30", "#cache 30", "cache 30 a"], "#cache 30", &[1]);
+    upgrade(["# cache 30", "cache 30", "# cache 60"], "cache 30", &[1]);
+    echo(["# cache 30", "cache 99", "cache 30"], "cache 99", "# cache 30|cache 30");
+    upgrade(["on 80 ssl", "on 80 # ssl", "on 80 ssl h2"], "on 80 # ssl", &[1]);
+}
+
+#[test]
+fn a_line_that_both_dropped_is_no_conflict_with_the_editors_lines_in_its_place() {
+    let merged =
+        Key::edited(&text("a 1|tries 3 on|z"), &text("a 1|mine 1 on|z")).write(&text("a 2|z"));
+    assert_eq!((merged.text, merged.conflicts), (text("a 2|mine 1 on|z"), vec![]));
 }
 
 #[test]
 fn a_changed_first_line_outlives_the_rest_of_its_block() {
-    upgrade(["dns . a {|  max|}|z", "dns . b {|  max|}|z", "proxy . a|z"], "proxy . b|z", &[]);
+    upgrade(
+        ["forward . a {|  max|}|z", "forward . b {|  max|}|z", "proxy . a|z"],
+        "proxy . b|z",
+        &[],
+    );
     upgrade(["dns . a {|  max|}|z", "dns . a|z", "dns . b {|  max|}|z"], "dns . b|z", &[]);
 }
 
@@ -138,7 +172,7 @@ fn nothing_is_left_outside_a_block_that_one_side_removed() {
 #[test]
 fn a_change_follows_a_line_that_the_other_side_moved() {
     upgrade(["n 1|a|b|c", "n 5|a|b|c", "a|b|c|n 1"], "a|b|c|n 5", &[]);
-    upgrade(["n 1|a|b|c", "a|b|c", "a|b|c|n 1"], "a|b|c", &[]);
+    echo(["n 1|a|b|c", "a|b|c", "A|b|c|n 1"], "A|b|c", "n 1|A|b|c");
     upgrade(["n 1|a|b|c", "a|b|c|n 1", "n 5|a|b|c"], "a|b|c|n 5", &[]);
 }
 
@@ -171,7 +205,7 @@ fn an_echo_that_changes_the_editors_block_does_not_double_it() {
     let stored = "a|corp {|  proxy . 10.0.0.2|}";
     echo(["a", stored, "A|corp {|  forward . 10.0.0.2|}"], "A|corp {|  proxy . 10.0.0.2|}", "A");
     let merged = Key::edited("a\n", &text(stored)).write(&text("A|corp {|  forward . 10.0.0.2|}"));
-    assert_eq!(merged.conflicts, [3]);
+    assert_eq!(merged.conflicts, [2]);
 }
 
 #[test]

@@ -1,4 +1,4 @@
-//! Seeded histories of one key, in which editor and operator never change the same word.
+//! Seeded histories of one key, in which editor and operator never change the same line.
 
 use fastrand::Rng;
 use merge::formats::lines::is_same;
@@ -92,7 +92,7 @@ fn play(writes: fn(&mut History) -> Config) {
 }
 
 #[test]
-fn edits_and_upgrades_to_different_words_all_arrive() {
+fn edits_and_upgrades_to_different_lines_all_arrive() {
     play(|history| history.release.clone());
 }
 

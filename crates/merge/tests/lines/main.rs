@@ -7,8 +7,10 @@
     reason = "a test's helpers fail it by panicking"
 )]
 
+mod blocks;
 mod cases;
 mod histories;
+#[expect(dead_code, reason = "the root crate's histories use the rest")]
 mod model;
 mod neighbours;
 mod noise;

@@ -17,7 +17,8 @@ pub struct Setting {
     pub values: [String; 2],
 }
 
-/// Sections by name. They start alike, so that most lines of the text have twins.
+/// Sections by name. They start alike, so that most lines of the text have twins. A renamed one
+/// has a suffix after a dot, which tells the model, and not the merge, which section it was.
 #[derive(Clone, Debug)]
 pub struct Config(Vec<(String, Vec<Setting>)>);
 
@@ -27,10 +28,16 @@ pub enum Change {
     Remove { section: String, name: String },
     Insert { section: String, before: Option<String>, setting: Setting },
     AddSection { before: Option<String>, section: String },
+    RenameSection { section: String, suffix: String },
+    ReplaceSection { section: String, with: (String, Vec<Setting>) },
 }
 
 fn word(rng: &mut Rng) -> String {
     (0..8).map(|_| rng.lowercase()).collect()
+}
+
+pub fn id(section: &str) -> &str {
+    section.split('.').next().unwrap()
 }
 
 fn usual_settings() -> Vec<Setting> {
@@ -53,6 +60,7 @@ impl Config {
 
     pub fn any_change(&self, rng: &mut Rng) -> Change {
         let (section, settings) = rng.choice(&self.0).unwrap().clone();
+        let section = id(&section).to_owned();
         let name = rng.choice(&settings).map(|setting| setting.name.clone());
         match (rng.u8(..8), name) {
             (0..4, Some(name)) => {
@@ -69,27 +77,47 @@ impl Config {
         }
     }
 
+    /// Renames a section, or writes another in its place, which may have one of the usual lines.
+    pub fn any_block_change(&self, rng: &mut Rng) -> Change {
+        let section = id(&rng.choice(&self.0).unwrap().0).to_owned();
+        if rng.bool() {
+            return Change::RenameSection { section, suffix: word(rng) };
+        }
+        let own = |_| Setting { name: word(rng), values: [word(rng), "on".into()] };
+        let mut settings: Vec<Setting> = (0..2).map(own).collect();
+        settings.extend(rng.choice(usual_settings()).filter(|_| rng.bool()));
+        Change::ReplaceSection { section, with: (word(rng), settings) }
+    }
+
+    fn find(&self, section: &str) -> Option<usize> {
+        self.0.iter().position(|(name, _)| id(name) == section)
+    }
+
     /// Whether the line that `change` concerns is there.
     pub fn has(&self, change: &Change) -> bool {
         let (section, name) = change.place();
-        self.0
-            .iter()
-            .any(|(it, settings)| it == section && settings.iter().any(|it| it.name == name))
+        self.find(section).is_some_and(|at| self.0[at].1.iter().any(|it| it.name == name))
     }
 
-    /// Whether an insertion finds the line that it is to stand before.
+    /// Whether `change` finds its section, and an insertion the line that it is to stand before.
     pub fn has_anchor(&self, change: &Change) -> bool {
-        let Change::Insert { section, before: Some(name), .. } = change else { return true };
-        self.has(&Change::Remove { section: section.clone(), name: name.clone() })
+        match change {
+            Change::AddSection { .. } => true,
+            Change::Insert { section, before: Some(name), .. } => {
+                self.has(&Change::Remove { section: section.clone(), name: name.clone() })
+            }
+            _ => self.find(change.place().0).is_some(),
+        }
     }
 
     pub fn apply(&mut self, change: &Change) {
         if let Change::AddSection { before, section } = change {
-            let at = self.0.iter().position(|(name, _)| Some(name) == before.as_ref());
+            let at = before.as_ref().and_then(|before| self.find(before));
             return self.0.insert(at.unwrap_or(self.0.len()), (section.clone(), usual_settings()));
         }
         let (section, name) = change.place();
-        let settings = &mut self.0.iter_mut().find(|(name, _)| name == section).unwrap().1;
+        let at = self.find(section).unwrap();
+        let (title, settings) = &mut self.0[at];
         let find = |name: &str| settings.iter().position(|setting| setting.name == name);
         match (change, find(name)) {
             (Change::Set { word, value, .. }, Some(at)) => {
@@ -100,7 +128,28 @@ impl Config {
                 let at = before.as_deref().and_then(find).unwrap_or(settings.len());
                 settings.insert(at, setting.clone());
             }
+            (Change::RenameSection { suffix, .. }, _) => *title = format!("{section}.{suffix}"),
+            (Change::ReplaceSection { with, .. }, _) => self.0[at] = with.clone(),
             _ => panic!("{change:?} has no place"),
+        }
+    }
+
+    /// What an operator that makes sure of a line of `release` does where this text lacks it: it
+    /// puts it anywhere in its section. Without that section, it appends all of it.
+    pub fn make_sure_of_a_line(&mut self, release: &Self, rng: &mut Rng) {
+        let mut missed = Vec::new();
+        for section @ (name, lines) in &release.0 {
+            let at = self.0.iter().position(|(other, _)| other == name);
+            let is_missed = |line: &&Setting| at.is_none_or(|at| !self.0[at].1.contains(line));
+            missed.extend(lines.iter().filter(is_missed).map(|line| (section, at, line)));
+        }
+        match rng.choice(missed) {
+            Some((_, Some(at), line)) => {
+                let lines = &mut self.0[at].1;
+                lines.insert(rng.usize(..=lines.len()), line.clone());
+            }
+            Some((section, None, _)) => self.0.push(section.clone()),
+            None => {}
         }
     }
 
@@ -155,13 +204,15 @@ impl Change {
         match self {
             Self::Set { section, name, .. } | Self::Remove { section, name } => (section, name),
             Self::Insert { section, setting, .. } => (section, &setting.name),
-            Self::AddSection { section, .. } => (section, ""),
+            Self::AddSection { section, .. }
+            | Self::RenameSection { section, .. }
+            | Self::ReplaceSection { section, .. } => (section, ""),
         }
     }
 
-    /// Whether both concern one word, or one concerns a line that the other adds or removes.
+    /// Whether both concern one line, or one replaces the section that the other concerns.
     pub fn collides_with(&self, other: &Self) -> bool {
-        self.place() == other.place()
-            && !matches!((self, other), (Self::Set { word: a, .. }, Self::Set { word: b, .. }) if a != b)
+        let replaces = [self, other].iter().any(|it| matches!(it, Self::ReplaceSection { .. }));
+        self.place() == other.place() || replaces && self.place().0 == other.place().0
     }
 }

@@ -80,7 +80,7 @@ impl Differ {
     /// The equal strings that stay, in rising order on both sides.
     pub(super) fn pairs(&mut self, old: &[&str], new: &[&str]) -> Vec<Pair> {
         let mut pairs = Vec::new();
-        if self.is_spent() {
+        if self.is_spent() || old.is_empty() || new.is_empty() {
             return pairs;
         }
         let mut from = (0, 0);
@@ -92,16 +92,6 @@ impl Differ {
             from = (anchor.0 + 1, anchor.1 + 1);
         }
         self.by_windows(old, new, from, &mut pairs);
-        pairs
-    }
-
-    /// The pairs of those strings that both sides hold equally often.
-    pub(super) fn certain_pairs(&mut self, old: &[&str], new: &[&str]) -> Vec<Pair> {
-        let numbered = Numbered::new(old, new);
-        let counts = numbered.counts();
-        let count = |at: usize| counts.get(numbered.old.get(at)?.0 as usize);
-        let mut pairs = self.pairs(old, new);
-        pairs.retain(|pair| count(pair.0).is_some_and(|(in_old, in_new)| in_old == in_new));
         pairs
     }
 
@@ -154,8 +144,10 @@ impl Differ {
         self.spend((old.len() + new.len() + 8) * 8 + changed * changed.min(repeated));
     }
 
-    fn spend(&mut self, effort: usize) {
+    /// Returns whether any of the allowance is left.
+    pub(super) fn spend(&mut self, effort: usize) -> bool {
         self.effort_left = self.effort_left.saturating_sub(effort);
+        !self.is_spent()
     }
 
     fn kept(&self, old: usize, new: usize) -> Vec<Pair> {

@@ -1,109 +1,141 @@
-//! Which changed lines are versions of each other.
+//! Which changed units are versions of each other.
 
-use super::diff::{Differ, Pair, part};
-use super::moves::find_near;
-use super::rows::{Column, Placing, Row};
-use super::words::plain_words;
+use std::cmp::{Ordering, Reverse};
 
-/// The words at the start of a line that tell it from its neighbours.
-const TELLING_WORDS: usize = 16;
+use json::Map;
 
-/// Links the lines that are versions of one in `column`.
-pub(super) fn link_similar(differ: &mut Differ, placing: &mut Placing, column: Column) {
-    if differ.is_spent() {
-        return;
-    }
-    placing.link(column, &mut |old, new| {
-        let [old, new] =
-            [old, new].map(|lines| lines.iter().map(|line| name(line)).collect::<Vec<_>>());
-        differ.unique_pairs(&old, &new)
-    });
-    placing.link(column, &mut |old, new| similar_lines(differ, old, new));
-}
+use super::diff::{Differ, Pair};
+use super::outline::Unit;
+use super::syntax::{first_word, has_letters, plain_words};
 
-/// The first word of `line`, which in most syntaxes names a setting. Without one, the whole line.
-pub(super) fn name(line: &str) -> &str {
-    plain_words(line)
-        .find(|word| word.bytes().any(|byte| byte.is_ascii_alphanumeric()))
-        .unwrap_or(line)
-}
+/// How many comparisons a stretch is worth. In a longer one, units are compared with those nearby.
+const COMPARISONS: usize = 10_000;
+const NEARBY: usize = 4;
 
-/// The words of some lines in one list, and for each word the line that it is in.
-#[derive(Default)]
-struct Words<'a> {
+/// What a unit is compared by. Both lists are sorted.
+pub(super) struct Traits<'a> {
+    unit: &'a Unit<'a>,
+    name: &'a str,
     words: Vec<&'a str>,
-    lines: Vec<usize>,
+    lines: Vec<&'a str>,
 }
 
-impl<'a> Words<'a> {
-    fn of(lines: &[&'a str]) -> Self {
-        let mut all = Self::default();
-        for (at, line) in lines.iter().enumerate() {
-            all.words.extend(plain_words(line));
-            all.lines.resize(all.words.len(), at);
+impl<'a> Traits<'a> {
+    pub(super) fn of(differ: &mut Differ, unit: &'a Unit<'a>) -> Self {
+        differ.spend(24 + unit.text.len() / 2);
+        let mut words: Vec<&str> = plain_words(unit.first_line()).collect();
+        let inside = unit.text.lines().skip(1).take(match unit.foot() {
+            Some(_) => unit.text.lines().count().saturating_sub(2),
+            None => usize::MAX,
+        });
+        let mut lines: Vec<&str> = inside.filter(|line| has_letters(line)).collect();
+        words.sort_unstable();
+        lines.sort_unstable();
+        Self { unit, name: first_word(unit.first_line()), words, lines }
+    }
+
+    /// How alike two units are, and whether only their bodies show it. `None` where one is no
+    /// version of the other.
+    fn likeness(&self, differ: &mut Differ, other: &Self) -> Option<(usize, bool)> {
+        let (a, b) = (self.unit, other.unit);
+        differ.spend(
+            8 + 2 * [self, other].iter().map(|it| it.words.len() + it.lines.len()).sum::<usize>(),
+        );
+        if a.is_code() != b.is_code() || a.head().is_some() != b.head().is_some() {
+            return None;
         }
-        all
+        let letters = |words: &[&str]| words.iter().map(|word| word.len()).sum::<usize>();
+        let of_head = 100 * letters(&shared(&self.words, &other.words))
+            / letters(&self.words).max(letters(&other.words)).max(1);
+        let heads_agree = match a.is_setting && b.is_setting {
+            true => a.label == b.label,
+            false => self.name == other.name && !self.name.is_empty() || of_head >= 50,
+        };
+        let lines = shared(&self.lines, &other.lines).len();
+        let (fewer, more) =
+            (self.lines.len().min(other.lines.len()), self.lines.len().max(other.lines.len()));
+        // A block with another first line and another body was written in this one's place.
+        let is_renamed = !(heads_agree || a.label == b.label && a.is_block());
+        let is_alike = match is_renamed {
+            true => lines * 2 > more,
+            false => lines * 2 >= fewer || fewer == 1 && a.label == b.label,
+        };
+        // Of a section and its copy, the one that starts the same is the section.
+        let start = a.text.lines().zip(b.text.lines()).take(8).take_while(|(a, b)| a == b).count();
+        is_alike.then_some(((of_head + 200 * lines / more.max(1)) * 8 + start, is_renamed))
     }
 
-    fn in_line(&self, line: usize) -> &[&'a str] {
-        let start = |line| self.lines.partition_point(|&at| at < line);
-        part(&self.words, start(line)..start(line + 1))
+    /// Whether `other` has all that this unit shares with `sent`, as the lines of a list have.
+    pub(super) fn is_no_closer(&self, sent: &Self, other: &Self) -> bool {
+        [(&self.words, &sent.words, &other.words), (&self.lines, &sent.lines, &other.lines)]
+            .iter()
+            .all(|(own, sent, other)| {
+                shared(own, sent).iter().all(|item| other.binary_search(item).is_ok())
+            })
     }
 }
 
-/// A diff of all the words finds the lines worth comparing. Of rivals, the most alike is paired.
-fn similar_lines(differ: &mut Differ, old: &[&str], new: &[&str]) -> Vec<Pair> {
-    let (old, new) = (Words::of(old), Words::of(new));
-    let lines = |(a, b): Pair| Some((*old.lines.get(a)?, *new.lines.get(b)?));
-    let mut candidates: Vec<Pair> =
-        differ.pairs(&old.words, &new.words).into_iter().filter_map(lines).collect();
-    candidates.dedup();
-    let mut best: Vec<(Pair, usize)> = Vec::new();
-    for pair in candidates {
-        let Some(letters) = shared_letters(differ, old.in_line(pair.0), new.in_line(pair.1)) else {
-            continue;
-        };
-        match best.last_mut() {
-            Some(rival) if rival.0.0 == pair.0 || rival.0.1 == pair.1 => {
-                if letters > rival.1 {
-                    *rival = (pair, letters);
-                }
+/// What two sorted lists both have.
+fn shared<'a>(mut a: &[&'a str], mut b: &[&'a str]) -> Vec<&'a str> {
+    let mut both = Vec::new();
+    while let ([x, after_x @ ..], [y, after_y @ ..]) = (a, b) {
+        match x.cmp(y) {
+            Ordering::Less => a = after_x,
+            Ordering::Greater => b = after_y,
+            Ordering::Equal => {
+                both.push(*x);
+                (a, b) = (after_x, after_y);
             }
-            _ => best.push((pair, letters)),
         }
     }
-    best.into_iter().map(|(pair, _)| pair).collect()
+    both
 }
 
-/// `None` unless the lines start with the same word, or share half of the shorter one's letters.
-fn shared_letters(differ: &mut Differ, old: &[&str], new: &[&str]) -> Option<usize> {
-    let pairs = differ.pairs(old, new);
-    let is_namesake = *pairs.first()? == (0, 0) && old.first() != Some(&"-");
-    let shared = pairs.iter().filter_map(|pair| old.get(pair.0)).map(|word| word.len()).sum();
-    let letters = |words: &[&str]| words.iter().map(|word| word.len()).sum::<usize>();
-    (is_namesake || shared * 2 >= letters(old).min(letters(new))).then_some(shared)
-}
-
-/// In a list of like lines, the operator's new line is no version of one that the editor removed,
-/// unless it has more in common with that one than with the rest.
-pub(super) fn unlink_from_removed(placing: &mut Placing) {
-    let telling = |line| plain_words(line).take(TELLING_WORDS);
-    for (at, (row, link)) in placing.rows.iter().zip(&mut placing.links).enumerate() {
-        let sent = link.and_then(|item| placing.items.get(item));
-        let (Some(removed), None, Some(sent)) = (row.base, row.stored, sent) else { continue };
-        if removed.trim_ascii() == sent.trim_ascii() {
-            continue;
-        }
-        let shared: Vec<&str> =
-            telling(removed).filter(|word| telling(sent).any(|other| other == *word)).collect();
-        let is_as_like = |row: &Row| {
-            let other = row.base.filter(|other| *other != removed).unwrap_or_default();
-            shared
-                .iter()
-                .all(|word| plain_words(other).take(TELLING_WORDS).any(|other| other == *word))
-        };
-        if find_near(placing.rows, at, removed, &is_as_like).is_some() {
-            *link = None;
+/// Pairs the most alike of the units that `may_pair`, then the next, as far as their order allows.
+pub(super) fn alike<'a>(
+    differ: &mut Differ,
+    [old, new]: [&[&'a Unit<'a>]; 2],
+    may_pair: &dyn Fn(&Unit, &Unit) -> bool,
+) -> Vec<Pair> {
+    if old.is_empty() || new.is_empty() {
+        return Vec::new();
+    }
+    let [old, new] = [old, new].map(|units| -> Vec<Traits> {
+        units
+            .iter()
+            .map_while(|unit| (!differ.is_spent()).then(|| Traits::of(differ, unit)))
+            .collect()
+    });
+    let reach = NEARBY.max(COMPARISONS / old.len().max(1));
+    let mut candidates = Vec::new();
+    for (a, ours) in old.iter().enumerate() {
+        let first = (a * new.len() / old.len()).saturating_sub(reach);
+        for (b, theirs) in new.iter().enumerate().skip(first).take(2 * reach + 1) {
+            if !differ.is_spent()
+                && let Some((likeness, is_renamed)) = ours.likeness(differ, theirs)
+                && may_pair(ours.unit, theirs.unit)
+            {
+                candidates.push((Reverse(likeness), a, b, is_renamed));
+            }
         }
     }
+    // Where several blocks have one body, a new name does not show which of them it was given to.
+    let mut rivals: Map<Pair, usize> = Map::default();
+    for side in candidates.iter().flat_map(|&(_, a, b, _)| [(0, a), (1, b)]) {
+        *rivals.entry(side).or_default() += 1;
+    }
+    let is_alone = |side| rivals.get(&side) == Some(&1);
+    candidates.retain(|&(_, a, b, is_renamed)| !is_renamed || is_alone((0, a)) && is_alone((1, b)));
+    candidates.sort_unstable();
+    let mut pairs: Vec<Pair> = Vec::new();
+    for (_, a, b, _) in candidates {
+        let at = pairs.partition_point(|pair| pair.0 < a);
+        let before = at.checked_sub(1).and_then(|at| pairs.get(at));
+        if before.is_none_or(|pair| pair.1 < b) && pairs.get(at).is_none_or(|p| a < p.0 && b < p.1)
+        {
+            differ.spend((pairs.len() - at) / 64);
+            pairs.insert(at, (a, b));
+        }
+    }
+    pairs
 }

@@ -1,139 +1,247 @@
-//! Pairs blocks before lines. Like sections share most of their lines, and a diff of lines alone
-//! takes a copy of a section for the section itself.
+//! `lines → units`. A unit is a line, or a block: a first line, the units in it, and perhaps a
+//! closing line. Blocks are known by brackets, tags, keywords, `[sections]` and indentation.
 
 use std::ops::Range;
 
-use super::blocks::{extent, is_blank};
-use super::diff::{Differ, Pair, gaps, part};
-use super::rows::{self, BASE, Column, Placing, Row};
+use super::diff::part;
+use super::syntax::{self, Fence, code, is_branch, is_comment, is_section, margin};
 
-/// How deep blocks are paired. Below that, only lines are.
-const DEPTH: usize = 8;
+/// How deep blocks nest. Below that, each line is a unit.
+const DEPTH: usize = 24;
 
-const EITHER: Column = |row| row.stored.or(row.base);
+pub(super) struct Unit<'a> {
+    /// The index of its first line in the text.
+    pub at: usize,
+    pub lines: &'a [&'a str],
+    /// Its lines less their margins, and less the blank ones.
+    pub text: &'a str,
+    /// The code in its first line. A comment and a blank line have none.
+    pub code: &'a str,
+    /// The name of its setting, or else its first line.
+    pub label: &'a str,
+    pub is_setting: bool,
+    /// A block's first line, its body and its closing line. An `if` has no first line of its own:
+    /// its body is its branches, so that a new first branch is not taken for the old one.
+    pub parts: Vec<Unit<'a>>,
+    body: Range<usize>,
+}
 
-/// Links the first lines of the blocks that are the same in one of `columns`, and fences their ends.
-pub(super) fn pair_blocks(differ: &mut Differ, placing: &mut Placing, columns: &[Column]) {
-    let (old, new) = (placing.rows, rows::of_base(placing.items));
-    let mut pending = vec![(0..old.len(), 0..new.len(), 1)];
-    while let Some((in_old, in_new, depth)) = pending.pop().filter(|_| !differ.is_spent()) {
-        let (old, new) = (Level::of(old, in_old), Level::of(&new, in_new));
-        if !(old.has_blocks() && new.has_blocks()) {
-            continue;
-        }
-        let mut pairs = Vec::new();
-        // By all of its lines first, then by ever fewer of the first, which name a section.
-        for lines in [usize::MAX, 3, 2, 1] {
-            for &column in columns {
-                pairs = pair_more(differ, &pairs, (&old, &new), column, lines);
+impl<'a> Unit<'a> {
+    pub(super) fn first_line(&self) -> &'a str {
+        self.lines.first().copied().unwrap_or_default()
+    }
+
+    pub(super) fn head(&self) -> Option<&Self> {
+        if self.is_block() { part(&self.parts, 0..self.body.start).first() } else { Some(self) }
+    }
+
+    pub(super) fn body(&self) -> &[Self] {
+        part(&self.parts, self.body.clone())
+    }
+
+    pub(super) fn foot(&self) -> Option<&Self> {
+        self.parts.get(self.body.end)
+    }
+
+    pub(super) fn is_block(&self) -> bool {
+        !self.parts.is_empty()
+    }
+
+    pub(super) fn is_code(&self) -> bool {
+        !self.code.is_empty()
+    }
+
+    /// Whether it is an INI or TOML section, or a YAML mapping. A `[[name]]` is none, and neither
+    /// is a section with indented directives, such as Fluent Bit's `[OUTPUT]`: those may repeat.
+    pub(super) fn is_table(&self) -> bool {
+        let is_ini = is_section(self.code) && !self.code.starts_with("[[");
+        let is_entry =
+            |unit: &Self| unit.is_setting || is_ini && margin(unit.first_line()).is_empty();
+        (is_ini || self.code.ends_with(':'))
+            && self.body().iter().filter(|unit| unit.is_code()).all(is_entry)
+    }
+
+    /// Whether two units with its label would clash. Two `<match **>` or `if` blocks would not.
+    pub(super) fn is_named(&self) -> bool {
+        self.is_setting
+            || self.is_table()
+            || self.code.ends_with('{') && self.code.len() > 1
+            || syntax::keyword(self.code) == "else"
+    }
+
+    /// Whether `other` has all of its lines, in their order.
+    pub(super) fn is_within(&self, other: &Self) -> bool {
+        let mut others = other.text.lines();
+        self.text.lines().all(|line| others.any(|other| other == line))
+    }
+}
+
+struct Line<'a> {
+    code: &'a str,
+    name: Option<&'a str>,
+    indent: usize,
+    /// Where it starts in the text without margins.
+    offset: usize,
+    closed_at: Option<usize>,
+}
+
+pub(super) struct Outline<'a> {
+    lines: &'a [&'a str],
+    facts: Vec<Line<'a>>,
+    text: String,
+}
+
+impl<'a> Outline<'a> {
+    pub(super) fn of(lines: &'a [&'a str]) -> Self {
+        let (mut facts, mut text) = (Vec::<Line>::with_capacity(lines.len()), String::new());
+        let mut open: Vec<(usize, Fence, usize)> = Vec::new();
+        for (at, line) in lines.iter().enumerate() {
+            let (code, indent) = (code(line), margin(line).len());
+            facts.push(Line {
+                code,
+                name: syntax::setting(code),
+                indent,
+                offset: text.len(),
+                closed_at: None,
+            });
+            if indent < line.len() {
+                text.extend([line.trim_ascii(), "\n"]);
             }
-        }
-        for (a, b) in pairs {
-            let (Some(ours), Some(theirs)) = (old.blocks.get(a), new.blocks.get(b)) else {
-                continue;
-            };
-            if ours.len() < 2 || theirs.len() < 2 {
-                continue;
-            }
-            placing.link_one(ours.start, theirs.start);
-            if !old.was_split(a, new.rows(b)) && !new.was_split(b, old.rows(a)) {
-                let blanks = old.blanks_after(a).min(new.blanks_after(b));
-                placing.fence(ours.end + blanks, theirs.end + blanks);
-                if depth < DEPTH {
-                    pending.push((
-                        ours.start + 1..ours.end,
-                        theirs.start + 1..theirs.end,
-                        depth + 1,
-                    ));
+            if let Some(fence) = syntax::closes(code) {
+                // The indentation must agree, since a line of prose can start with "if" too.
+                let mut nearest = open.iter().enumerate().rev().take(DEPTH);
+                let opener = nearest.find(|(_, open)| (open.1, open.2) == (fence, indent));
+                if let Some((depth, &(opener, ..))) = opener
+                    && let Some(opener) = facts.get_mut(opener)
+                {
+                    opener.closed_at = Some(at);
+                    open.truncate(depth);
                 }
+            } else if let Some(fence) = syntax::opens(code) {
+                open.push((at, fence, indent));
+            }
+        }
+        Self { lines, facts, text }
+    }
+
+    pub(super) fn units(&self) -> Vec<Unit<'_>> {
+        self.level(0..self.lines.len(), false, 0)
+    }
+
+    fn level(&self, mut lines: Range<usize>, is_fenced: bool, depth: usize) -> Vec<Unit<'_>> {
+        let mut units = Vec::new();
+        while let Some(line) = part(&self.facts, lines.clone()).first() {
+            let at = lines.start;
+            let with_body = |end, is_fenced| {
+                let mut parts = vec![self.line(at)];
+                parts.extend(self.level(at + 1..end, is_fenced, depth + 1));
+                parts
+            };
+            let unit = if line.code.is_empty() || depth == DEPTH {
+                self.line(at)
+            } else if let Some(end) = line.closed_at.filter(|end| lines.contains(end)) {
+                let has_branches = syntax::opens(line.code) == Some(Fence::Keyword);
+                let parts = with_body(end, true);
+                let mut parts = if has_branches { self.branches(parts) } else { parts };
+                let body = usize::from(!has_branches)..parts.len();
+                parts.push(self.line(end));
+                self.block(parts, body)
+            } else {
+                let end = self.end_of(line, lines.clone(), is_fenced);
+                match end == at + 1 {
+                    true => self.line(at),
+                    false => self.open_block(with_body(end, is_fenced || is_section(line.code))),
+                }
+            };
+            lines.start += unit.lines.len();
+            units.push(unit);
+        }
+        units
+    }
+
+    /// Where the block ends that `head` starts at the top of `lines`, and that no line closes.
+    fn end_of(&self, head: &Line, lines: Range<usize>, is_fenced: bool) -> usize {
+        let is_in_section = is_section(head.code);
+        // Where brackets or sections give the structure, people indent carelessly.
+        let announces = head.code.ends_with([':', '\\', ',', '(', '[', '{', ')', '|', '>']);
+        if is_fenced && !is_in_section && (!announces || is_branch(head.code)) {
+            return lines.start + 1;
+        }
+        let (mut at, mut end) = (lines.start + 1, lines.start + 1);
+        while let Some(line) = part(&self.facts, at..lines.end).first() {
+            let is_item = head.code.ends_with(':') && !head.code.starts_with('-');
+            let is_inside = line.indent > head.indent
+                || line.indent == head.indent
+                    && (is_in_section && !is_section(line.code)
+                        || is_item && line.code.starts_with("- "));
+            if !is_inside && !line.code.is_empty() {
+                break;
+            }
+            at = line.closed_at.filter(|end| lines.contains(end)).unwrap_or(at) + 1;
+            if !line.code.is_empty() || is_inside && self.is_comment(at - 1) {
+                end = at;
+            }
+        }
+        // A comment right above the next section is about that one.
+        let is_followed = end == at && at < lines.end && is_in_section;
+        while is_followed && self.is_comment(end - 1) {
+            end -= 1;
+        }
+        end
+    }
+
+    fn is_comment(&self, at: usize) -> bool {
+        self.lines.get(at).is_some_and(|line| is_comment(line))
+    }
+
+    fn branches<'o>(&'o self, units: Vec<Unit<'o>>) -> Vec<Unit<'o>> {
+        let mut branches: Vec<Vec<Unit>> = Vec::new();
+        for unit in units {
+            match branches.last_mut() {
+                Some(branch) if unit.is_block() || !is_branch(unit.code) => branch.push(unit),
+                _ => branches.push(vec![unit]),
+            }
+        }
+        branches.into_iter().map(|parts| self.open_block(parts)).collect()
+    }
+
+    fn open_block<'o>(&'o self, parts: Vec<Unit<'o>>) -> Unit<'o> {
+        match <[Unit; 1]>::try_from(parts) {
+            Ok([line]) => line,
+            Err(parts) => {
+                let body = 1..parts.len();
+                self.block(parts, body)
             }
         }
     }
-}
 
-/// The blocks and single lines that stand side by side in a stretch of rows.
-struct Level<'r, 'a> {
-    rows: &'r [Row<'a>],
-    blocks: Vec<Range<usize>>,
-    end: usize,
-}
+    fn block<'o>(&'o self, parts: Vec<Unit<'o>>, body: Range<usize>) -> Unit<'o> {
+        let at = parts.first().map_or(0, |first| first.at);
+        let end = parts.last().map_or(at, |last| last.at + last.lines.len());
+        Unit { parts, body, ..self.stretch(at..end) }
+    }
 
-impl<'r, 'a> Level<'r, 'a> {
-    fn of(rows: &'r [Row<'a>], stretch: Range<usize>) -> Self {
-        let mut blocks = Vec::new();
-        let mut at = stretch.start;
-        while at < stretch.end {
-            let end = at + extent(part(rows, at..stretch.end), EITHER);
-            if !rows.get(at).and_then(EITHER).is_some_and(is_blank) {
-                blocks.push(at..end);
-            }
-            at = end;
+    fn line(&self, at: usize) -> Unit<'_> {
+        self.stretch(at..at + 1)
+    }
+
+    fn stretch(&self, lines: Range<usize>) -> Unit<'_> {
+        let offset = |at| self.facts.get(at).map_or(self.text.len(), |line: &Line| line.offset);
+        let text = self.text.get(offset(lines.start)..offset(lines.end)).unwrap_or_default();
+        let (at, lines) = (lines.start, part(self.lines, lines));
+        let code = self.facts.get(at).map_or("", |line| line.code);
+        let name = self.facts.get(at).and_then(|line| line.name);
+        let label = name.or(lines.first().map(|line| line.trim_ascii()));
+        let label = label.unwrap_or_default();
+        Unit {
+            at,
+            lines,
+            text,
+            code,
+            label,
+            is_setting: name.is_some(),
+            parts: Vec::new(),
+            body: 0..0,
         }
-        Self { rows, blocks, end: stretch.end }
     }
-
-    fn has_blocks(&self) -> bool {
-        self.blocks.iter().any(|block| block.len() > 1)
-    }
-
-    fn rows(&self, block: usize) -> &'r [Row<'a>] {
-        part(self.rows, self.blocks.get(block).cloned().unwrap_or_default())
-    }
-
-    /// The first `lines` of each of `blocks` that `column` has, and which block that is.
-    fn names(
-        &self,
-        blocks: Range<usize>,
-        column: Column,
-        lines: usize,
-    ) -> (Vec<usize>, Vec<String>) {
-        let name = |block| {
-            let rows = self.rows(block);
-            column(rows.first()?)?;
-            let lines = rows.iter().filter_map(column).take(lines);
-            Some((block, lines.flat_map(|line| [line.trim_ascii(), "\n"]).collect::<String>()))
-        };
-        blocks.filter_map(name).unzip()
-    }
-
-    fn blanks_after(&self, block: usize) -> usize {
-        let next = self.blocks.get(block + 1).map_or(self.end, |next| next.start);
-        self.blocks.get(block).map_or(0, |block| next - block.end)
-    }
-
-    /// Whether a new heading cut `block` short, so that the rest of `whole` is in the next one.
-    fn was_split(&self, block: usize, whole: &[Row]) -> bool {
-        let (short, next) = (self.rows(block), self.rows(block + 1));
-        let first = next.get(1).or(next.first()).and_then(EITHER).map(str::trim_ascii);
-        let has_it = |rows: &[Row]| {
-            rows.iter().filter_map(EITHER).any(|line| Some(line.trim_ascii()) == first)
-        };
-        let lost = whole.iter().filter_map(BASE).count().saturating_sub(short.len());
-        next.len() <= lost + 1 && has_it(whole) && !has_it(short)
-    }
-}
-
-/// `pairs`, and between them the blocks whose first `lines` are equal and leave no doubt.
-fn pair_more(
-    differ: &mut Differ,
-    pairs: &[Pair],
-    (old, new): (&Level, &Level),
-    column: Column,
-    lines: usize,
-) -> Vec<Pair> {
-    let mut all = Vec::new();
-    let mut known = pairs.iter().copied().peekable();
-    for (ours, theirs) in gaps(pairs, (old.blocks.len(), new.blocks.len())) {
-        if ours.is_empty() || theirs.is_empty() {
-            continue;
-        }
-        all.extend(std::iter::from_fn(|| known.next_if(|pair| pair.0 < ours.start)));
-        let (ours, theirs) = (old.names(ours, column, lines), new.names(theirs, BASE, lines));
-        let [a, b] =
-            [&ours.1, &theirs.1].map(|names| names.iter().map(String::as_str).collect::<Vec<_>>());
-        let found = differ.certain_pairs(&a, &b).into_iter();
-        all.extend(found.filter_map(|(a, b)| Some((*ours.0.get(a)?, *theirs.0.get(b)?))));
-    }
-    all.extend(known);
-    all
 }

@@ -1,141 +1,120 @@
-//! Three versions of a text side by side: a row holds what each has at one place.
+//! Three versions of a list side by side: a row holds what each has at one place.
 
-use std::ops::Range;
+use super::diff::{Pair, gaps, part};
 
-use super::diff::{Pair, part};
-
-/// A line or a word in each version that has it.
-#[derive(Clone, Copy, Default)]
-pub(super) struct Row<'a> {
-    pub base: Option<&'a str>,
-    pub stored: Option<&'a str>,
-    pub sent: Option<&'a str>,
+/// A unit or a word in each version that has it.
+#[derive(Clone, Copy)]
+pub(super) struct Row<T> {
+    pub base: Option<T>,
+    pub stored: Option<T>,
+    pub sent: Option<T>,
 }
 
 /// Picks one version's part of a row.
-pub(super) type Column = for<'a> fn(&Row<'a>) -> Option<&'a str>;
+pub(super) type Column<T> = fn(&Row<T>) -> Option<T>;
 
 /// Finds the items of two lists that belong together.
-type Pairing<'p> = dyn FnMut(&[&str], &[&str]) -> Vec<Pair> + 'p;
+type Pairing<'p, T> = dyn FnMut(&[T], &[T]) -> Vec<Pair> + 'p;
 
-pub(super) const BASE: Column = |row| row.base;
-pub(super) const STORED: Column = |row| row.stored;
-pub(super) const SENT: Column = |row| row.sent;
+impl<T: Copy> Row<T> {
+    pub(super) const EMPTY: Self = Self { base: None, stored: None, sent: None };
 
-impl Row<'_> {
-    pub(super) fn is_added_by_editor(&self) -> bool {
-        self.base.is_none() && self.stored.is_some()
+    pub(super) fn of_base(base: &[T]) -> Vec<Self> {
+        base.iter().map(|&item| Self { base: Some(item), ..Self::EMPTY }).collect()
     }
 
-    pub(super) fn is_added_by_operator_alone(&self) -> bool {
-        self.base.is_none() && self.stored.is_none()
+    pub(super) fn all(&self) -> [Option<T>; 3] {
+        [self.base, self.stored, self.sent]
+    }
+
+    pub(super) fn map<U>(&self, part: impl Fn(T) -> Option<U>) -> Row<U> {
+        let [base, stored, sent] = self.all().map(|item| item.and_then(&part));
+        Row { base, stored, sent }
+    }
+
+    /// What the editor added, whether or not the operator sent it too.
+    pub(super) fn added(&self) -> Option<T> {
+        self.stored.filter(|_| self.base.is_none())
+    }
+
+    pub(super) fn editors_alone(&self) -> Option<T> {
+        self.added().filter(|_| self.sent.is_none())
+    }
+
+    pub(super) fn operators_alone(&self) -> Option<T> {
+        self.sent.filter(|_| self.base.is_none() && self.stored.is_none())
     }
 }
 
 /// One more version on its way into the rows.
-pub(super) struct Placing<'a, 'r> {
-    pub rows: &'r [Row<'a>],
-    pub items: &'r [&'a str],
-    /// For each row, the index of its item. The indices rise.
-    pub links: Vec<Option<usize>>,
-    /// Before each row and at the end, the first and last place among the items that no link crosses.
-    fences: Vec<Option<Pair>>,
+pub(super) struct Placing<'r, T> {
+    rows: &'r [Row<T>],
+    items: &'r [T],
+    /// Rows with their items. Both rise.
+    pub links: Vec<Pair>,
 }
 
-impl<'a, 'r> Placing<'a, 'r> {
-    pub(super) fn new(rows: &'r [Row<'a>], items: &'r [&'a str]) -> Self {
-        Self { rows, items, links: vec![None; rows.len()], fences: vec![None; rows.len() + 1] }
-    }
-
-    pub(super) fn link_one(&mut self, row: usize, item: usize) {
-        if let Some(link) = self.links.get_mut(row) {
-            *link = Some(item);
-        }
-    }
-
-    /// Keeps the rows before `row` with the items before `item`.
-    pub(super) fn fence(&mut self, row: usize, item: usize) {
-        if let Some(fence) = self.fences.get_mut(row) {
-            let (first, last) = fence.unwrap_or((item, item));
-            *fence = Some((first.min(item), last.max(item)));
-        }
-    }
-
-    /// The rows and items between links and fences, in order.
-    fn gaps(&self) -> Vec<(Range<usize>, Range<usize>)> {
-        let mut gaps = Vec::new();
-        let mut from = (0, 0);
-        let mut cut = |to: Pair, skipped: usize| {
-            if to != from {
-                gaps.push((from.0..to.0, from.1..to.1));
-            }
-            from = (to.0 + skipped, to.1 + skipped);
-        };
-        for (row, fence) in self.fences.iter().enumerate() {
-            if let Some((first, last)) = *fence {
-                cut((row, first), 0);
-                cut((row, last), 0);
-            }
-            if let Some(&Some(item)) = self.links.get(row) {
-                cut((row, item), 1);
-            }
-        }
-        cut((self.rows.len(), self.items.len()), 0);
-        gaps
+impl<'r, T: Copy> Placing<'r, T> {
+    pub(super) fn new(rows: &'r [Row<T>], items: &'r [T]) -> Self {
+        Self { rows, items, links: Vec::new() }
     }
 
     /// Between the links that there are, links the items that `pair` finds in `column`.
-    pub(super) fn link(&mut self, column: Column, pair: &mut Pairing) {
-        for (rows, items) in self.gaps() {
-            let (rows, texts): (Vec<usize>, Vec<&str>) =
+    pub(super) fn link(&mut self, column: Column<T>, pair: &mut Pairing<T>) {
+        for (rows, items) in gaps(&self.links, (self.rows.len(), self.items.len())) {
+            let (rows, old): (Vec<usize>, Vec<T>) =
                 rows.filter_map(|at| Some((at, column(self.rows.get(at)?)?))).unzip();
-            if texts.is_empty() || items.is_empty() {
-                continue;
-            }
-            for (row, item) in pair(&texts, part(self.items, items.clone())) {
-                if let Some(&row) = rows.get(row) {
-                    self.link_one(row, items.start + item);
-                }
+            if !old.is_empty() && !items.is_empty() {
+                let pairs = pair(&old, part(self.items, items.clone())).into_iter();
+                self.links
+                    .extend(pairs.filter_map(|(a, b)| Some((*rows.get(a)?, items.start + b))));
             }
         }
+        self.links.sort_unstable();
     }
 
-    /// The rows with the items `put` in. Items without a link get rows of their own, which follow
-    /// the other rows of their gap unless `go_first` says otherwise.
+    /// What has no link yet, in `column` and among the items.
+    pub(super) fn unlinked(&self, column: Column<T>) -> [Vec<T>; 2] {
+        let [mut old, mut new] = [Vec::new(), Vec::new()];
+        for (rows, items) in gaps(&self.links, (self.rows.len(), self.items.len())) {
+            old.extend(part(self.rows, rows).iter().filter_map(column));
+            new.extend(part(self.items, items));
+        }
+        [old, new]
+    }
+
+    /// The rows with the items `put` in. Items without a link get rows of their own, in the place
+    /// of what they replace, or else after the editor's additions, but for as many as `go_first`.
     pub(super) fn finish(
         &self,
-        put: fn(&mut Row<'a>, &'a str),
-        go_first: fn(&[Row], &[&str]) -> bool,
-    ) -> Vec<Row<'a>> {
-        let filled = |mut row, item| {
-            put(&mut row, item);
+        put: fn(&mut Row<T>, T),
+        go_first: fn(&[Row<T>], &[T]) -> usize,
+    ) -> Vec<Row<T>> {
+        let filled = |mut row, item: &T| {
+            put(&mut row, *item);
             row
         };
-        let linked = self.rows.iter().zip(&self.links);
-        let mut linked = linked.map(|(&row, link)| {
-            link.and_then(|at| self.items.get(at)).map_or(row, |item| filled(row, item))
-        });
         let mut finished = Vec::with_capacity(self.rows.len());
-        let mut taken = 0;
-        for (rows, items) in self.gaps() {
-            let items = part(self.items, items);
-            let is_first = !items.is_empty() && go_first(part(self.rows, rows.clone()), items);
-            let at = if is_first { rows.start } else { rows.end };
-            finished.extend(linked.by_ref().take(at - taken));
-            finished.extend(items.iter().map(|item| filled(Row::default(), item)));
-            taken = at;
+        let mut from = (0, 0);
+        for &to in self.links.iter().chain([&(self.rows.len(), self.items.len())]) {
+            let (rows, items) = (part(self.rows, from.0..to.0), part(self.items, from.1..to.1));
+            let replaced = rows.iter().enumerate().filter(|(_, row)| row.base.is_some());
+            let replaced = replaced.take(items.len()).last();
+            let (above, below) = rows.split_at(replaced.map_or(rows.len(), |(at, _)| at + 1));
+            let first = go_first(above, items);
+            let mut items = items.iter().map(|item| filled(Row::EMPTY, item));
+            finished.extend(items.by_ref().take(first));
+            finished.extend(above.iter().copied().chain(items).chain(below.iter().copied()));
+            let linked = self.rows.get(to.0).zip(self.items.get(to.1));
+            finished.extend(linked.map(|(row, item)| filled(*row, item)));
+            from = (to.0 + 1, to.1 + 1);
         }
-        finished.extend(linked);
         finished
     }
 }
 
-pub(super) fn of_base<'a>(base: &[&'a str]) -> Vec<Row<'a>> {
-    base.iter().map(|&item| Row { base: Some(item), ..Row::default() }).collect()
-}
-
 /// What to store and what the operator's own version is, unless each side made a change of its own.
-pub(super) fn agree<T: PartialEq + Copy>(base: T, stored: T, sent: T) -> Option<(T, T)> {
+pub(super) fn agree<T: PartialEq + Copy>([base, stored, sent]: [T; 3]) -> Option<(T, T)> {
     if stored == base {
         Some((sent, sent))
     } else {

@@ -1,27 +1,15 @@
 //! The merge of one line that both sides changed, word by word.
 
-use super::blocks::{indent, opened};
 use super::diff::{Differ, Pair};
-use super::rows::{self, BASE, Column, Placing, Row, STORED, agree};
-
-/// Each is a word by itself. Dots, colons and slashes are not among them, so that an address, a
-/// version or a path is never made of two halves.
-fn is_punctuation(byte: u8) -> bool {
-    matches!(byte, b',' | b';' | b'=' | b'"' | b'\'' | b'{' | b'}' | b'[' | b']' | b'(' | b')')
-}
-
-/// The words of `line` but for its punctuation.
-pub(super) fn plain_words(line: &str) -> impl Iterator<Item = &str> {
-    let is_gap = |c: char| c.is_ascii_whitespace() || c.is_ascii() && is_punctuation(c as u8);
-    line.split(is_gap).filter(|word| !word.is_empty())
-}
+use super::rows::{Column, Placing, Row, agree};
+use super::syntax::{is_comment, is_punctuation, margin, newest_name, opened};
 
 /// The words of `line`, each with the space before it.
 fn spaced_words(line: &str) -> Vec<&str> {
     let mut words = Vec::new();
     let mut rest = line.trim_ascii();
     while !rest.is_empty() {
-        let space = indent(rest);
+        let space = margin(rest).len();
         let letters = rest.bytes().skip(space);
         let length =
             letters.take_while(|&b| !b.is_ascii_whitespace() && !is_punctuation(b)).count();
@@ -32,88 +20,83 @@ fn spaced_words(line: &str) -> Vec<&str> {
     words
 }
 
-pub(super) fn trimmed<'a>(items: &[&'a str]) -> Vec<&'a str> {
-    items.iter().map(|item| item.trim_ascii()).collect()
-}
-
 /// The line to store, which is `None` where the two changes collide, and the operator's own line.
-pub(super) fn merge(
-    differ: &mut Differ,
-    base: &str,
-    stored: &str,
-    sent: &str,
-) -> (Option<String>, String) {
-    if differ.is_spent() {
-        return (None, sent.to_owned());
+pub(super) fn merge(differ: &mut Differ, lines: [&str; 3]) -> (Option<String>, String) {
+    if !differ.spend(lines.iter().map(|line| line.len()).sum()) {
+        return (None, lines[2].to_owned());
     }
-    let words = [base, stored, sent].map(spaced_words);
-    let rows = align(differ, &words);
-    let mut is_merged = !collides(&rows);
-    let margins = |margin: fn(&str) -> Option<&str>| {
-        let [base, stored, sent] =
-            [base, stored, sent].map(|line| margin(line).unwrap_or_default());
-        agree(base, stored, sent).unwrap_or((stored, sent))
-    };
-    let (left, right) =
-        (margins(space_before), margins(|line| line.get(line.trim_ascii_end().len()..)));
+    let rows = align(differ, &lines.map(spaced_words));
+    let words: Vec<Row<&str>> =
+        rows.iter().map(|row| row.map(|word| Some(word.trim_ascii()))).collect();
+    let margins = |margins @ [_, stored, sent]: [_; 3]| agree(margins).unwrap_or((stored, sent));
+    let left = margins(lines.map(margin));
+    let right =
+        margins(lines.map(|line| line.get(line.trim_ascii_end().len()..).unwrap_or_default()));
     let (mut text, mut operators) = (String::new(), String::new());
-    let mut is_echo = false;
-    for row in rows {
-        let [base, stored, sent] = bare(&row);
-        let word = agree(base, stored, sent);
-        is_merged &= word.is_some();
-        is_echo |= stored == sent && stored != base;
-        let word = word.unwrap_or((stored, sent));
-        let [base, stored, sent] = [row.base, row.stored, row.sent].map(|w| space_before(w?));
-        let space = agree(base, stored, sent).unwrap_or((stored.or(sent), sent.or(base)));
+    let (mut is_merged, mut is_echo) = (!collides(&words), false);
+    for (row, word) in rows.iter().zip(&words) {
+        let agreed = agree(word.all());
+        is_merged &= agreed.is_some();
+        is_echo |= word.stored == word.sent && word.stored != word.base;
+        let word = agreed.unwrap_or((word.stored, word.sent));
+        let spaces @ [base, stored, sent] = row.map(|word| Some(margin(word))).all();
+        let space = agree(spaces).unwrap_or((stored.or(sent), sent.or(base)));
         push_word(&mut text, space.0, word.0);
         push_word(&mut operators, space.1, word.1);
     }
     // Even in a conflict, the editor's words that were sent back do not become the operator's.
-    let operators =
-        if is_merged || is_echo { [left.1, &operators, right.1].concat() } else { sent.to_owned() };
+    let operators = if is_merged || is_echo {
+        [left.1, &operators, right.1].concat()
+    } else {
+        lines[2].to_owned()
+    };
     (is_merged.then(|| [left.0, &text, right.0].concat()), operators)
-}
-
-/// The word of each version, without the space before it.
-fn bare<'a>(row: &Row<'a>) -> [Option<&'a str>; 3] {
-    [row.base, row.stored, row.sent].map(|word| word.map(str::trim_ascii))
-}
-
-fn space_before(text: &str) -> Option<&str> {
-    text.get(..indent(text))
 }
 
 fn push_word(line: &mut String, space: Option<&str>, word: Option<&str>) {
     let Some(word) = word else { return };
     if let Some(last) = line.bytes().last() {
         let space = space.unwrap_or_default();
-        let would_fuse =
-            space.is_empty() && !is_punctuation(last) && !word.bytes().all(is_punctuation);
+        let would_fuse = space.is_empty() && !is_punctuation(last) && is_plain(word);
         line.push_str(if would_fuse { " " } else { space });
     }
     line.push_str(word);
 }
 
-fn align<'a>(differ: &mut Differ, [base, stored, sent]: &[Vec<&'a str>; 3]) -> Vec<Row<'a>> {
-    let mut equal = |old: &[&str], new: &[&str]| differ.pairs(&trimmed(old), &trimmed(new));
-    let rows = rows::of_base(base);
-    let mut placing = Placing::new(&rows, stored);
-    placing.link(BASE, &mut equal);
-    placing.link(BASE, &mut by_position);
-    let rows = placing.finish(|row, word| row.stored = Some(word), |_, _| false);
+fn is_plain(word: &str) -> bool {
+    !word.bytes().all(is_punctuation)
+}
 
-    let mut distance = |other: &[&str]| other.len() + sent.len() - 2 * equal(other, sent).len();
-    let columns = if distance(stored) < distance(base) { [STORED, BASE] } else { [BASE, STORED] };
+fn align<'a>(differ: &mut Differ, [base, stored, sent]: &[Vec<&'a str>; 3]) -> Vec<Row<&'a str>> {
+    let (of_base, of_stored): (Column<_>, Column<_>) = (|row| row.base, |row| row.stored);
+    let mut equal = |old: &[&'a str], new: &[&'a str]| {
+        let [old, new] = [old, new]
+            .map(|words| -> Vec<_> { words.iter().map(|word| word.trim_ascii()).collect() });
+        differ.pairs(&old, &new)
+    };
+    let rows = Row::of_base(base);
+    let mut placing = Placing::new(&rows, stored);
+    placing.link(of_base, &mut equal);
+    placing.link(of_base, &mut by_position);
+    let rows = placing.finish(|row, word| row.stored = Some(word), |_, _| 0);
+
+    let mut distance = |other: &[&'a str]| other.len() + sent.len() - 2 * equal(other, sent).len();
+    let columns =
+        if distance(stored) < distance(base) { [of_stored, of_base] } else { [of_base, of_stored] };
     let mut placing = Placing::new(&rows, sent);
     for column in columns {
         placing.link(column, &mut equal);
     }
-    unlink_lone_commas(&mut placing);
-    placing.link(BASE, &mut by_position);
-    let opens_block =
-        |rows: &[Row], _: &[&str]| rows.iter().filter_map(STORED).map(opened).sum::<isize>() > 0;
-    placing.finish(|row, word| row.sent = Some(word), opens_block)
+    unlink_lone_commas(&rows, &mut placing.links);
+    placing.link(of_base, &mut by_position);
+    let before_block = |rows: &[Row<&str>], words: &[&str]| {
+        if rows.iter().filter_map(Row::added).map(opened).sum::<isize>() > 0 {
+            words.len()
+        } else {
+            0
+        }
+    };
+    placing.finish(|row, word| row.sent = Some(word), before_block)
 }
 
 /// Pairs the first with the first, and so on: what stands in the place of another replaces it.
@@ -122,57 +105,44 @@ fn by_position(old: &[&str], new: &[&str]) -> Vec<Pair> {
 }
 
 /// Where each side adds an item to a list, each needs its comma.
-fn unlink_lone_commas(placing: &mut Placing) {
-    let mut start = 0;
-    for run in placing.rows.chunk_by(|a, b| a.base.is_none() && b.base.is_none()) {
-        let Some(links) = placing.links.get_mut(start..start + run.len()) else { break };
-        start += run.len();
-        let is_comma = |row: &Row| row.stored.map(str::trim_ascii) == Some(",");
-        if run.len() > 1
-            && run.iter().zip(&*links).all(|(row, link)| link.is_none() || is_comma(row))
-        {
-            links.fill(None);
-        }
-    }
+fn unlink_lone_commas(rows: &[Row<&str>], links: &mut Vec<Pair>) {
+    let added = |at: usize| rows.get(at).and_then(Row::added).map(str::trim_ascii);
+    let linked = links.clone();
+    links.retain(|&(at, _)| {
+        let mut item =
+            [at.wrapping_sub(1), at + 1].into_iter().filter(|&at| added(at).is_some()).peekable();
+        let is_linked = |at| linked.binary_search_by_key(&at, |link| link.0).is_ok();
+        added(at) != Some(",") || item.peek().is_none() || item.any(is_linked)
+    });
 }
 
 /// Whether the words would make a line that neither side means, though none has two changes.
-fn collides(rows: &[Row]) -> bool {
-    if is_another_setting(rows) {
-        return true;
-    }
+fn collides(rows: &[Row<&str>]) -> bool {
+    let sides: [Column<&str>; 2] = [|row| row.stored, |row| row.sent];
+    // What the operator sent back is in both lines already, and is not combined with anything.
+    let own = || rows.iter().filter(|row| row.stored != row.sent);
+    // `deny 10.0.0.1` as `deny all` and as `allow 10.0.0.1` is not `allow all`.
+    let replaces = |side: Column<_>| {
+        let changed = own().filter(|row| row.base.map(newest_name) != side(row).map(newest_name));
+        changed.clone().any(|row| row.base.is_some_and(is_plain))
+            && changed.filter_map(side).any(is_plain)
+    };
+    // A comment sign that comes or goes changes what the words after it are.
+    let mut from_sign = rows.iter().skip_while(|row| {
+        let is_sign =
+            |word: Option<&str>| word.is_some_and(|word| is_plain(word) && is_comment(word));
+        is_sign(row.stored) == is_sign(row.sent)
+    });
+    let comments = from_sign.any(|row| row.stored.and(row.sent).is_some());
     // `cache` with 60 and with 120 is not `cache 60 120`. A list can take an item from each side,
     // and a line that became a block can take an argument.
-    rows.split(|row| row.base.is_some()).any(|added| {
-        let only = |mine: Column, other: Column| -> Vec<&str> {
-            let alone = added.iter().filter(|row| other(row).is_none());
-            alone.filter_map(mine).map(str::trim_ascii).collect()
-        };
-        let sides = [only(STORED, rows::SENT), only(rows::SENT, STORED)];
+    let both_add = rows.split(|row| row.base.is_some()).any(|added| {
+        let sides = [Row::editors_alone, Row::operators_alone]
+            .map(|side| -> Vec<&str> { added.iter().filter_map(side).collect() });
         let is_item = |words: &Vec<&str>| words.first() == Some(&",") || words.last() == Some(&",");
         let shares = added.iter().any(|row| row.stored.is_some() && row.sent.is_some());
         !(sides.iter().any(|words| words.is_empty() || words == &["{"])
             || !shares && sides.iter().all(is_item))
-    })
-}
-
-/// Whether one side put a line of its own in this one's place, which shares a word with it by chance.
-fn is_another_setting(rows: &[Row]) -> bool {
-    let is_plain = |word: &str| !word.bytes().all(is_punctuation);
-    let mut words: Vec<_> = rows.iter().map(bare).collect();
-    if words.iter().any(|[base, stored, sent]| stored.is_some() && stored == sent && stored != base)
-    {
-        return false;
-    }
-    words.retain(|[base, ..]| base.is_some_and(is_plain));
-    let kept_by = |is_kept: fn(&[Option<&str>; 3]) -> bool| {
-        let count = words.iter().filter(|word| is_kept(word)).count();
-        (count, words.first().is_some_and(is_kept))
-    };
-    let (by_both, _) = kept_by(|[base, stored, sent]| base == stored && base == sent);
-    [kept_by(|[base, stored, _]| base == stored), kept_by(|[base, _, sent]| base == sent)]
-        .into_iter()
-        .any(|(count, keeps_name)| {
-            count == 0 || by_both == 0 && !keeps_name && count * 2 < words.len()
-        })
+    });
+    sides.into_iter().all(replaces) || comments || both_add
 }
