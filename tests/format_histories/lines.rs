@@ -7,17 +7,21 @@ mod model;
 use std::collections::{BTreeMap, BTreeSet};
 
 use fastrand::Rng;
-use model::{Change, Config, Syntax};
+use model::{Change, Config, Setting, Syntax};
 
 use crate::{Key, seeds};
 
-/// A section's name, a setting's name, and which of the setting's values.
+/// A section's first name, a setting's name, and which of the setting's values. The section's own
+/// name is the value of a setting without a name.
 type Place = (String, String, usize);
 type Words = BTreeMap<Place, String>;
 
 fn words(config: &Config) -> Words {
     let mut words = Words::new();
-    for (section, settings) in config.meaning() {
+    for (title, settings) in config.meaning() {
+        let section = model::id(&title).to_owned();
+        let twin = words.insert((section.clone(), String::new(), 0), title);
+        assert_eq!(twin, None, "{section} is there twice in {config:?}");
         for setting in settings {
             for (at, word) in setting.values.into_iter().enumerate() {
                 let twin = words.insert((section.clone(), setting.name.clone(), at), word);
@@ -34,6 +38,22 @@ fn changes(old: &Words, new: &Words) -> BTreeMap<Place, Option<String>> {
     places.map(|place| (place.clone(), new.get(place).cloned())).collect()
 }
 
+/// For a section of `release` whose name is gone from `stored`, the sections there that have most
+/// of its lines under a new name. The text does not show which of them it became, if any.
+fn lookalikes(section: &str, release: &Config, stored: &Config) -> Vec<String> {
+    let (release, stored) = (release.meaning(), stored.meaning());
+    let original = release.iter().find(|(title, _)| title == section);
+    let Some((_, lines)) = original.filter(|_| stored.iter().all(|(title, _)| title != section))
+    else {
+        return Vec::new();
+    };
+    let is_alike = |(title, others): &&(String, Vec<Setting>)| {
+        let shared = lines.iter().filter(|line| others.contains(line)).count();
+        shared * 2 > lines.len().max(others.len()) && release.iter().all(|(old, _)| old != title)
+    };
+    stored.iter().filter(is_alike).map(|(title, _)| model::id(title).to_owned()).collect()
+}
+
 struct History {
     rng: Rng,
     syntax: Syntax,
@@ -43,7 +63,17 @@ struct History {
     /// What the editor last did at each place.
     edits: BTreeMap<Place, Option<String>>,
     written: BTreeSet<(Place, String)>,
+    /// Sections that the editor added, and that read as the renamed versions of others.
+    mistakable: BTreeSet<String>,
+    /// The operator's changes to sections that the editor replaced, or did not clearly rename.
+    /// Made in the text that the operator read, they show as its own only in a later write.
+    strays: BTreeSet<Place>,
+    /// Sections with a line that both removed. The operator's text keeps it, in case it was an echo.
+    blurred: BTreeSet<String>,
+    past_releases: Vec<Config>,
     conflicts: usize,
+    /// Whether the editor also renames and replaces sections.
+    edits_blocks: bool,
 }
 
 impl History {
@@ -56,7 +86,20 @@ impl History {
         }
         let key = Key::new("lines", seed, &release.text(syntax));
         let written = words(&release).into_iter().collect();
-        Self { rng, syntax, key, release, edits: BTreeMap::new(), written, conflicts: 0 }
+        Self {
+            rng,
+            syntax,
+            key,
+            release,
+            edits: BTreeMap::new(),
+            written,
+            mistakable: BTreeSet::new(),
+            strays: BTreeSet::new(),
+            blurred: BTreeSet::new(),
+            past_releases: Vec::new(),
+            conflicts: 0,
+            edits_blocks: false,
+        }
     }
 
     fn stored(&self) -> Config {
@@ -74,7 +117,10 @@ impl History {
 
     fn edit(&mut self) {
         let mut edited = self.stored();
-        edited.apply(&edited.any_change(&mut self.rng));
+        edited.apply(&match self.edits_blocks && self.rng.bool() {
+            true => edited.any_block_change(&mut self.rng),
+            false => edited.any_change(&mut self.rng),
+        });
         self.edits.extend(changes(&words(&self.stored()), &words(&edited)));
         self.written.extend(words(&edited));
         let text = self.saved(&edited);
@@ -83,9 +129,32 @@ impl History {
         assert_eq!(told.contains("now keeps /config"), is_recorded, "{}", self.key.log);
     }
 
+    /// The sections that clearly have a new name. Notes those that are mistakable.
+    fn renamed_sections(&mut self) -> BTreeSet<String> {
+        let stored = self.stored();
+        self.past_releases.push(self.release.clone());
+        let mut renamed = BTreeSet::new();
+        for release in &self.past_releases {
+            let sections = release.meaning().into_iter();
+            let all: Vec<_> =
+                sections.map(|(it, _)| (lookalikes(&it, release, &stored), it)).collect();
+            renamed.clear();
+            for (alike, section) in &all {
+                let claims = all.iter().filter(|(alike, _)| alike.contains(section)).count();
+                if *alike == [section.clone()] && claims == 1 {
+                    renamed.insert(section.clone());
+                } else if !alike.is_empty() && !alike.contains(section) {
+                    self.mistakable.extend(alike.iter().chain([section]).cloned());
+                }
+            }
+        }
+        renamed
+    }
+
     /// The operator changes its release, and sends that or makes the same changes to what it read.
     fn upgrade(&mut self, reads_first: bool) {
         let (before, last_release) = (words(&self.stored()), words(&self.release));
+        let renamed = self.renamed_sections();
         let mut sent = if reads_first { self.stored() } else { self.release.clone() };
         for _ in 0..self.rng.usize(..3) {
             let change = self.release.any_change(&mut self.rng);
@@ -100,27 +169,54 @@ impl History {
         let told = if reads_first { self.key.update(&text) } else { self.key.replace(&text) };
 
         let (after, log) = (words(&self.stored()), &self.key.log);
-        for (place, word) in &after {
+        let is_clear = |place: &Place| !self.mistakable.contains(&place.0);
+        for (place, word) in after.iter().filter(|(place, _)| is_clear(place)) {
             let pair = (place.clone(), word.clone());
             assert!(self.written.contains(&pair), "nobody wrote {pair:?}\n{log}");
         }
-        for (place, word) in &self.edits {
+        for (place, word) in self.edits.iter().filter(|(place, _)| is_clear(place)) {
             assert_eq!(after.get(place), word.as_ref(), "the edit at {place:?} is lost\n{log}");
         }
         let upgrades = changes(&last_release, &words(&self.release));
+        let differences = changes(&last_release, &before);
+        let is_replaced = |section: &String| {
+            differences.contains_key(&(section.clone(), String::new(), 0))
+                && !renamed.contains(section)
+        };
+        self.strays.extend(upgrades.keys().filter(|place| is_replaced(&place.0)).cloned());
+        let both_removed =
+            upgrades.iter().filter(|(place, word)| word.is_none() && !before.contains_key(place));
+        self.blurred.extend(both_removed.map(|(place, _)| place.0.clone()));
         if told.contains("has a conflict in /config (line") {
             self.conflicts += 1;
             assert_eq!(self.key.entries()[0]["conflict"], true, "{log}");
-            let differences = changes(&last_release, &before);
             let is_contested = |(section, name, _): &Place| {
                 differences.keys().any(|other| (&other.0, &other.1) == (section, name))
             };
-            assert!(upgrades.keys().any(is_contested), "there is no conflict\n{log}");
+            // Two insertions there read as two replacements of that line.
+            let inserts = |changes: &BTreeMap<Place, _>, section: &String| {
+                changes.keys().any(|place| place.0 == *section && !last_release.contains_key(place))
+            };
+            let is_unclear = !self.strays.is_empty()
+                || self.blurred.iter().any(|section| {
+                    is_replaced(section)
+                        || inserts(&upgrades, section) && inserts(&differences, section)
+                });
+            assert!(upgrades.keys().any(is_contested) || is_unclear, "there is no conflict\n{log}");
         } else {
-            for (place, word) in upgrades {
+            for (place, word) in upgrades.into_iter().filter(|(place, _)| is_clear(place)) {
                 assert_eq!(after.get(&place), word.as_ref(), "{place:?} is held back\n{log}");
             }
         }
+    }
+
+    /// The operator reads the text, and adds a line of its own that it misses there.
+    fn make_sure(&mut self) {
+        let (before, mut sent) = (self.stored(), self.stored());
+        sent.make_sure_of_a_line(&self.release, &mut self.rng);
+        let text = self.saved(&sent);
+        self.key.update(&text);
+        assert_eq!(self.stored().text(self.syntax), before.text(self.syntax), "{}", self.key.log);
     }
 
     /// Returns how many conflicts there were.
@@ -148,6 +244,33 @@ fn every_edit_stays_and_every_upgrade_arrives_or_is_reported() {
 fn that_holds_for_an_operator_that_sends_the_editors_lines_back() {
     let conflicts: usize = seeds().map(|seed| History::new(seed, 0).play(Rng::bool)).sum();
     assert!(conflicts > seeds().count() / 10, "only {conflicts} conflicts");
+}
+
+/// In both, the operator's text as it was inferred holds a line that the operator has dropped.
+#[test]
+fn a_line_that_the_operator_dropped_earlier_is_no_new_conflict() {
+    History::new(2127, 0).play(Rng::bool);
+    History::new(3695, 0).play(|_| false);
+}
+
+#[test]
+fn that_holds_for_an_editor_who_renames_and_replaces_sections() {
+    for seed in seeds() {
+        History { edits_blocks: true, ..History::new(seed, 0) }.play(Rng::bool);
+    }
+}
+
+#[test]
+fn an_operator_that_makes_sure_of_its_line_meets_the_same_text_each_time() {
+    for seed in seeds() {
+        let mut history = History { edits_blocks: seed % 2 == 0, ..History::new(seed, 0) };
+        for _ in 0..3 {
+            history.edit();
+            (0..3).for_each(|_| history.make_sure());
+            let reads_first = history.rng.bool();
+            history.upgrade(reads_first);
+        }
+    }
 }
 
 #[test]
