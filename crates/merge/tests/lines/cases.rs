@@ -173,7 +173,18 @@ fn nothing_is_left_outside_a_block_that_one_side_removed() {
 fn a_change_follows_a_line_that_the_other_side_moved() {
     upgrade(["n 1|a|b|c", "n 5|a|b|c", "a|b|c|n 1"], "a|b|c|n 5", &[]);
     echo(["n 1|a|b|c", "a|b|c", "A|b|c|n 1"], "A|b|c", "n 1|A|b|c");
+    upgrade(["a|n 1|z", "n 1|a|z", "a|n 5|z"], "n 5|a|z", &[]);
+    upgrade(["n 1|a|z", "a|n 1|z", "n 5|a|z"], "a|n 5|z", &[]);
     upgrade(["n 1|a|b|c", "a|b|c|n 1", "n 5|a|b|c"], "a|b|c|n 5", &[]);
+}
+
+#[test]
+fn a_line_that_the_editor_made_equal_to_another_is_no_echo() {
+    upgrade(
+        ["a|n on|b|n off|z", "a|n off|b|n off|z", "a|n on|b|n off|Z"],
+        "a|n off|b|n off|Z",
+        &[],
+    );
 }
 
 #[test]

@@ -108,7 +108,8 @@ fn in_rows<'a>(differ: &mut Differ, level: &Level<'a>, is_from_stored: bool) -> 
     link_alike(differ, &mut placing, of_base);
     placing.link(of_base, &mut |old, new| unworded(differ, [old, new]));
     let rows = placing.finish(|row, unit| row.stored = Some(unit), |_, _| 0);
-    let sent = &without_doubles(&rows, sent);
+    let known: Set<&str> = base.iter().map(|unit| unit.text).collect();
+    let sent = &without_doubles(&rows, sent, &known);
 
     // Lines that repeat are first looked for in the text that the operator started from.
     let columns = if is_from_stored { [of_stored, of_base] } else { [of_base, of_stored] };
@@ -118,8 +119,9 @@ fn in_rows<'a>(differ: &mut Differ, level: &Level<'a>, is_from_stored: bool) -> 
     for column in [|row: &UnitRow<'a>| row.stored.and(row.base), edited] {
         placing.link(column, &mut |old, new| equal(differ, [old, new], id));
     }
+    let unmoved: Key = &|unit| id(unit).filter(|_| !known.contains(unit.text));
     placing.link(Row::added, &mut |old, new| {
-        let mut pairs = equal(differ, [old, new], id);
+        let mut pairs = equal(differ, [old, new], unmoved);
         pairs.retain(|&(a, b)| {
             old.get(a).zip(new.get(b)).is_some_and(|(a, b)| is_one_addition(a, b))
         });
@@ -148,12 +150,12 @@ fn in_rows<'a>(differ: &mut Differ, level: &Level<'a>, is_from_stored: bool) -> 
 
 /// An operator that misses its unit, because the editor has changed it, adds it again and so sends
 /// both versions. Its own, which a release may have changed, then stands in for the editor's.
-fn without_doubles<'a>(rows: &[UnitRow<'a>], sent: &Units<'a>) -> Units<'a> {
+fn without_doubles<'a>(rows: &[UnitRow<'a>], sent: &Units<'a>, known: &Set<&str>) -> Units<'a> {
     let name = |unit: &Unit<'a>| if unit.is_named() { unit.label } else { unit.text };
     let changed = rows
         .iter()
         .filter_map(|row| row.stored.zip(row.base))
-        .filter(|(stored, base)| stored.text != base.text);
+        .filter(|(stored, _)| !known.contains(stored.text));
     let originals: Map<&str, &str> =
         changed.map(|(stored, base)| (stored.text, name(base))).collect();
     let mut missed: Map<&str, Option<&Unit>> =
