@@ -14,6 +14,7 @@ mod server;
 mod shapeless;
 #[path = "../support/mod.rs"]
 mod support;
+mod twins;
 
 use fastrand::Rng;
 

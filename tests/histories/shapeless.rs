@@ -250,7 +250,7 @@ fn change_list(rng: &mut Rng, items: &mut Vec<Value>) -> String {
     String::new()
 }
 
-/// `place: value` for each scalar. An item's place is its name, if it has one.
+/// `place: value` for each scalar. An item's place is its name, and [`crate::twins`] tells namesakes apart.
 fn leaves(value: &Value) -> BTreeSet<String> {
     let members: Vec<(&str, &Value)> = match value {
         Value::Object(fields) => {
