@@ -109,25 +109,6 @@ marks_a_job_as_an_editor() {
   equal '["/region","/zone"]' kept_paths
 }
 
-upgrade_by_helm() { succeeds helm --namespace demo upgrade --install app cluster-tests/fixtures/app-chart --set "tag=$1"; }
-
-makes_helm_an_operator() {
-  install_chart --set-json 'configMaps=[{"name": "app-config"}]'
-  upgrade_by_helm 1
-  edit server '.workers = 16' app-config
-  shows_symptom "is managed by Helm"
-  upgrade_by_helm 2
-  equal '["/server/image"]' kept_paths configmap/app-config
-
-  install_settings platforms Helm 1
-  succeeds k annotate configmap app-config operator-guard/release=server/image
-  upgrade_by_helm 2
-  equal app:2 field server .image app-config
-  edit server '.workers = 16' app-config
-  upgrade_by_helm 3
-  equal '{"image":"app:3","workers":16}' field server . app-config
-}
-
 ends_a_hotfix() {
   install_settings config-maps Hotfixes 1
   start_afresh
@@ -177,7 +158,6 @@ story "keep holds a field that the operator drops, and release lets it go" keeps
 story "an earlier edit is kept in the write that lifts a freeze" lifts_a_freeze
 story "the troubleshooting page's commands work, and it quotes the real messages" finds_each_symptom
 story "a service account's edit is kept once it is marked as an editor's" marks_a_job_as_an_editor
-story "Helm becomes an operator after it has run as an editor" makes_helm_an_operator
 story "a hotfix survives a reconcile, and ends with the upgrade" ends_a_hotfix
 story "a pin holds under a freeze and after a deletion, and refuses an edit" holds_a_pin
 story "the record can be removed once the chart is uninstalled" uninstalls

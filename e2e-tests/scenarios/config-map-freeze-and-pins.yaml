@@ -157,3 +157,26 @@ scenarios:
       - *raise
       - bypass: {data: {logger: a text}}
       - {<<: *upgrade, expect: {record: [{path: /logger/limit, value: 4Gi, operatorValue: 2Gi}]}}
+
+  - name: keeps what was released under a freeze, if the write that lifts it says so
+    settings: *settings
+    stored: *v1
+    steps:
+      - edit: {data: {mine: text}}
+      - edit: {metadata: {annotations: {opendatahub.io/managed: "false"}}}
+      - edit: {metadata: {annotations: {operator-guard/release: mine}}}
+      - edit: {metadata: {annotations: {opendatahub.io/managed: null, operator-guard/keep: mine}}}
+        expect: {keeps: [/mine], stored: {/data/mine: text}}
+
+  - name: undoes an addition of version 2 that was released under a freeze
+    settings: *settings
+    stored:
+      <<: *cm
+      metadata:
+        annotations:
+          opendatahub.io/managed: "false"
+          operator-guard/overrides: '{"version":2,"overrides":[{"path":"/mine","value":"text","operatorLacks":"/mine","by":"alice"}]}'
+      data: {notes: plain text, mine: text}
+    steps:
+      - {edit: {metadata: {annotations: {operator-guard/release: mine}}}, expect: {stored: {/data/mine: text}}}
+      - {edit: {metadata: {annotations: {opendatahub.io/managed: null}}}, expect: {absent: [/data/mine]}}

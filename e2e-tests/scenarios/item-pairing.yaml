@@ -258,3 +258,25 @@ scenarios:
       - {by: operator, replace: {<<: *cm, data: {k: {list: [a, b]}}}, expect: {stored: {/data/k/list: [a, mine, b]}}}
       - bypass: {data: {k: {list: [a, b, mine]}}, metadata: {annotations: {operator-guard/overrides: '{"version":3,"overrides":[{"path":"/k/list","addedItems":["mine"]}]}'}}}
       - {by: operator, replace: {<<: *cm, data: {k: {list: [a, b, c]}}}, expect: {stored: {/data/k/list: [a, b, mine, c]}}}
+
+  - name: a list that version 2 kept whole is merged once listKeys names its key
+    settings: {configMaps: [{name: demo}]}
+    stored:
+      apiVersion: v1
+      kind: ConfigMap
+      metadata:
+        annotations:
+          operator-guard/overrides: >-
+            {"version":2,"overrides":[{"path":"/app/rules","value":[{"alert":"a","for":9},{"alert":"b","for":1}],
+            "operatorValue":[{"alert":"a","for":1},{"alert":"b","for":1}],"by":"alice"}]}
+      data: {app: {rules: [{alert: a, for: 9}, {alert: b, for: 1}]}}
+    steps:
+      - by: operator
+        replace: {apiVersion: v1, kind: ConfigMap, data: {app: {rules: [{alert: a, for: 1}, {alert: b, for: 1}]}}}
+        expect: {keeps: [/app/rules]}
+      - by: operator
+        settings: {configMaps: [{name: demo, listKeys: {app/rules: alert}}]}
+        replace: {apiVersion: v1, kind: ConfigMap, data: {app: {rules: [{alert: a, for: 1}, {alert: b, for: 2}]}}}
+        expect:
+          keeps: [/app/rules/alert=a/for]
+          stored: {/data/app/rules: [{alert: a, for: 9}, {alert: b, for: 2}]}

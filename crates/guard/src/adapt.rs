@@ -38,10 +38,16 @@ pub fn to_operators_texts(rules: &Rules, edits: &mut Edits, stored: &Json, sent:
 }
 
 /// A document that is kept whole becomes the editor's changes to the operator's, once both are known.
+/// So does a list of an earlier release, once `listKeys` has a key for it.
 pub fn split_texts(rules: &Rules, edits: &mut Edits, document: &Json) {
-    let is_structured =
-        |path: &&Path| matches!(rules.format(path), Some(Format::Json | Format::Yaml));
-    for path in Vec::from_iter(edits.paths().filter(is_structured).cloned()) {
+    let has_key = |path: &Path| rules.policy.list_keys.iter().any(|(list, _)| list.overlaps(path));
+    let is_structured = |(path, edit): &(&Path, &Edit)| {
+        matches!(rules.format(path), Some(Format::Json | Format::Yaml))
+            || (edit.since.is_some()
+                && matches!(&edit.change, Change::Value(kept) if kept.is_list())
+                && has_key(path))
+    };
+    for path in Vec::from_iter(edits.iter().filter(is_structured).map(|(path, _)| path.clone())) {
         split(rules, edits, &path, document);
     }
 }

@@ -10,7 +10,7 @@ use merge::{
 
 use crate::{
     adapt,
-    commands::{self, Commands},
+    commands::Commands,
     context::{Context, Draft, Freeze},
     decision::{CommandFault, Decision, End, Event, Ignored, Kept, Notice},
     ownership::{Listing, Managers},
@@ -95,9 +95,8 @@ fn edit(
 
     commands.check_paths(rules, draft, &mut decision.notices);
     let released = commands.take_released(&mut draft.edits);
-    let mut waiting = record.released.clone();
-    waiting.extend(released.clone());
-    let (waiting, due) = commands::sort_released(context, waiting, &draft.edits);
+    let (waiting, due) =
+        commands.sort_released(context, [&record.released, &released], &draft.edits);
     draft.document = merge::undo_edits(rules, &Path::default(), sent, &due, &draft.edits).0;
     repair::after_release(context, draft, &due);
     let adopted = commands.keep(context, draft, author, &mut decision.notices);

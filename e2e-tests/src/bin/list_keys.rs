@@ -38,7 +38,8 @@ fn main() -> Result<()> {
         let rules = Rules { policy, schema: schema_of_kind, scope: &|_| Scope::All };
         for KeyedList { path, key, item } in keyed_lists(definitions, schema, Path::default()) {
             let identity = Identity::of(&rules, &path);
-            let is_in_item = |key: &&[&str]| key.iter().all(|it| item["properties"][it].is_object());
+            let is_in_item =
+                |key: &&[&str]| key.iter().all(|it| item["properties"][it].is_object());
             let ours = identity.keys().into_iter().find(is_in_item).unwrap_or_default();
             compared += 1;
             if ours != key {

@@ -78,6 +78,31 @@ impl Commands {
         })
     }
 
+    /// Sorts the edits that are `released` now, and those that are `waiting` from earlier writes, into
+    /// those that wait for the end of a freeze and those to undo now. The value of any other stays
+    /// until the operator writes over it.
+    pub fn sort_released(
+        &self,
+        context: &Context,
+        [waiting, released]: [&Edits; 2],
+        remaining: &Edits,
+    ) -> (Edits, Edits) {
+        let (is_frozen, mut all) = (context.freeze == Freeze::Lasts, waiting.clone());
+        // In an earlier release, what Helm shipped when a person ran it was recorded in this way.
+        let may_be_upgrade = |edit: &Edit| edit.since.is_some() && edit.operators.doubt.is_assumed;
+        all.extend(released.clone().take_where(&mut |_, edit| !may_be_upgrade(edit)));
+        all.iter_mut()
+            .filter(|_| is_frozen)
+            .for_each(|(_, edit)| edit.operators = edit.operators.assumed());
+        let mut undone = all.take_where(&mut |path, edit| {
+            !remaining.any_overlaps(path)
+                && !path::any_covers(&self.keep, path)
+                && may_undo(context, path, edit)
+        });
+        undone.iter_mut().for_each(|(path, edit)| _ = undo_additions_only(context, path, edit));
+        if is_frozen { (undone, Edits::default()) } else { (Edits::default(), undone) }
+    }
+
     /// Records the present values that `keep` covers, and returns their paths.
     pub fn keep(
         &self,
@@ -133,22 +158,7 @@ impl Commands {
     }
 }
 
-/// Sorts released edits into those that wait for the end of a freeze, and those to undo now. The
-/// value of any other stays until the operator writes over it.
-pub fn sort_released(context: &Context, mut released: Edits, remaining: &Edits) -> (Edits, Edits) {
-    let is_frozen = context.freeze == Freeze::Lasts;
-    released
-        .iter_mut()
-        .filter(|_| is_frozen)
-        .for_each(|(_, edit)| edit.operators = edit.operators.assumed());
-    let mut undone = released.take_where(&mut |path, edit| {
-        !remaining.any_overlaps(path) && may_undo(context, path, edit)
-    });
-    undone.iter_mut().for_each(|(path, edit)| _ = undo_additions_only(context, path, edit));
-    if is_frozen { (undone, Edits::default()) } else { (Edits::default(), undone) }
-}
-
-fn may_undo(context: &Context, path: &Path, Edit { change, operators, since, .. }: &Edit) -> bool {
+fn may_undo(context: &Context, path: &Path, Edit { change, operators, .. }: &Edit) -> bool {
     let Context { rules, profile, sent, .. } = context;
     // No later write of the operator's would take these away, or say what belongs there.
     let would_stay = match (operators.value(), change) {
@@ -158,12 +168,10 @@ fn may_undo(context: &Context, path: &Path, Edit { change, operators, since, .. 
             rules.schema.is_default(path, value, merge::value_at(sent, &path.parent()).as_ref())
         }
     };
-    // In an earlier release, what Helm shipped when a person ran it was recorded in this way.
-    let may_be_upgrade = since.is_some() && operators.doubt.is_assumed;
     // The operator's value might have no place for a pin, and a pin must hold.
     let part = path.ancestor(operators.lacked_depth().unwrap_or(path.depth()));
     operators.held.is_some()
-        && (operators.certain().is_some() || (would_stay && !may_be_upgrade))
+        && (operators.certain().is_some() || would_stay)
         && !rules.overlaps_pin(&part)
         && !profile.is_irreversible(path)
 }

@@ -149,6 +149,9 @@ fn lists_merge_as_shown() -> Result<()> {
         scenario.play(&*EMBEDDED)?;
         played.push(kind);
     }
-    assert_eq!(played, ["Keyed", "Arguments", "Set", "Whole"]);
+    assert_eq!(
+        played,
+        ["Key", "Likeness", "Addition", "Replacement", "Order", "Arguments", "Whole"]
+    );
     Ok(())
 }
