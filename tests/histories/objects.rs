@@ -10,7 +10,7 @@ use serde_json::{Value, json};
 
 use crate::{
     Checked, check, seeds,
-    support::{EDITOR, OPERATOR, update},
+    support::{EDITOR, OPERATOR, RECORD, update},
 };
 
 const LISTS: [&str; 4] = ["ports", "env", "args", "routes"];
@@ -90,8 +90,8 @@ impl Model {
                 (Claim::Changed(values), Some((_, theirs))) => {
                     *theirs = [0, 1].map(|at| values[at].unwrap_or(theirs[at]));
                 }
-                // A variable and a flag are values, which stay. The fields of an item go with it.
-                (Claim::Changed([Some(value), _]), None) if matches!(id.0, "env" | "args") => {
+                // A flag is a value, which stays. An edit of any other item lies dormant without it.
+                (Claim::Changed([Some(value), _]), None) if id.0 == "args" => {
                     items.push((id, [value, 0]));
                 }
                 (Claim::Changed(_), None) => {}
@@ -150,7 +150,9 @@ impl Model {
 
     fn write(&mut self, sent: &Value, user: &str) -> Checked {
         let result = update(&settings(), &self.stored, sent, user).map_err(|it| it.to_string())?;
-        self.log += &format!("{user}: {}\n  -> {result}\n", sent["spec"]).replace(['\\', '"'], "");
+        let (spec, record) = (&result["spec"], &result["metadata"]["annotations"][RECORD]);
+        let entry = format!("{user}: {}\n  -> {spec}\n     {record}\n", sent["spec"]);
+        self.log += &entry.replace(['\\', '"'], "");
         let again = update(&settings(), &self.stored, &result, user);
         check!(again.as_ref() == Ok(&result), "a second pass gives {again:?}");
         self.stored = result;

@@ -2,8 +2,12 @@
 
 use json::{Json, Set};
 
-use super::{Identity, Pairing, arguments, out_of_order};
-use crate::{edits::ItemEdits, path::Step, rules::Rules};
+use super::{Identity, Pairing, arguments, items_of, out_of_order};
+use crate::{
+    edits::{ItemEdits, OperatorValue},
+    path::Step,
+    rules::Rules,
+};
 
 /// Each added object is tried against each item, so a list with more of them counts whole.
 const MAX_ADDED_OBJECTS: usize = 256;
@@ -13,7 +17,7 @@ impl ItemEdits {
     pub fn adopting(&self, rules: &Rules, list: &[Step], items: &[Json]) -> Option<Self> {
         let empty = Self { are_arguments: self.are_arguments, ..Self::default() };
         let mut added = empty
-            .then(rules, list, &[], items, None)
+            .then(rules, list, &[], items, &OperatorValue::default())
             .filter(|it| self.is_empty() || it.are_arguments == self.are_arguments)?;
         // A changed item still takes the place of the operator's.
         added.added.retain(|item| self.changed.iter().all(|[_, to]| to != item));
@@ -22,15 +26,18 @@ impl ItemEdits {
     }
 
     /// These edits followed by those from `old` to `new`, or `None` where the list now counts whole.
-    /// A change that agrees with the operator's `certain` list is forgotten.
+    /// A change that agrees with the operator's list is forgotten, if that is certain.
     pub fn then(
         &self,
         rules: &Rules,
         list: &[Step],
         old: &[Json],
         new: &[Json],
-        certain: Option<&[Json]>,
+        operators: &OperatorValue,
     ) -> Option<Self> {
+        let known =
+            operators.held.as_ref().and_then(|held| held.value().map_or(Some(&[][..]), items_of));
+        let is_certain = known.is_some() && operators.certain().is_some();
         let is_named = list
             .last()
             .is_some_and(|name| rules.schema.argument_lists.iter().any(|it| name == *it));
@@ -41,7 +48,7 @@ impl ItemEdits {
             return None;
         }
         let identity = &Identity::of(rules, list).for_arguments(are_arguments);
-        let versions = [old, new, certain.unwrap_or_default()];
+        let versions = [old, new, known.unwrap_or_default()];
         let [old, new, theirs] =
             if are_arguments { arguments::units(versions) } else { versions.map(<[Json]>::to_vec) };
         let meanings = |items: &[Json]| Set::from_iter(items.iter().map(|it| identity.meaning(it)));
@@ -53,22 +60,29 @@ impl ItemEdits {
         let earlier = if self.made_for.is_some() { &Self::default() } else { self };
         let pairing = Pairing::of(identity, &old, &new);
         let mut next = Self { are_arguments, ..earlier.clone() };
-        let operators = certain.map(|_| meanings(&theirs));
-        let fresh = next.carry_over(identity, [&old, &new], &pairing, operators.as_ref());
-        let unshipped = next.add(identity, fresh, operators.as_ref());
-        // The operator may have an item of that key with other values, which is now gone too.
-        let (present, namesakes) = (
-            Pairing::exact(identity, &new, &theirs),
-            Pairing::exact(identity, &unshipped, &theirs),
-        );
-        let gone = (0..unshipped.len())
-            .filter_map(|at| namesakes.partner(at))
-            .filter(|&at| !present.is_taken(at));
-        next.removed.extend(
-            gone.filter_map(|at| theirs.get(at))
-                .filter(|it| !earlier.removed.contains(it))
-                .cloned(),
-        );
+        let shipped = meanings(&theirs);
+        let is_shipped = |item: &Json| known.map(|_| shipped.contains(&identity.meaning(item)));
+        let is_certainly_shipped = &|item: &Json| is_certain && is_shipped(item) == Some(true);
+        // Its item is gone, and a namesake that is left must not be taken for that.
+        let is_dormant =
+            |[from, to]: &mut [Json; 2]| is_shipped(from) == Some(false) && !old.contains(to);
+        let dormant = Vec::from_iter(next.changed.extract_if(.., is_dormant));
+        let fresh = next.carry_over(identity, [&old, &new], &pairing, is_certainly_shipped);
+        let dropped = next.add(identity, fresh, is_certainly_shipped);
+        next.changed.extend(dormant);
+
+        // The operator may have other values under the key of an item, and that is now gone too.
+        let [present, namesakes] = [&new, &dropped].map(|it| Pairing::exact(identity, it, &theirs));
+        for (at, item) in dropped.iter().enumerate() {
+            let namesake = namesakes.partner(at).filter(|&at| !present.is_taken(at));
+            let removed = match is_shipped(item) {
+                Some(false) => {
+                    namesake.and_then(|at| theirs.get(at)).or(Some(item).filter(|_| !is_certain))
+                }
+                _ => Some(item),
+            };
+            next.removed.extend(removed.filter(|it| !next.removed.contains(it)).cloned());
+        }
 
         let origins = pairing.origins();
         let moved_before = Pairing::of(identity, &next.moved, &new).origins();
@@ -79,9 +93,7 @@ impl ItemEdits {
         let moved = (0..new.len()).filter(is_moved).filter_map(|at| new.get(at));
         next.moved =
             moved.filter(|item| !added.contains(&identity.meaning(item))).cloned().collect();
-        if certain.is_some()
-            && out_of_order(&Pairing::of(identity, &theirs, &new).origins()).is_empty()
-        {
+        if is_certain && out_of_order(&Pairing::of(identity, &theirs, &new).origins()).is_empty() {
             next.moved.clear();
         }
         let objects = next.added.iter().filter(|item| item.is_object()).count();
@@ -95,7 +107,7 @@ impl ItemEdits {
         identity: &Identity,
         [old, new]: [&[Json]; 2],
         pairing: &Pairing,
-        operators: Option<&Set<String>>,
+        is_shipped: &dyn Fn(&Json) -> bool,
     ) -> Vec<[Option<Json>; 2]> {
         let wanted =
             Vec::from_iter(self.added.iter().chain(self.changed.iter().map(|[_, to]| to)).cloned());
@@ -129,8 +141,6 @@ impl ItemEdits {
         let returns = Pairing::of(identity, &removed, &arrived);
         for (item, origin) in arrived.iter().zip(returns.origins()) {
             // What is brought back is the editor's own, unless the operator certainly has it too.
-            let is_shipped =
-                |it: &Json| operators.is_some_and(|theirs| theirs.contains(&identity.meaning(it)));
             match origin.and_then(|at| removed.get(at)) {
                 Some(from) if is_shipped(from) || self.are_arguments => {
                     fresh.push([Some(from.clone()), Some(item.clone())])
@@ -147,26 +157,24 @@ impl ItemEdits {
         fresh
     }
 
-    /// Returns the removed items that the operator certainly lacks, and that are no edit.
+    /// Returns the items that are gone.
     fn add(
         &mut self,
         identity: &Identity,
         fresh: Vec<[Option<Json>; 2]>,
-        operators: Option<&Set<String>>,
+        is_shipped: &dyn Fn(&Json) -> bool,
     ) -> Vec<Json> {
-        let operator_has = |item: &Json| operators.map(|it| it.contains(&identity.meaning(item)));
-        let mut unshipped = Vec::new();
+        let mut dropped = Vec::new();
         for versions in fresh {
             match versions {
-                [_, Some(to)] if operator_has(&to) == Some(true) => {}
+                [_, Some(to)] if is_shipped(&to) => {}
                 [Some(from), Some(to)] if !identity.is_same(&from, &to) => {
                     self.changed.push([from, to])
                 }
                 [_, Some(to)] => self.added.push(to),
-                [Some(from), None] if operator_has(&from) == Some(false) => unshipped.push(from),
-                [from, None] => self.removed.extend(from),
+                [from, None] => dropped.extend(from),
             }
         }
-        unshipped
+        dropped
     }
 }

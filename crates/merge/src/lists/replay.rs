@@ -4,7 +4,7 @@ use json::{Json, Set};
 
 use super::{Identity, Pairing, arguments, identity::Kind, interleave, items_of, out_of_order};
 use crate::{
-    edits::{Flags, ItemEdits},
+    edits::{Flags, ItemEdits, OperatorValue},
     path::Path,
     rules::Rules,
 };
@@ -256,7 +256,8 @@ impl Replayer<'_> {
                 list.map_or(Some(Vec::new()), |it| Some(items_of(it)?.to_vec()))
             };
             let [base, mine, theirs] = [items(base)?, items(Some(mine?))?, items(Some(theirs?))?];
-            let edits = ItemEdits::default().then(&rules, path, &base, &mine, None)?;
+            let edits =
+                ItemEdits::default().then(&rules, path, &base, &mine, &OperatorValue::default())?;
             let lists = Replay {
                 base: Some(&base),
                 stored: &mine,

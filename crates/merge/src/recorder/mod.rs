@@ -158,7 +158,7 @@ impl<'a> Recorder<'a> {
             )),
         };
         let items = items
-            .and_then(|(items, old)| self.item_edits(&path, items, old, new.as_ref(), certain));
+            .and_then(|(items, old)| self.item_edits(&path, items, old, new.as_ref(), &operators));
         // A list that the editor added is still theirs when they have emptied it.
         let is_added = new.is_some() && certain.is_some_and(|held| held.value().is_none());
         let items = items.filter(|items| !(is_added && items.is_empty()));
@@ -223,7 +223,7 @@ impl<'a> Recorder<'a> {
         earlier: &ItemEdits,
         old: &Held,
         new: Option<&Json>,
-        certain: Option<&Held>,
+        operators: &OperatorValue,
     ) -> Option<ItemEdits> {
         // A list of plain values that the editor has made may be a tuple, which no item can join.
         let invites_more = |new: &&[Json]| {
@@ -239,8 +239,7 @@ impl<'a> Recorder<'a> {
             (None, Some(new)) => (&[][..], lists::items_of(new).filter(invites_more)?),
             _ => return None,
         };
-        let certain = certain.and_then(|held| held.value().map_or(Some(&[][..]), lists::items_of));
-        let items = earlier.then(self.rules, path, old, new, certain)?;
+        let items = earlier.then(self.rules, path, old, new, operators)?;
         // What an order adds and removes are items, which have paths of their own.
         let is_order = matches!(path.last(), Some(Step::Order(_)));
         Some(if is_order {
