@@ -1,6 +1,7 @@
 //! Fitting other people's text into messages: bounded, and without control characters.
 
 pub use ::guard::nearest;
+use json::Fault;
 use merge::path::{MAX_STEPS, PathError};
 
 /// One name, path or value within a message.
@@ -65,6 +66,16 @@ pub fn bad_path(typed: &str, error: PathError) -> String {
         PathError::TooDeep => format!("has more than {MAX_STEPS} parts; name a parent"),
     };
     format!("the path {} {problem}", quoted(typed))
+}
+
+/// No cause quotes the input, which may be a Secret.
+pub fn no_json(error: &json::Error) -> String {
+    let cause = match error.fault {
+        Fault::CutShort => "it is empty or cut short",
+        Fault::Malformed => "it is not valid JSON",
+        Fault::TooDeep => "it is nested too deeply",
+    };
+    format!("{cause} (line {}, column {})", error.line, error.column)
 }
 
 /// `one` or `many`, by `count`.

@@ -2,7 +2,7 @@
 
 mod response;
 
-use json::{Fault, Json};
+use json::Json;
 use kubewarden_policy_sdk::settings::SettingsValidationResponse;
 
 use self::response::Response;
@@ -14,6 +14,7 @@ use crate::{
     report::Report,
     request::{Operation, Payload, WrongField},
     settings::{self, Settings},
+    wording,
     workload::Workload,
     write::Write,
 };
@@ -106,19 +107,9 @@ fn run_checks(
 /// `respond` gets the payload, or the cause why it cannot be read.
 fn answer(payload: &[u8], respond: &dyn Fn(Result<Json, String>) -> Vec<u8>) -> Vec<u8> {
     match simdutf8::basic::from_utf8(payload) {
-        Ok(text) => respond(Json::parse(text).map_err(cause_of)),
+        Ok(text) => respond(Json::parse(text).map_err(|error| wording::no_json(&error))),
         Err(_) => respond(Err("it is not UTF-8".to_owned())),
     }
-}
-
-/// No cause quotes the input, which may be a Secret.
-fn cause_of(error: json::Error) -> String {
-    let cause = match error.fault {
-        Fault::CutShort => "it is empty or cut short",
-        Fault::Malformed => "it is not valid JSON",
-        Fault::TooDeep => "it is nested too deeply",
-    };
-    format!("{cause} (line {}, column {})", error.line, error.column)
 }
 
 /// A kubelet's copy of a static Pod, which runs whether or not the copy is admitted.

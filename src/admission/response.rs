@@ -14,6 +14,8 @@ use crate::{
 /// Flyte shows a 400 to its user, and retries a 403 in silence.
 const DENIED: u16 = 400;
 const RETRY: u16 = 503;
+/// The API server ignores the code of an allowed request, and policy-server's metrics count by it.
+const CONFLICT: u16 = 409;
 
 /// The API server cuts warnings that are longer than this in all.
 const WARNINGS_BYTES: usize = 4096;
@@ -64,6 +66,7 @@ impl Response {
 
         let mut response = Self::allowed();
         if failures.is_empty() {
+            response.code = report.has_conflict.then_some(CONFLICT);
             response.message = report.summary.map(|text| sentence(&text, FINDING_BYTES));
             for (key, value) in report.audit_annotations {
                 response.audit_annotations.insert(key, value);

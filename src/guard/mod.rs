@@ -11,7 +11,7 @@ use self::wording::{Audience, Instance};
 use crate::{
     patch::Patch,
     report::{Report, Severity},
-    request::WrongField,
+    request::{Object, WrongField},
     selector::Subject,
     settings::Guard,
     write::Write,
@@ -35,6 +35,7 @@ impl Verdict {
     pub fn mutating(mut self, patch: &mut Patch) -> Report {
         self.decision.object.take().into_iter().for_each(|object| patch.replace(object));
         let mut report = self.report(Instance::Mutating);
+        report.has_conflict = self.decision.edits.in_conflict().next().is_some();
         self.role_warning.into_iter().for_each(|warning| report.add(Severity::Done, warning));
         report
     }
@@ -59,8 +60,12 @@ impl Verdict {
 /// `None` where no guard applies.
 pub fn check(write: &Write, guards: &[Guard]) -> Result<Option<Verdict>, WrongField> {
     let subject = Subject::of(write);
-    let mut matching =
-        guards.iter().enumerate().filter(|(_, guard)| guard.selector.selects(&subject));
+    let applies_to = |guard: &Guard, object: &Object| {
+        guard.selector.selects(&subject) && guard.matches_labels(object.metadata.labels)
+    };
+    let mut matching = guards.iter().enumerate().filter(|(_, guard)| {
+        write.old.into_iter().chain([write.object]).any(|object| applies_to(guard, object))
+    });
     let Some((_, guard)) = matching.next() else { return Ok(None) };
     let (request, (role, is_installer)) = (write.request, writers::sort(write, guard));
     let time = (role == Role::Editor).then(|| writers::time_of(write)).flatten();
@@ -86,20 +91,21 @@ pub fn check(write: &Write, guards: &[Guard]) -> Result<Option<Verdict>, WrongFi
     // Invalid settings would stop the policy server, so this mistake is told where it matters.
     let section = if write.is_core("ConfigMap") { "configMaps" } else { "objects" };
     let hidden = |(index, later): (usize, &Guard)| {
-        let by = guards
-            .iter()
-            .take(index)
-            .position(|earlier| earlier.selector.hides(&later.selector))?;
+        let by = guards.iter().take(index).position(|earlier| earlier.hides(later))?;
         Some(format!(
             "is never guarded by {section}[{index}] of the policy's settings: {section}[{by}] matches all that it does. Put the narrower entry first."
         ))
     };
+    let leaves_guard = !guards.iter().any(|guard| applies_to(guard, write.object));
+    let farewell = (leaves_guard && !decision.edits.is_empty()).then(|| {
+        "is no longer guarded without the labels that this write removes, so the operator can revert its edits. To keep them, put the labels back.".to_owned()
+    });
     Ok(Some(Verdict {
         role_warning: decision
             .is_change
             .then(|| writers::warning(write, guard, role, is_installer))
             .flatten(),
-        settings_warnings: matching.filter_map(hidden).collect(),
+        settings_warnings: matching.filter_map(hidden).chain(farewell).collect(),
         is_create: write.old.is_none(),
         role,
         decision,

@@ -41,7 +41,9 @@ fn is_about(write: &Write, guard: &Guard) -> bool {
             || kind.strip_suffix('y').is_some_and(|stem| resource.strip_prefix(stem) == Some("ies"))
     };
     let selector = &guard.selector;
-    selector.groups.matches(&group)
+    // A Scale has no labels either.
+    guard.match_labels.is_empty()
+        && selector.groups.matches(&group)
         && selector.kinds.iter().any(|kind| is_plural_of(kind.as_str()))
         && selector.names.matches(write.name())
         && selector.namespaces.matches(write.namespace())

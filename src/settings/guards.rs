@@ -2,7 +2,7 @@
 
 use std::borrow::Cow;
 
-use json::Cursor;
+use json::{Cursor, Json};
 use merge::{Policy, formats::Format};
 
 use super::{
@@ -11,6 +11,7 @@ use super::{
 };
 use crate::{
     glob::{Glob, Globs},
+    request::Pairs,
     selector::{Selector, Writers},
     wording::quoted,
 };
@@ -26,9 +27,10 @@ const DEFAULT_OPERATORS: &[Glob] = &[
     Glob::fixed("aksService"),
 ];
 
-const SHARED_KEYS: [&str; 9] = [
+const SHARED_KEYS: [&str; 11] = [
     "name",
     "namespaces",
+    "matchLabels",
     "operators",
     "editors",
     "managedAnnotation",
@@ -36,17 +38,34 @@ const SHARED_KEYS: [&str; 9] = [
     "untilUpgrade",
     "pins",
     "listKeys",
+    "restore",
 ];
+
+/// These would put a Secret's values into the settings or the record.
+const NOT_FOR_SECRETS: [&str; 4] = ["pins", "formats", "untilUpgrade", "restore"];
 
 #[derive(Debug)]
 pub struct Guard {
     pub selector: Selector,
+    /// Sorted by key.
+    pub match_labels: Vec<(String, String)>,
     pub operators: Writers,
     pub editors: Writers,
     pub core: ::guard::Guard,
 }
 
 impl Guard {
+    /// Whether an object with these labels is one that `matchLabels` asks for.
+    pub fn matches_labels(&self, labels: Pairs) -> bool {
+        self.match_labels.iter().all(|(key, value)| labels.get(key).as_deref() == Some(value))
+    }
+
+    /// Whether this applies to all that `other` does, so that `other` never applies after it.
+    pub fn hides(&self, other: &Self) -> bool {
+        self.selector.hides(&other.selector)
+            && self.match_labels.iter().all(|label| other.match_labels.contains(label))
+    }
+
     pub(super) fn read_config_map(value: Cursor) -> Result<Self> {
         let section = Section::open(value, &[&SHARED_KEYS[..], &["formats"]].concat())?;
         let formats = section.optional("formats", formats)?.unwrap_or_default();
@@ -63,6 +82,13 @@ impl Guard {
         if let Some((key, reason)) = refusal(&group, &kind) {
             return Err(Error::new(reason).under(key));
         }
+        let is_secret = group.is_empty() && kind == "Secret";
+        if let Some(key) = NOT_FOR_SECRETS.iter().find(|key| {
+            is_secret && section.get(key).is_some_and(|it| it.is_string() || it.members().len() > 0)
+        }) {
+            let problem = "cannot be set for a Secret, whose keys are kept whole and by path alone; remove it";
+            return Err(Error::new(problem).under(key));
+        }
         let only = |name| Globs::from(vec![Glob::new(name)]);
         let kinds = Selector { groups: only(group), kinds: only(kind), ..Selector::default() };
         let fields = section.filled_list("fields", paths::guarded_field)?;
@@ -73,13 +99,18 @@ impl Guard {
 
     fn read(section: &Section, kinds: Selector, is_config_map: bool) -> Result<Self> {
         let operators = Writers { users: Globs::fixed(DEFAULT_OPERATORS), ..Writers::default() };
+        let match_labels = section.optional("matchLabels", match_labels)?.unwrap_or_default();
+        let names = match section.get("name") {
+            None if !match_labels.is_empty() => Globs::ALL,
+            _ => vec![section.required("name", names::name_glob)?].into(),
+        };
+        let namespaces =
+            section.filled_list("namespaces", names::name_glob)?.map_or(Globs::ALL, Globs::from);
+        let restore = section.get("restore").map(|saved| restore(saved, &namespaces));
+        let restore = restore.transpose().map_err(|error| error.under("restore"))?;
         Ok(Self {
-            selector: Selector {
-                names: vec![section.required("name", names::name_glob)?].into(),
-                namespaces: (section.filled_list("namespaces", names::name_glob)?)
-                    .map_or(Globs::ALL, Globs::from),
-                ..kinds
-            },
+            selector: Selector { names, namespaces, ..kinds },
+            match_labels,
             operators: section
                 .optional("operators", |value| writers(value, &operators))?
                 .unwrap_or(operators),
@@ -88,6 +119,7 @@ impl Guard {
                 .unwrap_or_default(),
             core: ::guard::Guard {
                 fields: None,
+                restore,
                 managed_annotation: (section.optional("managedAnnotation", managed_annotation)?)
                     .map_or("opendatahub.io/managed".into(), Cow::Owned),
                 policy: Policy {
@@ -107,7 +139,9 @@ impl Guard {
 /// The first entry that matches applies, so a repeat of an earlier one would be ignored.
 pub(super) fn refuse_repeats(guards: &[Guard]) -> Result<()> {
     for (index, guard) in guards.iter().enumerate() {
-        if guards.iter().take(index).any(|other| other.selector == guard.selector) {
+        if guards.iter().take(index).any(|other| {
+            other.selector == guard.selector && other.match_labels == guard.match_labels
+        }) {
             let name = guard.selector.names.iter().next().map_or("", Glob::as_str);
             return Err(reader::duplicate(name).under("name").at(index));
         }
@@ -125,9 +159,30 @@ fn writers(value: Cursor, default: &Writers) -> Result<Writers> {
     })
 }
 
+fn match_labels(value: Cursor) -> Result<Vec<(String, String)>> {
+    let mut labels = reader::map(value, "label to value, such as {team: search}", |key, value| {
+        Ok((names::label_key(Json::string(key).cursor())?, names::label_value(value)?))
+    })?;
+    json::sort_by(&mut labels, Ord::cmp);
+    Ok(labels)
+}
+
+/// What is in them is read when an object is created: a fault there must not stop the policy server.
+fn restore(value: Cursor, namespaces: &Globs) -> Result<Json> {
+    if !value.is_string() && !value.is_object() {
+        return Err(reader::wrong_type(value, "saved edits, as a map or as its JSON in a string"));
+    }
+    if namespaces.iter().any(|namespace| namespace.as_str().contains('*')) {
+        return Err(Error::new(
+            "needs namespaces without a *, or anybody who may create this name would be given the values; list the namespaces",
+        ));
+    }
+    Ok(value.to_json())
+}
+
 fn managed_annotation(value: Cursor) -> Result<String> {
     match names::annotation_key(value)? {
-        key if key.starts_with("operator-guard/") => Err(Error::new(
+        key if key.starts_with(::guard::PREFIX) => Err(Error::new(
             "operator-guard/ annotations belong to the policy; name the operator's own",
         )),
         key => Ok(key),
@@ -179,10 +234,6 @@ fn one_kind(value: Cursor) -> Result<String> {
 
 fn refusal(group: &str, kind: &str) -> Option<(&'static str, &'static str)> {
     Some(match (group, kind) {
-        ("", "Secret") => (
-            "kind",
-            "a Secret cannot be guarded, since the record would publish its values in an annotation; remove this entry",
-        ),
         ("", "ConfigMap") => {
             ("kind", "a ConfigMap is not guarded here; move this entry to configMaps")
         }

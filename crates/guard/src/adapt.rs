@@ -53,7 +53,7 @@ pub fn split_texts(rules: &Rules, edits: &mut Edits, document: &Json) {
 }
 
 fn split(rules: &Rules, edits: &mut Edits, path: &Path, document: &Json) -> Option<()> {
-    let Edit { change, operators, author, since, .. } = edits.get(path)?.clone();
+    let Edit { change, operators, author, since, flags, .. } = edits.get(path)?.clone();
     let kept = match change {
         Change::Value(kept) => kept,
         Change::Stored => value_at(document, path)?,
@@ -65,9 +65,10 @@ fn split(rules: &Rules, edits: &mut Edits, path: &Path, document: &Json) -> Opti
     let recorder = Recorder::new(rules, Edits::default(), &edited.finish(), &author, Doubt::NONE);
     let mut parts = recorder.record_part(path, theirs);
     if parts.get(path).is_none_or(|part| part.change != Change::Value(kept)) {
-        parts
-            .iter_mut()
-            .for_each(|(_, it)| (it.operators.doubt, it.since) = (operators.doubt, since));
+        parts.iter_mut().for_each(|(_, it)| {
+            (it.operators.doubt, it.since, it.flags.has_moved) =
+                (operators.doubt, since, flags.has_moved);
+        });
         edits.take_below(path);
         edits.extend(parts);
     }

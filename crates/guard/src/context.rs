@@ -4,7 +4,7 @@
 //! is the object itself.
 
 use json::{Cursor, Json};
-use merge::{Diff, Edits, Rules, path::Path};
+use merge::{Diff, Doubt, Edits, Rules, path::Path};
 
 use crate::{
     profile::Profile,
@@ -57,10 +57,13 @@ pub fn is_uneventful(guard: &Guard, write: &Write) -> bool {
     guard.policy.pins.is_empty()
         && is_plain(&write.sent)
         && write.commands().is_empty()
-        && write.stored.as_ref().map_or(write.writer.role != Role::Editor, |stored| {
-            let (old, new) = (|| texts(stored), || texts(&write.sent));
-            is_plain(stored) && old().count() == new().count() && old().zip(new()).all(is_same)
-        })
+        && write.stored.as_ref().map_or(
+            write.writer.role != Role::Editor && guard.restore.is_none(),
+            |stored| {
+                let (old, new) = (|| texts(stored), || texts(&write.sent));
+                is_plain(stored) && old().count() == new().count() && old().zip(new()).all(is_same)
+            },
+        )
 }
 
 impl<'a> Context<'a> {
@@ -100,10 +103,11 @@ impl<'a> Context<'a> {
         self.write.writer.role == Role::Operator
     }
 
-    /// The write that makes a ConfigMap immutable is the last that can carry its edits.
+    /// The write that makes a ConfigMap or a Secret immutable is the last that can carry its edits.
     pub fn is_immutable(&self) -> bool {
         let object = self.write.stored.as_ref().unwrap_or(&self.write.sent);
-        self.is_config_map() && object.cursor().get("immutable").is_some_and(Cursor::is_true)
+        (self.is_config_map() || self.profile.is_secret)
+            && object.cursor().get("immutable").is_some_and(Cursor::is_true)
     }
 
     pub fn was_frozen(&self) -> bool {
@@ -112,6 +116,11 @@ impl<'a> Context<'a> {
 
     pub fn ends_frozen(&self) -> bool {
         self.freeze != Freeze::None && (self.freeze != Freeze::Dropped || self.is_operators())
+    }
+
+    /// Under a freeze, a stored value may never have been the operator's.
+    pub fn doubt(&self) -> Doubt {
+        if self.freeze == Freeze::None { Doubt::NONE } else { Doubt::ASSUMED }
     }
 
     /// What a record must name to be this object's, where controllers copy it to other kinds.

@@ -34,6 +34,13 @@ pub enum Event {
     /// An editor's manifest no longer has her addition, which stays.
     NoLongerApplied,
     Ended(End),
+    /// An editor has seen what the edit was flagged for.
+    Reviewed,
+    /// The guard's `restore` has brought the edit to a new object.
+    Restored,
+    NotImported(Omission),
+    /// An editor's change is not in the guard's `restore`.
+    Unsaved,
     /// The operator's write lacked the edit, which is applied to it.
     Applied,
     /// The operator's own value has changed under the edit.
@@ -45,6 +52,9 @@ pub enum Event {
     LineConflict(Vec<usize>),
     /// It is not certain which of the operator's items or flags an edit belongs to.
     ItemConflict,
+    /// A conflict stands at the edit.
+    Conflict,
+    ConflictEnded,
     /// The stored text stays, because the operator's could not be merged into it.
     Unmerged(Obstacle),
     Repaired(Repair),
@@ -94,8 +104,33 @@ pub enum End {
     Yielded,
     /// It lay dormant, and an editor has brought its place back without it.
     Superseded,
+    /// An imported edit above or below it has taken its place.
+    Replaced,
     /// It was recorded by path alone, and the document no longer has the value.
     Lost,
+}
+
+/// Why a saved edit is not imported.
+#[derive(Clone, Copy, Debug, PartialEq)]
+pub enum Omission {
+    /// It lacks its value, or the order of its list.
+    Incomplete,
+    /// No editor could have it kept by hand.
+    NotEditable,
+    NoPlace,
+}
+
+/// Why none of some saved edits are imported.
+#[derive(Debug)]
+pub enum SavedFault {
+    NoJson(json::Error),
+    TooLarge,
+    Newer(u64),
+    OtherKind(String),
+    /// It is JSON, and not in the record's form.
+    Unreadable,
+    ForSecret,
+    ForImmutable,
 }
 
 #[derive(Clone, Copy, Debug, PartialEq)]
@@ -130,6 +165,9 @@ pub enum Notice {
     /// An editor has created the object, and no edit with it.
     NothingKeptYet,
     Restored(Vec<Path>),
+    NotRestored(SavedFault),
+    /// An operator's write lacked these labels of the policy's own.
+    LabelsKept(Vec<String>),
     Unreadable,
     DroppedUnreadable,
     NoRoom,
@@ -152,11 +190,22 @@ pub enum CommandFault {
     NoPath,
     TooManyPaths,
     BadPath(String, PathError),
-    NamesNothing { named: Pattern, nearest: Option<String> },
-    NamesPart { named: Pattern, whole: Path },
+    NamesNothing {
+        named: Pattern,
+        nearest: Option<String>,
+    },
+    NamesPart {
+        named: Pattern,
+        whole: Path,
+    },
     NothingToRelease(Pattern),
     NothingToKeep,
     UnreadableRecord,
+    Saved(SavedFault),
+    /// A reason is empty, or has this many bytes.
+    ReasonLength(usize),
+    /// The write has a reason, and no edit for it.
+    NothingToExplain,
 }
 
 #[derive(Clone, Copy, PartialEq)]

@@ -10,12 +10,8 @@ use crate::{
     context::Context,
     ownership::{Listing, Managers},
     record_source::{Origin, RecordSource},
-    write::{RECORD, annotation},
+    write::{LAST_APPLIED, RECORD, annotation},
 };
-
-/// A client-side apply keeps its manifest here, so the annotation changes when the manifest drops a
-/// field that the editor has removed too.
-const LAST_APPLIED: &str = "kubectl.kubernetes.io/last-applied-configuration";
 
 /// Whose value a write has at a path.
 #[derive(Clone, Copy, Debug, PartialEq)]
@@ -47,6 +43,7 @@ impl<'a> Intent<'a> {
     /// Whether the write changes anything that is guarded. One that does not is no new release.
     pub fn is_news(&self) -> bool {
         let Context { write, stored, sent, freeze_rules, .. } = self.context;
+        // It changes when the manifest drops a field that the editor has removed too.
         let manifest = |object| annotation(object, LAST_APPLIED).map(Cursor::text);
         // A record of version 1 cannot be sealed without changing, so this may be a second pass.
         let may_be_own_output = self.is_version_1 && annotation(&write.sent, RECORD).is_some();
@@ -81,6 +78,10 @@ impl<'a> Intent<'a> {
             }
             None => Provenance::MayEcho,
         }
+    }
+
+    pub fn is_own(&self, path: &Path, edit: &Edit) -> bool {
+        self.provenance(path, edit) == Provenance::Own
     }
 
     /// Whether the write is an apply that leaves `path` out. `None` for any other write.

@@ -6,7 +6,11 @@
 use json::Json;
 use merge::{Change, Doubt, Edit, Held, OperatorValue, Placement, Rules, path::Path};
 
-use crate::intent::{Intent, Provenance};
+use crate::{
+    context::Context,
+    intent::{Intent, Provenance},
+    record::MAX_VALUE_BYTES,
+};
 
 /// One path of one write.
 pub struct Observation<'a> {
@@ -32,8 +36,8 @@ enum Assertion {
 
 impl Observation<'_> {
     /// Brings the edit's knowledge of the operator up to date, and returns whether its value moved.
-    pub fn teach(&self, rules: &Rules, intent: &Intent, edit: &mut Edit) -> bool {
-        let known = &edit.operators;
+    pub fn teach(&self, context: &Context, intent: &Intent, edit: &mut Edit) -> bool {
+        let (rules, known) = (&context.rules, &edit.operators);
         let Doubt { is_assumed, is_carried } = known.doubt;
         let (held, doubt) = match self.assertion(rules, intent, edit) {
             Assertion::Nothing => return false,
@@ -47,7 +51,16 @@ impl Observation<'_> {
         };
         let is_same = |a: Option<&Json>, b| rules.schema.is_same(self.path, a, b);
         let is_editors = matches!(&edit.change, Change::Value(kept) if Some(kept) == held.value());
-        let has_moved = known.held.is_some()
+        // A value that no record holds is unknown at each write, however often somebody has seen it.
+        let is_first_seen = || {
+            let is_recorded =
+                edit.change != Change::Stored || rules.schema.is_kept_by_path(self.path);
+            is_recorded
+                && self.lacks_edit
+                && !context.profile.is_secret
+                && held.value().is_some_and(|value| value.text().len() <= MAX_VALUE_BYTES)
+        };
+        let has_moved = (known.held.is_some() || is_first_seen())
             && !(is_assumed || doubt.is_assumed || is_editors)
             && !is_same(known.value(), held.value());
         // An equal value keeps its recorded spelling.

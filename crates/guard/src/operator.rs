@@ -8,15 +8,17 @@ use merge::{
 };
 
 use crate::{
-    adapt,
+    adapt, conflicts,
     context::{Context, Draft, Freeze},
-    decision::{Decision, End, Event, Ignored, Notice, PinState, Repair},
+    decision::{Decision, End, Event, Ignored, Notice, PinState, Repair, SavedFault},
     intent::{Intent, Provenance},
     observe::Observation,
     ownership::Managers,
     pins,
     record_source::RecordSource,
-    repair, size_budget,
+    repair,
+    saved::SavedEdits,
+    size_budget,
     store::{self, Outcome},
     texts,
 };
@@ -42,10 +44,14 @@ pub fn write(context: &Context, source: RecordSource, decision: &mut Decision) {
     let named = merge::follow_operators_items(rules, &mut edits, stored, sent);
     let reconciler = Reconciler { context, intent, shipped: intent.shipped(&edits, &named) };
     adapt::to_operators_texts(rules, &mut edits, stored, &reconciler.shipped);
-    let draft = match context.was_frozen() || source.record.is_none() {
+    let mut draft = match context.was_frozen() || source.record.is_none() {
         true => reconciler.hold(edits, &mut told),
         false => reconciler.merge(edits, &mut told),
     };
+
+    if context.is_create() && !source.is_backup() {
+        restore(context, &mut draft, &mut told, &mut decision.notices);
+    }
 
     // To an immutable object, only the repeat of the write that made it so can succeed.
     let changed = context.differences(stored, &draft.document);
@@ -61,14 +67,34 @@ pub fn write(context: &Context, source: RecordSource, decision: &mut Decision) {
     let (undone, released) =
         (context.differences(sent, &draft.document), released.unwrap_or_default());
     let outcome =
-        Outcome { draft, released, changed, undone, put_back: Vec::new(), has_released: false };
+        Outcome { draft, released, changed, undone, put_back: Vec::new(), is_commanded: false };
     store::store(context, &source, managers, outcome, decision);
+}
+
+/// No operator is denied its object: saved edits that cannot be imported are a warning.
+fn restore(context: &Context, draft: &mut Draft, told: &mut Decision, notices: &mut Vec<Notice>) {
+    match SavedEdits::to_restore(context) {
+        Some(Ok(_)) if context.is_immutable() => {
+            notices.push(Notice::NotRestored(SavedFault::ForImmutable))
+        }
+        Some(Ok(saved)) => {
+            let restored = saved.import(context, draft, None, told);
+            told.tell(restored, Event::Restored);
+        }
+        Some(Err(fault)) => notices.push(Notice::NotRestored(fault)),
+        None => {}
+    }
 }
 
 impl Reconciler<'_> {
     fn merge(&self, mut edits: Edits, decision: &mut Decision) -> Draft {
         let Self { context: context @ Context { rules, stored, sent, .. }, shipped, .. } = self;
         let mut applied = self.apply(&edits);
+        let is_own = &|path: &Path, edit: &Edit| self.intent.is_own(path, edit);
+        let in_conflict = Vec::from_iter(edits.in_conflict().cloned());
+        if conflicts::end_settled(&mut edits, &applied, &|edits| self.apply(edits), is_own) {
+            applied = self.apply(&edits);
+        }
         let mut before = edits.clone();
         let yielded = self.yielded(&edits, &applied);
         let mut ended = self.observe(&mut edits, &applied, &|edit, observation| {
@@ -85,6 +111,7 @@ impl Reconciler<'_> {
             applied = self.apply(&before);
         }
 
+        let settled = Vec::from_iter(edits.iter().map(|(_, edit)| edit.flags.has_conflict));
         let mut draft = Draft { document: applied.document.clone(), edits };
         repair::keep_restart(rules, &mut draft.document, stored);
         let placeless_pins = self.enforce_pins(&mut draft.document);
@@ -95,6 +122,20 @@ impl Reconciler<'_> {
         interventions.tell(size_budget::shed_keys(context, &mut draft, shipped), Event::TooLarge);
         let leaves_out = &|path: &Path| self.intent.leaves_out(path);
         interventions.events.extend(repair::after_merge(context, &mut draft, shipped, leaves_out));
+
+        let repaired = || interventions.events.iter().map(|(path, _)| path.clone()).collect();
+        let held_back = before.paths().zip(&applied.placements).zip(settled).map(
+            |((path, placement), had_conflict)| match placement {
+                Placement::Unmerged(_) => vec![path.clone()],
+                _ if had_conflict => Vec::new(),
+                _ => repaired(),
+            },
+        );
+        conflicts::note_causes(&before, &mut draft.edits, shipped, held_back);
+        let is_clear = |path: &Path| {
+            draft.edits.get(path).is_some_and(|it| !it.flags.has_conflict && !it.flags.is_dormant)
+        };
+        decision.tell(in_conflict.into_iter().filter(is_clear), Event::ConflictEnded);
 
         self.describe(&before, &applied, &draft, &interventions.events, decision);
         decision.events.extend(interventions.events);
@@ -148,9 +189,7 @@ impl Reconciler<'_> {
     }
 
     fn apply(&self, edits: &Edits) -> Applied {
-        let is_own = |path: &Path| {
-            edits.get(path).is_some_and(|it| self.intent.provenance(path, it) == Provenance::Own)
-        };
+        let is_own = |path: &Path| edits.get(path).is_some_and(|it| self.intent.is_own(path, it));
         merge::apply_edits(
             &self.context.rules,
             edits,
@@ -186,7 +225,7 @@ impl Reconciler<'_> {
                 continue;
             }
             let known = edit.operators.value().cloned();
-            if observation.teach(rules, self.intent, edit) {
+            if observation.teach(self.context, self.intent, edit) {
                 edit.flags.has_moved |= hides_change(path, edit, known.as_ref());
                 rules.is_until_upgrade(path).then(|| upgraded.insert(path.clone(), edit.clone()));
             }

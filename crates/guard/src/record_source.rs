@@ -31,8 +31,16 @@ pub enum Origin {
 /// policy's own. Labels are left out where they can be, since a label rule may add some.
 pub fn seal(context: &Context, document: &Json) -> Option<Json> {
     let guarded = merge::guarded_part(&context.freeze_rules, document, &Json::empty_object());
-    let (stored, writer) = (context.write.stored.as_ref()?, &context.write.writer);
-    Some(digest(&[stored.cursor().text(), writer.user, writer.manager, &guarded.canonical()]))
+    let (stored, writer) = (written_over(context)?, &context.write.writer);
+    let stored = stored.map_or("", |stored| stored.cursor().text());
+    Some(digest(&[stored, writer.user, writer.manager, &guarded.canonical()]))
+}
+
+/// The stored object, of a write that can be sealed. A CREATE needs that only where it restores edits.
+fn written_over<'a>(context: &Context<'a>) -> Option<Option<&'a Json>> {
+    let stored = context.write.stored.as_ref();
+    (stored.is_some() || (context.guard.restore.is_some() && context.is_operators()))
+        .then_some(stored)
 }
 
 /// Whether the write is what an earlier pass of the policy made of this same request.
@@ -57,9 +65,10 @@ pub fn is_second_pass(context: &Context) -> bool {
     is_sealed() == Some(true) && is_intact()
 }
 
-/// The record of an UPDATE, if it is another than the stored one.
+/// The record of a write that can be sealed, if it is another than the stored one.
 fn brought_record<'a>(context: &Context<'a>) -> Option<Cursor<'a>> {
-    let stored = annotation(context.write.stored.as_ref()?, RECORD).map_or("", Cursor::text);
+    let stored =
+        written_over(context)?.and_then(|it| annotation(it, RECORD)).map_or("", Cursor::text);
     annotation(&context.write.sent, RECORD).filter(|sent| !json::same_text(sent.text(), stored))
 }
 
@@ -86,6 +95,11 @@ impl<'a> RecordSource<'a> {
 
     pub fn restores_edits(&self) -> bool {
         matches!(&self.origin, Origin::Backup(edits) if !edits.is_empty())
+    }
+
+    /// Whether a CREATE brings a record of its own kind.
+    pub fn is_backup(&self) -> bool {
+        self.text.is_some() && !matches!(self.origin, Origin::Foreign)
     }
 
     /// The edits, fitted to today's settings by the document that they came with.

@@ -5,11 +5,14 @@ use merge::{
     path::{Pattern, Step},
 };
 
-use crate::{profile::Profile, write::Guard};
+use crate::{
+    profile::Profile,
+    write::{Guard, PREFIX},
+};
 
 /// Annotations that programs write for themselves.
 const UNGUARDED_PREFIXES: [&str; 6] = [
-    "operator-guard/",
+    PREFIX,
     "kubectl.kubernetes.io/",
     "kubernetes.io/change-cause",
     "deployment.kubernetes.io/",
@@ -34,6 +37,7 @@ pub fn of(guard: &Guard, profile: &Profile, reach: Reach, path: &[Step]) -> Scop
         None => Scope::Part,
         Some("apiVersion" | "kind" | "status") => Scope::Nothing,
         Some("metadata") => in_metadata(guard, fields, reach, path),
+        Some(field) if profile.is_secret && field != "data" => Scope::Nothing,
         Some(_) => fields.map_or(Scope::All, |fields| by_patterns(fields.iter(), path)),
     }
 }
@@ -54,7 +58,8 @@ fn in_metadata(guard: &Guard, fields: Option<&[Pattern]>, reach: Reach, path: &[
         key == guard.managed_annotation || UNGUARDED_PREFIXES.iter().any(|it| key.starts_with(it))
     };
     match (section, path.get(2)) {
-        (Some("annotations"), None) if scope == Scope::All => Scope::Part,
+        (Some("annotations" | "labels"), None) if scope == Scope::All => Scope::Part,
+        (Some("labels"), Some(key)) if key.text().starts_with(PREFIX) => Scope::Nothing,
         (Some("annotations"), Some(key)) if is_unguarded(key.text()) => Scope::Nothing,
         _ => scope,
     }

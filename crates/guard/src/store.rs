@@ -10,7 +10,7 @@ use crate::{
     pins,
     record::{Fitted, Record, Room},
     record_source::{self, Origin, RecordSource},
-    size_budget,
+    secret, size_budget,
     write::{FROZEN, RECORD, annotation},
 };
 
@@ -27,8 +27,8 @@ pub struct Outcome {
     pub undone: Vec<Path>,
     /// Where an edit has ended, and the operator's value is back.
     pub put_back: Vec<Path>,
-    /// Whether a release has ended an edit, or changed the document.
-    pub has_released: bool,
+    /// Whether a command has ended an edit, or may have changed the document.
+    pub is_commanded: bool,
 }
 
 pub fn store(
@@ -39,13 +39,16 @@ pub fn store(
     decision: &mut Decision,
 ) {
     let Outcome {
-        draft: Draft { document, edits },
-        released,
+        draft: Draft { document, mut edits },
+        mut released,
         changed,
         undone,
         put_back,
-        has_released,
+        is_commanded,
     } = outcome;
+    if context.profile.is_secret {
+        [&mut edits, &mut released].into_iter().for_each(secret::drop_marks);
+    }
     let is_as_sent = context.is_operators() && undone.is_empty() && !document.is_edited();
     let mut object =
         if is_as_sent { context.write.sent.clone() } else { context.object_with(&document) };
@@ -80,7 +83,7 @@ pub fn store(
                     && (has_new_owners || !changed.is_empty())
                     && !before.stays_version_1(&edits)
             }
-            false => has_released,
+            false => is_commanded,
         };
         if needs_seal || !record.is_empty() {
             let unchanged =

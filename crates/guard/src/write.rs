@@ -5,10 +5,18 @@ use std::borrow::Cow;
 use json::{Cursor, Json};
 use merge::{Policy, path::Pattern};
 
-/// The annotations of the record, and of the two commands.
+/// The annotations of the record, and of the commands.
 pub const RECORD: &str = "operator-guard/overrides";
 pub const KEEP: &str = "operator-guard/keep";
 pub const RELEASE: &str = "operator-guard/release";
+pub const IMPORT: &str = "operator-guard/import";
+pub const REASON: &str = "operator-guard/reason";
+
+/// What the policy's own annotations and labels start with.
+pub const PREFIX: &str = "operator-guard/";
+
+/// A client-side apply keeps its manifest here.
+pub const LAST_APPLIED: &str = "kubectl.kubernetes.io/last-applied-configuration";
 
 /// The value of [`Guard::managed_annotation`] that freezes an object.
 pub const FROZEN: &str = "false";
@@ -19,6 +27,8 @@ pub struct Guard {
     /// `None` is the labels, and all outside `metadata` and `status`.
     pub fields: Option<Vec<Pattern>>,
     pub managed_annotation: Cow<'static, str>,
+    /// Saved edits, or their text, for an object that an operator creates.
+    pub restore: Option<Json>,
 }
 
 pub struct Write<'a> {
@@ -33,6 +43,7 @@ pub struct Write<'a> {
     pub request_bytes: usize,
 }
 
+#[derive(Clone)]
 pub struct Writer<'a> {
     pub role: Role,
     pub user: &'a str,
@@ -63,9 +74,19 @@ impl Guard {
     }
 }
 
-impl Write<'_> {
+impl<'a> Write<'a> {
+    /// A look at a stored object.
+    pub fn audit(group: &'a str, kind: &'a str, object: &Json) -> Self {
+        let writer =
+            Writer { role: Role::Auditor, user: "", manager: "", time: None, is_installer: false };
+        Self { group, kind, stored: None, sent: object.clone(), writer, request_bytes: 0 }
+    }
+
     pub(crate) fn commands(&self) -> Vec<&'static str> {
-        [KEEP, RELEASE].into_iter().filter(|name| annotation(&self.sent, name).is_some()).collect()
+        [KEEP, RELEASE, IMPORT, REASON]
+            .into_iter()
+            .filter(|name| annotation(&self.sent, name).is_some())
+            .collect()
     }
 }
 

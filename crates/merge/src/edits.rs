@@ -19,6 +19,7 @@ pub struct Edit {
     pub position: Option<usize>,
     pub author: Author,
     pub flags: Flags,
+    pub cause: Option<Cause>,
     /// The version of the record that it was made under, if that is not the present one.
     pub since: Option<u8>,
 }
@@ -71,6 +72,7 @@ pub struct Author {
     pub at: Option<Substr>,
     /// The field manager, where the edit came in a manifest that was applied.
     pub applied_as: Option<Substr>,
+    pub reason: Option<Substr>,
 }
 
 #[derive(Clone, Copy, Debug, Default, PartialEq)]
@@ -83,18 +85,42 @@ pub struct Flags {
     pub has_conflict: bool,
 }
 
+/// What a conflict is remembered by.
+#[derive(Clone, Debug, PartialEq)]
+pub enum Cause {
+    /// The edit and the operator's value from before the merge in which it arose.
+    Base(Box<(Change, OperatorValue)>),
+    /// A digest of what the operator sent, and was not stored. Without the flag, an editor has seen it.
+    HeldBack(Json),
+}
+
 #[derive(Clone, Debug, Default, PartialEq)]
 pub struct Edits(BTreeMap<Path, Edit>);
 
 impl Edit {
     pub fn new(change: Change, operators: OperatorValue, author: Author) -> Self {
         let flags = Flags::default();
-        Self { change, operators, own: None, position: None, author, flags, since: None }
+        Self {
+            change,
+            operators,
+            own: None,
+            position: None,
+            author,
+            flags,
+            cause: None,
+            since: None,
+        }
     }
 
     /// Whether the part at `depth` of its path is one that the editor added.
     pub fn owns(&self, depth: usize) -> bool {
         self.own.is_some_and(|own| own <= depth)
+    }
+}
+
+impl Cause {
+    pub fn base_of(edit: &Edit) -> Self {
+        Self::Base(Box::new((edit.change.clone(), edit.operators.clone())))
     }
 }
 
@@ -133,6 +159,10 @@ impl ItemEdits {
 }
 
 impl Flags {
+    pub fn any(self) -> bool {
+        self != Self::default()
+    }
+
     pub fn or(self, other: Self) -> Self {
         Self {
             has_moved: self.has_moved || other.has_moved,
@@ -185,6 +215,10 @@ impl Edits {
 
     pub fn paths(&self) -> impl Iterator<Item = &Path> + Clone {
         self.0.keys()
+    }
+
+    pub fn in_conflict(&self) -> impl Iterator<Item = &Path> {
+        self.iter().filter(|(_, edit)| edit.flags.has_conflict).map(|(path, _)| path)
     }
 
     pub fn get(&self, path: &Path) -> Option<&Edit> {

@@ -25,7 +25,7 @@ mod walker;
 pub use self::{
     apply::{Applied, Merged, Obstacle, Placement, apply_edits},
     diff::Diff,
-    edits::{Author, Change, Doubt, Edit, Edits, Flags, ItemEdits, OperatorValue},
+    edits::{Author, Cause, Change, Doubt, Edit, Edits, Flags, ItemEdits, OperatorValue},
     members::{guarded_part, members_of},
     recorder::{Recorded, Recorder},
     rename::{follow_editors_items, follow_operators_items},

@@ -2,7 +2,7 @@
 
 use std::mem::discriminant;
 
-use ::guard::{End, Event, KEEP, Kept, PinState, RELEASE, Repair, Role};
+use ::guard::{End, Event, KEEP, Kept, Omission, PinState, RELEASE, Repair, Role};
 use merge::{Obstacle, formats::Fault, path::Path};
 
 use super::audience::{Audience, Instance, describe};
@@ -51,10 +51,10 @@ fn share_a_sentence(a: &Event, b: &Event) -> bool {
 
 fn audit_key(event: &Event) -> &'static str {
     match event {
-        Event::Applied => "kept",
+        Event::Applied | Event::Restored => "kept",
         Event::Moved => "operator-changed",
         Event::Dormant => "dormant",
-        Event::LineConflict(_) | Event::ItemConflict => "conflict",
+        Event::LineConflict(_) | Event::ItemConflict | Event::Conflict => "conflict",
         Event::Unmerged(_) => "unmerged",
         Event::Repaired(_) => "mended",
         _ => "",
@@ -113,6 +113,7 @@ fn of_validating(event: &Event, paths: &str, audience: Audience) -> Option<(Seve
             "would lose its edits at {paths}. Run the policy with mutate: true to merge them, or end them with {RELEASE}."
         ),
         Event::Bypassed if audience.role == Role::Auditor => bypassed(paths),
+        Event::Conflict if audience.role == Role::Auditor => conflict(paths),
         _ => return None,
     };
     Some((Severity::Deny, text))
@@ -122,6 +123,16 @@ fn of_mutating(event: &Event, paths: &str) -> (Severity, String) {
     let text = match event {
         Event::Recorded(kept) => recorded(kept, paths),
         Event::Ended(end) => ended(*end, paths),
+        Event::Reviewed => format!("marked the edit at {paths} as seen, and keeps it as it is."),
+        Event::Restored => {
+            format!("has its saved edits at {paths}, from restore in the policy's settings.")
+        }
+        Event::NotImported(omission) => not_imported(*omission, paths),
+        Event::Unsaved => format!(
+            "now differs at {paths} from restore in the policy's settings, so this change will not outlive a deletion. To make it last, save the edits there again."
+        ),
+        Event::Conflict => conflict(paths),
+        Event::ConflictEnded => format!("no longer has a conflict in {paths}."),
         Event::Followed => format!(
             "does not keep {paths}, which the policy lists under follow: the operator's next write replaces this change. To keep it, use untilUpgrade or pins instead of follow."
         ),
@@ -229,10 +240,30 @@ fn ended(end: End, paths: &str) -> String {
         End::Superseded => format!(
             "no longer keeps the dormant edit at {paths}: this write brings its place back without it."
         ),
+        End::Replaced => format!("no longer keeps {paths}: an imported edit has taken its place."),
         End::Lost => format!(
             "no longer keeps {paths}: its value was not in the record, and is gone from the object. Make the edit again."
         ),
     }
+}
+
+fn not_imported(omission: Omission, paths: &str) -> String {
+    let cause = match omission {
+        Omission::Incomplete => {
+            "the entry cannot stand alone, since its value or its order was only in the old object"
+        }
+        Omission::NotEditable => "the guard pins that path, follows it or leaves it out",
+        Omission::NoPlace => {
+            "the object has no place for it, or it is a hotfix for another release"
+        }
+    };
+    format!("left out the saved edit at {paths}: {cause}. If you still need it, make it again.")
+}
+
+fn conflict(paths: &str) -> String {
+    format!(
+        "has a conflict in {paths}: the edit stays, at the cost of a change of the operator's. Once you have looked, set {KEEP} to that path, or {RELEASE} to take the operator's."
+    )
 }
 
 fn bypassed(paths: &str) -> String {

@@ -1,6 +1,9 @@
 //! The record, commands, freezes, writers and settings, in words.
 
-use ::guard::{CommandFault, Ignored, KEEP, MAX_PATHS, Notice, RECORD, RELEASE, Role};
+use ::guard::{
+    CommandFault, Ignored, KEEP, MAX_PATHS, MAX_REASON_BYTES, Notice, RECORD, RELEASE, Role,
+    SavedFault, record,
+};
 use merge::{Edits, Flags, path::Path};
 
 use super::audience::{Audience, Instance, describe, paths};
@@ -17,6 +20,17 @@ pub fn word(notice: &Notice, audience: Audience, report: &mut Report) {
             Some(frozen(annotation.as_deref(), *lifts, tried, is_mutating, report))
         }
         Notice::IgnoredCommands(commands, why) => ignored(commands, *why, is_mutating),
+        Notice::LabelsKept(keys) => Some(match (is_mutating, wording::list(keys)) {
+            (true, keys) => {
+                (Severity::Done, format!("kept its label {keys}, which only an editor can remove."))
+            }
+            (false, keys) => (
+                Severity::Deny,
+                format!(
+                    "would lose its label {keys}, which only an editor can remove. Run the policy with mutate: true to keep it."
+                ),
+            ),
+        }),
         // Without a patch, the record is no business of a write that cannot lose an edit.
         Notice::Unreadable
             if !is_mutating
@@ -78,6 +92,10 @@ fn of_mutating(notice: &Notice, role: Role) -> Option<(Severity, String)> {
             "restored its record, and keeps {}. Only the recorded paths are protected; to hold more, set {KEEP}.",
             paths(restored)
         ),
+        Notice::NotRestored(fault) => format!(
+            "was created without the saved edits under restore in the policy's settings: {}.",
+            saved_fault(fault)
+        ),
         Notice::Lifted => format!(
             "is no longer frozen: all that is not recorded follows the operator again. To hold earlier edits, set {KEEP} before the operator's next write."
         ),
@@ -115,6 +133,18 @@ fn command_fault(command: &str, fault: &CommandFault) -> (Severity, String) {
         CommandFault::UnreadableRecord => {
             format!("takes no command but {RELEASE}=* while its record is unreadable.")
         }
+        CommandFault::Saved(fault) => invalid(&saved_fault(fault)),
+        CommandFault::ReasonLength(bytes) => {
+            invalid(&format!("it has {bytes} bytes; give a reason of 1 to {MAX_REASON_BYTES}"))
+        }
+        CommandFault::NothingToExplain => {
+            return (
+                Severity::Remark,
+                format!(
+                    "has no use for {command}: this write makes and keeps no edit. To give an earlier edit a reason, set {KEEP} to its path in the same write."
+                ),
+            );
+        }
         CommandFault::NothingToRelease(named) => {
             return (
                 Severity::Remark,
@@ -134,6 +164,34 @@ fn command_fault(command: &str, fault: &CommandFault) -> (Severity, String) {
         }
     };
     (Severity::Deny, text)
+}
+
+/// It quotes nothing but a kind, since saved edits hold values.
+fn saved_fault(fault: &SavedFault) -> String {
+    match fault {
+        SavedFault::NoJson(error) => {
+            format!("{}; copy all of the saved edits", wording::no_json(error))
+        }
+        SavedFault::TooLarge => {
+            format!("it has more than {} KiB; save fewer edits at a time", record::MAX_BYTES / 1024)
+        }
+        SavedFault::Newer(version) => format!(
+            "it is of version {version}, and this policy reads up to {}; upgrade the policy",
+            record::VERSION
+        ),
+        SavedFault::OtherKind(kind) => {
+            format!("it was saved from a {}; use edits of this kind", item(kind))
+        }
+        SavedFault::Unreadable => {
+            format!("it is not in the form of {RECORD}; save the edits again")
+        }
+        SavedFault::ForSecret => {
+            format!("a Secret's values are never saved; edit it, or set {KEEP}")
+        }
+        SavedFault::ForImmutable => {
+            "an immutable object takes no edits; create it without immutable".to_owned()
+        }
+    }
 }
 
 fn ignored(commands: &[&str], why: Ignored, is_mutating: bool) -> Option<(Severity, String)> {
@@ -173,10 +231,9 @@ fn frozen(
 /// What a stored object keeps, for an audit.
 pub fn summary(edits: &Edits) -> Option<String> {
     type Filter = fn(Flags) -> bool;
-    let sentences: [(&str, Filter); 4] = [
+    let sentences: [(&str, Filter); 3] = [
         ("keeps", |_| true),
         (" These edits lie dormant:", |flags| flags.is_dormant),
-        (" These are in conflict:", |flags| flags.has_conflict),
         (" The operator's value has moved since the edit at", |flags| flags.has_moved),
     ];
     let sentence = |(opening, is_listed): (&str, Filter)| {

@@ -1,9 +1,10 @@
-//! `keep` adopts present values as edits, and `release` gives paths back to the operator. Both are
-//! annotations that one write consumes.
+//! The commands: annotations that one write consumes. `keep` adopts present values as edits or marks
+//! flagged ones as seen, `release` gives paths back to the operator, `import` brings saved edits, and
+//! `reason` says why.
 
 mod paths;
 
-use json::{Cursor, Json};
+use json::{Cursor, Json, Substr};
 use merge::{
     Author, Change, Diff, Edit, Edits, ItemEdits, OperatorValue, Rules, Scope, Walker, lists,
     path::{self, Path, Pattern, Step},
@@ -12,35 +13,44 @@ use merge::{
 use self::paths::Target;
 pub use self::paths::{MAX_PATHS, nearest};
 use crate::{
-    adapt,
+    adapt, conflicts,
     context::{Context, Draft, Freeze},
     decision::{CommandFault, Notice},
-    write::{KEEP, RELEASE, annotation},
+    saved::SavedEdits,
+    write::{IMPORT, KEEP, REASON, RELEASE, annotation},
 };
 
 /// Finding the nearest path is slow, and a message has room for few.
 const MAX_SUGGESTIONS: usize = 3;
 
+pub const MAX_REASON_BYTES: usize = 256;
+
 pub struct Commands {
     keep: Vec<Pattern>,
     release: Vec<Pattern>,
+    pub import: Option<SavedEdits>,
+    pub reason: Option<Substr>,
 }
 
 impl Commands {
     pub fn read(context: &Context, draft: &Draft, notices: &mut Vec<Notice>) -> Self {
+        let text = |command| annotation(&context.write.sent, command).and_then(Cursor::as_str);
         let [keep, release] = [KEEP, RELEASE].map(|command| {
-            let text = annotation(&context.write.sent, command).and_then(Cursor::as_str);
-            let patterns =
-                text.map_or(Ok(Vec::new()), |text| paths::parse(&context.rules, draft, &text));
-            patterns
-                .map_err(|fault| notices.push(Notice::Command(command, fault)))
-                .unwrap_or_default()
+            let patterns = text(command).map(|text| paths::parse(&context.rules, draft, &text));
+            or_refuse(command, patterns, notices).unwrap_or_default()
         });
-        Self { keep, release }
+        let import =
+            text(IMPORT).map(|text| SavedEdits::read(context, &text).map_err(CommandFault::Saved));
+        let reason = text(REASON).map(|text| match text.trim() {
+            reason if (1..=MAX_REASON_BYTES).contains(&reason.len()) => Ok(reason.into()),
+            reason => Err(CommandFault::ReasonLength(reason.len())),
+        });
+        let import = or_refuse(IMPORT, import, notices);
+        Self { keep, release, import, reason: or_refuse(REASON, reason, notices) }
     }
 
     pub fn is_empty(&self) -> bool {
-        self.keep.is_empty() && self.release.is_empty()
+        self.keep.is_empty() && self.release.is_empty() && self.import.is_none()
     }
 
     pub fn releases_everything(&self) -> bool {
@@ -103,21 +113,36 @@ impl Commands {
         if is_frozen { (undone, Edits::default()) } else { (Edits::default(), undone) }
     }
 
+    /// Marks each flagged edit as seen whose very path `keep` names, and returns those paths.
+    pub fn review(&self, edits: &mut Edits) -> Vec<Path> {
+        let mut reviewed = Vec::new();
+        for (path, edit) in edits.iter_mut().filter(|(_, edit)| edit.flags.any()) {
+            if self.keep.iter().any(|pattern| spells_out(pattern, path)) {
+                conflicts::review(edit);
+                reviewed.push(path.clone());
+            }
+        }
+        reviewed
+    }
+
     /// Records the present values that `keep` covers, and returns their paths.
     pub fn keep(
         &self,
         context: &Context,
         draft: &mut Draft,
         author: &Author,
+        reviewed: &[Path],
         notices: &mut Vec<Notice>,
     ) -> Vec<Path> {
-        if self.keep.is_empty() {
+        let adopts = |pattern: &&Pattern| !reviewed.iter().any(|path| spells_out(pattern, path));
+        let keep = Vec::from_iter(self.keep.iter().filter(adopts));
+        if keep.is_empty() {
             return Vec::new();
         }
         let (rules, Draft { document, edits }) = (&context.rules, draft);
         let mut tree = Walker::new(document);
         let mut paths = adapt::not_in_effect(rules, edits, document);
-        paths.retain(|path| self.keep.iter().any(|pattern| pattern.overlaps(path)));
+        paths.retain(|path| keep.iter().any(|pattern| pattern.overlaps(path)));
         for path in &paths {
             if let Some(edit) = edits.get_mut(path) {
                 (edit.change, edit.author) =
@@ -131,17 +156,15 @@ impl Commands {
                 (context.freeze_rules.scope)(path) != Scope::Nothing
                     && !context.profile.is_stamp(path)
             };
-            let is_named = self
-                .keep
-                .iter()
-                .any(|it| it.overlaps(path) && (!it.is_everything() || is_for_star()));
+            let is_named =
+                keep.iter().any(|it| it.overlaps(path) && (!it.is_everything() || is_for_star()));
             let is_open = is_named && !rules.is_followed(path) && !rules.is_until_upgrade(path);
             if is_open { (rules.scope)(path) } else { Scope::Nothing }
         };
         let diff = Diff { rules: &Rules { scope, ..*rules }, edits };
         for path in diff.below(&Path::default(), Some(&Json::empty_object()), Some(document)) {
             let Some(value) = tree.get(&path).filter(|_| !rules.is_pinned(&path)) else { continue };
-            let naming = self.keep.iter().filter(|pattern| pattern.covers(&path));
+            let naming = keep.iter().filter(|pattern| pattern.covers(&path));
             let named_depth = naming.map(|pattern| pattern.globs().len()).min();
             // An object or a list that is empty because of kept removals must not take their place.
             let holds_edits = edits.below(&path).any(|(below, _)| *below != path);
@@ -156,6 +179,19 @@ impl Commands {
             .extend(paths.is_empty().then_some(Notice::Command(KEEP, CommandFault::NothingToKeep)));
         paths
     }
+}
+
+fn or_refuse<T>(
+    command: &'static str,
+    read: Option<Result<T, CommandFault>>,
+    notices: &mut Vec<Notice>,
+) -> Option<T> {
+    read?.map_err(|fault| notices.push(Notice::Command(command, fault))).ok()
+}
+
+/// Whether `pattern` is that very path, and no glob that only matches it.
+fn spells_out(pattern: &Pattern, path: &Path) -> bool {
+    pattern.globs().iter().map(|glob| glob.as_str()).eq(path.iter().map(|it| it.text().as_str()))
 }
 
 fn may_undo(context: &Context, path: &Path, Edit { change, operators, .. }: &Edit) -> bool {

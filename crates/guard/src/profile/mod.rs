@@ -19,6 +19,8 @@ pub struct Profile {
     pub irreversible: &'static [Tail],
     /// Whether `spec/type` decides which other fields there may be.
     pub is_service: bool,
+    /// Whether the values under `data` must stay out of all that the policy writes or says.
+    pub is_secret: bool,
 }
 
 type Keys = &'static [(Tail, &'static [&'static str])];
@@ -69,6 +71,7 @@ const CUSTOM: Profile = Profile {
     constraints: &[constraints::COMMON, constraints::ROLLOUT],
     irreversible: &[],
     is_service: false,
+    is_secret: false,
 };
 
 /// The time that `kubectl rollout restart` writes.
@@ -98,6 +101,14 @@ impl Profile {
                     ..Schema::default()
                 },
                 ..Self::default()
+            },
+            "Secret" if group.is_empty() => Self {
+                is_secret: true,
+                ..with(Schema {
+                    vanishing: &["/data", "labels", "annotations"],
+                    kept_by_path: &["/data/*"],
+                    ..Schema::default()
+                })
             },
             "Deployment" => {
                 with(Schema { defaults: &[defaults::POD, defaults::DEPLOYMENT], ..BUILT_IN })

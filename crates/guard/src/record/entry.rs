@@ -2,7 +2,7 @@
 
 use json::{Json, quote};
 use merge::{
-    Change, Edit, Held, Rules, Walker,
+    Cause, Change, Edit, Held, Rules, Walker,
     formats::Format,
     path::{Path, Step},
 };
@@ -10,9 +10,9 @@ use merge::{
 use super::text_diff;
 
 /// A larger value is recorded by path alone: every request for the object carries the record twice.
-const MAX_VALUE_BYTES: usize = 32 * 1024;
+pub const MAX_VALUE_BYTES: usize = 32 * 1024;
 
-/// `{required change operators author}`. Each part is a run of `,"name":value`.
+/// `{required change operators author base}`. Each part is a run of `,"name":value`.
 #[derive(Clone, Default)]
 pub struct Entry {
     pub path: Path,
@@ -24,6 +24,8 @@ pub struct Entry {
     pub change: String,
     pub operators: String,
     pub author: String,
+    /// The edit as it was before its conflict.
+    pub base: String,
 }
 
 impl Entry {
@@ -52,7 +54,14 @@ impl Entry {
         Self { author: last.author.clone(), ..Self::bare(last.path.ancestor(depth), own) }
     }
 
-    pub fn new(rules: &Rules, path: &Path, edit: &Edit, document: &mut Walker) -> Self {
+    /// It has no value of more than `max_bytes`.
+    pub fn new(
+        rules: &Rules,
+        path: &Path,
+        edit: &Edit,
+        document: &mut Walker,
+        max_bytes: usize,
+    ) -> Self {
         let (mut entry, author) = (Self::bare(path.clone(), edit.own), &edit.author);
         flag(&mut entry.required, "removed", edit.change == Change::Removed);
         flag(&mut entry.required, "dormant", edit.flags.is_dormant);
@@ -60,18 +69,23 @@ impl Entry {
         edit.since.inspect(|since| field(&mut entry.required, "since", &since.to_string()));
         // Beside the operator's value it would change that part's size, and so what fits next time.
         flag(&mut entry.author, "moved", edit.flags.has_moved);
-        for (name, text) in
-            [("by", &author.by), ("at", &author.at), ("appliedAs", &author.applied_as)]
-        {
+        for (name, text) in [
+            ("by", &author.by),
+            ("at", &author.at),
+            ("appliedAs", &author.applied_as),
+            ("reason", &author.reason),
+        ] {
             text.iter().for_each(|text| field(&mut entry.author, name, &quote(text)));
         }
 
-        entry.change = change(path, &edit.change).unwrap_or_default();
+        entry.change = change(path, &edit.change, max_bytes).unwrap_or_default();
         let is_whole = !entry.change.is_empty()
             || edit.change == Change::Removed
             || rules.schema.is_kept_by_path(path);
         let operators = edit.operators.held.as_ref().and_then(|held| match held {
-            Held::Value(theirs) => value(path, "operatorValue", "operatorBinary", theirs),
+            Held::Value(theirs) => {
+                value(path, "operatorValue", "operatorBinary", theirs, max_bytes)
+            }
             Held::Absent { depth } => {
                 Some([",\"operatorLacks\":", &quote(&path.ancestor(*depth).pointer())].concat())
             }
@@ -93,21 +107,38 @@ impl Entry {
                 (false, false) => {}
             }
         }
+        match &edit.cause {
+            Some(Cause::HeldBack(digest)) => field(&mut entry.required, "heldBack", &digest.text()),
+            Some(Cause::Base(base)) => {
+                let earlier = Edit::new(base.0.clone(), base.1.clone(), Default::default());
+                let Self { change, operators, .. } =
+                    Self::new(rules, path, &earlier, document, max_bytes);
+                if let Some(change) = change.strip_prefix(',').filter(|_| !operators.is_empty()) {
+                    field(
+                        &mut entry.base,
+                        "conflictBase",
+                        &["{", change, &operators, "}"].concat(),
+                    );
+                }
+            }
+            None => {}
+        }
         entry
     }
 
     pub fn list(entries: &[Self]) -> String {
         let text = |entry: &Self| {
-            [&entry.required, &entry.change, &entry.operators, &entry.author, "}"].concat()
+            [&entry.required, &entry.change, &entry.operators, &entry.author, &entry.base, "}"]
+                .concat()
         };
         ["[", &Vec::from_iter(entries.iter().map(text)).join(","), "]"].concat()
     }
 }
 
-fn change(path: &Path, change: &Change) -> Option<String> {
+fn change(path: &Path, change: &Change, max_bytes: usize) -> Option<String> {
     let items = match change {
         Change::Stored | Change::Removed => return None,
-        Change::Value(kept) => return value(path, "value", "binary", kept),
+        Change::Value(kept) => return value(path, "value", "binary", kept, max_bytes),
         Change::Items(items) => items,
     };
     let (mut text, changed) =
@@ -120,13 +151,16 @@ fn change(path: &Path, change: &Change) -> Option<String> {
     ];
     for (name, list) in lists {
         if !list.is_empty() || (items.is_empty() && text.is_empty()) {
-            text += &value(path, name, "", &Json::list(list.clone()))?;
+            text += &value(path, name, "", &Json::list(list.clone()), max_bytes)?;
         }
     }
     flag(&mut text, "flags", items.are_arguments);
     flag(&mut text, "adopted", items.is_adopted);
     text.extend(
-        items.made_for.clone().and_then(|lists| value(path, "madeFor", "", &Json::list(lists))),
+        items
+            .made_for
+            .clone()
+            .and_then(|lists| value(path, "madeFor", "", &Json::list(lists), max_bytes)),
     );
     Some(text)
 }
@@ -144,8 +178,14 @@ fn operators_diff(
     is_shown.then(|| text_diff::write(&stored.as_str()?, &theirs.as_str()?))?
 }
 
-fn value(path: &Path, name: &str, binary_flag: &str, value: &Json) -> Option<String> {
-    let mut text = (path.depth() > 0 && value.text().len() <= MAX_VALUE_BYTES).then(String::new)?;
+fn value(
+    path: &Path,
+    name: &str,
+    binary_flag: &str,
+    value: &Json,
+    max_bytes: usize,
+) -> Option<String> {
+    let mut text = (path.depth() > 0 && value.text().len() <= max_bytes).then(String::new)?;
     field(&mut text, name, &value.compact());
     flag(&mut text, binary_flag, value.is_bytes());
     Some(text)

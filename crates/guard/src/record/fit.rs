@@ -1,7 +1,7 @@
 //! Making a record fit. No step loses an edit: the stored document still has every value.
 //!
 //! Room goes first to the paths, then to the editor's values, then to their authors, then to the
-//! operator's values, smallest first. In that order, fitting a fitted record again changes nothing.
+//! operator's values and the bases of conflicts, smallest first. In that order, fitting a fitted record again changes nothing.
 
 use std::collections::BinaryHeap;
 
@@ -9,8 +9,8 @@ use json::{Json, Set};
 use merge::{Edits, Rules, Walker, path::Path};
 
 use super::{
-    Record,
-    entry::{Entry, field},
+    Record, VERSION,
+    entry::{Entry, MAX_VALUE_BYTES, field},
 };
 
 pub struct Fitted {
@@ -26,15 +26,31 @@ pub struct Room {
     pub measure: fn(&str) -> usize,
 }
 
+/// The text of edits with all their values, however large, and with the `lists` of saved edits.
+pub fn write_in_full(rules: &Rules, edits: &Edits, kind: &Json, lists: Option<&Json>) -> String {
+    let nothing = &mut Walker::new(&Json::empty_object());
+    let entry = |(path, edit)| Entry::new(rules, path, edit, nothing, usize::MAX);
+    let mut text = head(Some(kind)) + &Entry::list(&Vec::from_iter(edits.iter().map(entry)));
+    lists.inspect(|lists| field(&mut text, "lists", &lists.compact()));
+    text + "}"
+}
+
+fn head(kind: Option<&Json>) -> String {
+    let mut head = format!(r#"{{"version":{VERSION}"#);
+    kind.inspect(|kind| field(&mut head, "kind", &kind.text()));
+    head + r#","overrides":"#
+}
+
 impl Record {
     /// The text to store beside `document`, or `None` if not even one entry for all of it fits.
     pub fn write(&self, rules: &Rules, document: &Json, room: Room) -> Option<Fitted> {
         let mut document = Walker::new(document);
-        let mut entries_of = |edits: &Edits| {
-            Vec::from_iter(
-                edits.iter().map(|(path, edit)| Entry::new(rules, path, edit, &mut document)),
-            )
-        };
+        let mut entries_of =
+            |edits: &Edits| {
+                Vec::from_iter(edits.iter().map(|(path, edit)| {
+                    Entry::new(rules, path, edit, &mut document, MAX_VALUE_BYTES)
+                }))
+            };
         let (head, tail) = self.frame(room, &entries_of(&self.released));
         // The entries have two brackets, and the last has no comma.
         let limit = room.limit.checked_sub((room.measure)(&head) + (room.measure)(&tail) + 1)?;
@@ -62,14 +78,15 @@ impl Record {
         room.ration(entries.iter_mut().map(|entry| &mut entry.author).collect(), &mut left);
         room.ration(entries.iter_mut().map(|entry| &mut entry.operators).collect(), &mut left);
 
+        room.ration(entries.iter_mut().map(|entry| &mut entry.base).collect(), &mut left);
+
         json::sort_by(&mut entries, |a, b| a.pointer.cmp(&b.pointer));
         Some(Fitted { text: head + &Entry::list(&entries) + &tail, collapsed })
     }
 
     /// What goes before and after the entries. A note that would crowd them out is left out.
     fn frame(&self, room: Room, released: &[Entry]) -> (String, String) {
-        let (mut head, mut tail) = (r#"{"version":3"#.to_owned(), String::new());
-        self.kind.iter().for_each(|kind| field(&mut head, "kind", &kind.text()));
+        let mut tail = String::new();
         let released = (!released.is_empty()).then(|| Json::from_valid(Entry::list(released)));
         for (name, note) in
             [("released", &released), ("appliers", &self.appliers), ("replaces", &self.replaces)]
@@ -78,7 +95,7 @@ impl Record {
                 note.as_ref().map(Json::compact).filter(|it| (room.measure)(it) <= room.limit / 8);
             text.iter().for_each(|text| field(&mut tail, name, text));
         }
-        (head + r#","overrides":"#, tail + "}")
+        (head(self.kind.as_ref()), tail + "}")
     }
 }
 

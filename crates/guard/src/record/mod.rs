@@ -12,9 +12,12 @@ use json::Json;
 use merge::Edits;
 
 pub use self::{
-    fit::{Fitted, Room},
+    entry::MAX_VALUE_BYTES,
+    fit::{Fitted, Room, write_in_full},
     text_diff::digest,
 };
+
+pub const VERSION: u8 = 3;
 
 /// No record is longer.
 pub const MAX_BYTES: usize = 256 * 1024;

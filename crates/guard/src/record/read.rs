@@ -4,8 +4,8 @@ use std::ops::RangeInclusive;
 
 use json::{Cursor, Json, Substr};
 use merge::{
-    Author, Change, Doubt, Edit, Edits, Flags, Held, ItemEdits, OperatorValue, Rules, Walker,
-    formats::MAX_DEPTH, path::Path,
+    Author, Cause, Change, Doubt, Edit, Edits, Flags, Held, ItemEdits, OperatorValue, Rules,
+    Walker, formats::MAX_DEPTH, path::Path,
 };
 
 use super::{Record, earlier, text_diff};
@@ -18,7 +18,7 @@ const RECORD_FIELDS: &Fields = &[
     (1..=3, &["version", "overrides"]),
     (2..=3, &["kind", "replaces", "appliers"]),
     (2..=2, &["merged"]),
-    (3..=3, &["released"]),
+    (3..=3, &["released", "lists"]),
 ];
 
 const ENTRY_FIELDS: &Fields = &[
@@ -28,6 +28,7 @@ const ENTRY_FIELDS: &Fields = &[
     (2..=3, &["operatorDiff", "operatorIndex"]),
     (2..=2, &["repeatedFlags"]),
     (3..=3, &["changedItems", "movedItems", "madeFor", "fieldSteps", "appliedAs", "since"]),
+    (3..=3, &["reason", "conflictBase", "heldBack"]),
 ];
 
 struct Reader<'a> {
@@ -39,8 +40,8 @@ struct Reader<'a> {
 impl Record {
     /// `document` is the one that the record was stored beside.
     pub fn read(rules: &Rules, text: &str, document: &Json) -> Option<Self> {
-        // A value lies up to five levels down, as a version of a changed item.
-        let record = Json::parse_within(text, MAX_DEPTH + 5).ok()?;
+        // A value lies up to six levels down, as a version of a changed item in the base of a conflict.
+        let record = Json::parse_within(text, MAX_DEPTH + 6).ok()?;
         let record = record.cursor();
         let version = record.get("version")?.text().parse().ok()?;
         let mut reader = Reader { rules, version, document: Walker::new(document) };
@@ -157,12 +158,27 @@ impl Reader<'_> {
             Some("both") => (true, true),
             Some(_) => return None,
         };
+        let cause = match [entry.get("conflictBase"), entry.get("heldBack")] {
+            [None, None] => None,
+            [Some(base), None] => {
+                self.knows(base, ENTRY_FIELDS)?;
+                Some(Cause::base_of(&self.edit(path, base)?))
+            }
+            [None, Some(digest)] => Some(Cause::HeldBack(digest.to_json())),
+            _ => return None,
+        };
         Some(Edit {
             change,
+            cause,
             operators: OperatorValue { held, doubt: Doubt { is_assumed, is_carried } },
             own: optional(entry.get("own"), depth_of)?,
             position: optional(entry.get("operatorIndex"), |index| index.text().parse().ok())?,
-            author: Author { by: text("by")?, at: text("at")?, applied_as: text("appliedAs")? },
+            author: Author {
+                by: text("by")?,
+                at: text("at")?,
+                applied_as: text("appliedAs")?,
+                reason: text("reason")?,
+            },
             flags: Flags {
                 has_moved: is_set("moved"),
                 is_dormant: is_set("dormant"),

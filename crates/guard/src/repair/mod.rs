@@ -33,6 +33,11 @@ pub fn after_merge(
     Repairer::new(context, Cause::Merge, [&context.stored, shipped], leaves_out, draft).run()
 }
 
+/// Where imported edits do not fit into `theirs`, that stays as it is.
+pub fn after_import(context: &Context, draft: &mut Draft, theirs: &Json) {
+    Repairer::new(context, Cause::Merge, [theirs; 2], &|_| None, draft).run();
+}
+
 /// Leaves a released value as it was sent, where the operator's would not fit in.
 pub fn after_release(context: &Context, draft: &mut Draft, undone: &Edits) {
     let mut repairer = Repairer::new(context, Cause::Release, [&context.sent; 2], &|_| None, draft);

@@ -173,7 +173,7 @@ impl Applier<'_> {
         let (is_own, adds_last) = ((self.is_own)(path), edit.since == Some(1));
         let replay = Replay { base, stored: stored_items, theirs: their_items, is_own, adds_last };
         let mut replayed = lists::replay(self.rules, path, items, &replay);
-        replayed.flags.has_conflict |= self.has_flag_next_door(path, items, their_items);
+        replayed.flags.has_conflict |= self.has_flag_next_door(path, edit, their_items);
         if self.rules.is_in_yaml(path) {
             spell_as_stored(&mut replayed.items, their_items, stored_items);
         }
@@ -202,7 +202,7 @@ impl Applier<'_> {
             Change::Items(ItemEdits { made_for: made_for.filter(|_| is_dormant), ..items.clone() });
         let flags = Flags {
             is_dormant,
-            has_conflict: self.has_flag_next_door(path, items, &[]),
+            has_conflict: self.has_flag_next_door(path, edit, &[]),
             has_moved: false,
         };
         Placement::Merged(
@@ -212,13 +212,13 @@ impl Applier<'_> {
     }
 
     /// Whether an edited flag, which the operator's list lacks, has turned up in the list beside it.
-    fn has_flag_next_door(&mut self, path: &Path, items: &ItemEdits, theirs: &[Json]) -> bool {
+    /// One that was there before counts while the conflict stands.
+    fn has_flag_next_door(&mut self, path: &Path, edit: &Edit, theirs: &[Json]) -> bool {
         let lists = self.rules.schema.argument_lists;
-        if !items.are_arguments
-            || !lists.iter().any(|name| path.last().is_some_and(|it| it == *name))
-        {
+        let is_listed = lists.iter().any(|name| path.last().is_some_and(|it| it == *name));
+        let Some(items) = edit.change.items().filter(|it| it.are_arguments && is_listed) else {
             return false;
-        }
+        };
         let names = |words: &[Json]| Set::from_iter(words.iter().filter_map(arguments::name_of));
         let (edited, here) = (names(&Vec::from_iter(items.items().cloned())), names(theirs));
         lists.iter().map(|&name| path.parent().child(name)).filter(|other| other != path).any(
@@ -226,7 +226,9 @@ impl Applier<'_> {
                 let [now, before] = [self.result.get(&other), self.stored.get(&other)]
                     .map(|list| names(list.as_ref().and_then(Json::items).unwrap_or_default()));
                 now.iter().any(|name| {
-                    edited.contains(name) && !here.contains(name) && !before.contains(name)
+                    edited.contains(name)
+                        && !here.contains(name)
+                        && (edit.flags.has_conflict || !before.contains(name))
                 })
             },
         )

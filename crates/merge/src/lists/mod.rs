@@ -10,9 +10,11 @@ mod order;
 mod pairing;
 mod replay;
 
-pub use self::identity::{Identity, items_of};
-pub(crate) use self::{
+pub use self::{
+    identity::{Identity, items_of},
     names::{Found, Names},
+};
+pub(crate) use self::{
     order::{interleave, out_of_order},
     pairing::Pairing,
     replay::{Replay, replay},

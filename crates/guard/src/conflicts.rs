@@ -1,0 +1,77 @@
+//! How long a conflict stands: until an editor has looked at it, or the operator takes it back.
+
+use json::Json;
+use merge::{Applied, Cause, Change, Edit, Edits, Placement, Walker, path::Path};
+
+use crate::record::digest;
+
+/// Ends each conflict that the operator's version no longer causes, as after a rollback. Its edit
+/// becomes what it was before. Returns whether there was one.
+///
+/// `applied` is what `apply` makes of `edits`. An echo of what a conflict left merges cleanly against
+/// any base, so it counts only where `is_own`.
+pub fn end_settled(
+    edits: &mut Edits,
+    applied: &Applied,
+    apply: &dyn Fn(&Edits) -> Applied,
+    is_own: &dyn Fn(&Path, &Edit) -> bool,
+) -> bool {
+    let mut earlier = Edits::default();
+    for ((path, edit), placement) in edits.iter().zip(&applied.placements) {
+        let is_echo = matches!(placement, Placement::Merged(merged) if merged.carries_edit);
+        if edit.flags.has_conflict && (!is_echo || is_own(path, edit)) {
+            before_conflict(edit).inspect(|edit| _ = earlier.insert(path.clone(), edit.clone()));
+        }
+    }
+    if earlier.is_empty() {
+        return false;
+    }
+    let mut placements = apply(&earlier).placements.into_iter();
+    let mut settled = earlier.take_where(&mut |_, _| {
+        matches!(placements.next(), Some(Placement::Merged(it)) if !(it.flags.has_conflict || it.flags.is_dormant))
+    });
+    settled.iter_mut().for_each(|(_, edit)| (edit.flags.has_conflict, edit.cause) = (false, None));
+    let has_settled = !settled.is_empty();
+    edits.extend(settled);
+    has_settled
+}
+
+fn before_conflict(edit: &Edit) -> Option<Edit> {
+    let Cause::Base(base) = edit.cause.as_ref()? else { return Some(edit.clone()) };
+    let (mut change, operators) = (**base).clone();
+    // Where the operator has dropped the list since, only this tells where the editor's flags stood.
+    if let (Change::Items(earlier), Some(present)) = (&mut change, edit.change.items()) {
+        earlier.made_for = present.made_for.clone();
+    }
+    Some(Edit { change, operators, ..edit.clone() })
+}
+
+/// Notes the cause of each conflict in `after`, which is what a merge has made of `before`.
+/// `held_back` has, for each edit, the parts of `shipped` that were not stored for its sake.
+pub fn note_causes(
+    before: &Edits,
+    after: &mut Edits,
+    shipped: &Json,
+    held_back: impl Iterator<Item = Vec<Path>>,
+) {
+    let mut shipped = Walker::new(shipped);
+    for (((_, old), (_, new)), parts) in before.iter().zip(after.iter_mut()).zip(held_back) {
+        match (old.flags.has_conflict, new.flags.has_conflict) {
+            (_, true) if !parts.is_empty() => {
+                let texts = parts.iter().filter_map(|part| Some(shipped.get(part)?.canonical()));
+                new.cause = Some(Cause::HeldBack(digest(&[&texts.collect::<String>()])));
+                // Each repeat of the write is held back again, and an editor has seen this one.
+                new.flags.has_conflict = old.flags.has_conflict || old.cause != new.cause;
+            }
+            (false, true) => new.cause = Some(Cause::base_of(old)),
+            (true, false) => new.cause = None,
+            _ => {}
+        }
+    }
+}
+
+/// An editor has looked at the edit, and at the operator's version as it is now.
+pub fn review(edit: &mut Edit) {
+    (edit.flags.has_moved, edit.flags.has_conflict) = (false, false);
+    edit.cause.take_if(|cause| matches!(cause, Cause::Base(_)));
+}

@@ -1,0 +1,63 @@
+//! Secrets. The rest of the guard never sees a value: it works on a copy in which each key only
+//! tells whether it has the stored value or another. So no record, digest or message can depend on one.
+
+use json::Json;
+use merge::{Change, Edits, OperatorValue};
+
+use crate::write::{LAST_APPLIED, Write};
+
+const DATA: &str = "data";
+const AS_STORED: &str = "stored";
+const AS_SENT: &str = "sent";
+
+/// Other places that hold the values. Nothing is guarded there.
+const COPIES: [&[&str]; 2] = [&["stringData"], &["metadata", "annotations", LAST_APPLIED]];
+
+/// `write` without its values.
+pub fn mask<'a>(write: &Write<'a>) -> Write<'a> {
+    let stored = write.stored.as_ref().map(|stored| masked(stored, Some(stored)));
+    let sent = masked(&write.sent, write.stored.as_ref());
+    let request_bytes = stored.iter().chain([&sent]).map(|object| object.text().len()).sum();
+    Write { stored, sent, request_bytes, writer: write.writer.clone(), ..*write }
+}
+
+/// The object that was decided for the masked write, with the values back in it.
+pub fn unmask(write: &Write, mut object: Json) -> Json {
+    for (key, mark) in object.get(DATA).cloned().iter().flat_map(Json::fields) {
+        let is_as_stored = mark.as_str().as_deref() == Some(AS_STORED);
+        let source = write.stored.as_ref().filter(|_| is_as_stored).unwrap_or(&write.sent);
+        object.set_at(&[DATA, key], source.at(&[DATA, key]).cloned());
+    }
+    for path in COPIES {
+        write.sent.at(path).inspect(|&copy| object.set_at(path, Some(copy.clone())));
+    }
+    object
+}
+
+/// A mark means nothing to the next write, so a key is recorded by its path alone.
+pub fn drop_marks(edits: &mut Edits) {
+    for (_, edit) in edits.iter_mut().filter(|(path, _)| path.first().is_some_and(|it| it == DATA))
+    {
+        if edit.change != Change::Removed {
+            edit.change = Change::Stored;
+        }
+        if edit.operators.value().is_some() {
+            edit.operators = OperatorValue::default();
+        }
+    }
+}
+
+fn masked(object: &Json, stored: Option<&Json>) -> Json {
+    let mut masked = object.clone();
+    let keys = object.get(DATA).into_iter().flat_map(Json::fields).map(|(key, _)| vec![DATA, key]);
+    masked.set_at(&[DATA], None);
+    for path in keys.chain(COPIES.map(<[_]>::to_vec)) {
+        if let Some(value) = object.at(&path) {
+            let is_as_stored = stored.and_then(|stored| stored.at(&path)) == Some(value);
+            masked
+                .set_at(&path, Some(Json::string(if is_as_stored { AS_STORED } else { AS_SENT })));
+        }
+    }
+    // Read anew, so that not even the text that it was cut from is within reach.
+    Json::from_valid(masked.text())
+}
