@@ -9,7 +9,9 @@ mod ledger;
 mod modelled;
 mod objects;
 mod places;
+mod restoring;
 mod second_pass;
+mod secrets;
 mod server;
 mod shapeless;
 #[path = "../support/mod.rs"]

@@ -9,7 +9,7 @@ use fastrand::Rng;
 use serde_json::{Value, json};
 
 use crate::{
-    Checked, check, seeds,
+    Checked, check, restoring, seeds,
     support::{EDITOR, OPERATOR, update},
 };
 
@@ -145,7 +145,7 @@ impl Model {
         let once = self.stored.clone();
         let twice = update(&settings(), &once, &object(&self.shipped), OPERATOR);
         check!(twice.as_ref() == Ok(&once), "repeating the write gives {twice:?}");
-        Ok(())
+        restoring::check_round_trip(&once, &object(&self.shipped))
     }
 
     fn write(&mut self, sent: &Value, user: &str) -> Checked {

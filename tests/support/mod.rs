@@ -9,11 +9,11 @@ pub const EDITOR: &str = "alice";
 pub const OPERATOR: &str = "system:serviceaccount:kserve:operator";
 pub const RECORD: &str = "operator-guard/overrides";
 
-/// The policy's answer to an UPDATE.
+/// The policy's answer to an UPDATE, or to a CREATE where `old` is null.
 pub fn respond(settings: &Value, old: &Value, new: &Value, user: &str) -> Value {
     let request = json!({
         "kind": {"version": "v1", "kind": new.get("kind").and_then(Value::as_str).unwrap_or("ConfigMap")},
-        "operation": "UPDATE",
+        "operation": if old.is_null() { "CREATE" } else { "UPDATE" },
         "name": "demo",
         "userInfo": {"username": user},
         "object": new,

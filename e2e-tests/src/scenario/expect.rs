@@ -17,6 +17,8 @@ pub const OVERRIDES: &str = "/metadata/annotations/operator-guard~1overrides/ove
 pub struct Expect {
     /// The code of the denial.
     pub denied: Option<u16>,
+    /// The code of a request that is allowed.
+    pub code: Option<u16>,
     /// Text that the message or a warning holds, and text that none does.
     pub says: Vec<String>,
     pub never_says: Vec<String>,
@@ -43,6 +45,7 @@ impl Expect {
         let outcome = &played.outcome;
         same("the denial", outcome.code.filter(|_| !outcome.accepted), self.denied)?;
         same("allowed", outcome.accepted, self.denied.is_none())?;
+        same("the code", outcome.code.filter(|_| outcome.accepted), self.code)?;
         self.check_words(played)?;
         self.check_object(played)?;
         if let Some(expected) = &self.audit_annotations {
