@@ -9,7 +9,9 @@ mod ledger;
 mod modelled;
 mod objects;
 mod places;
+mod restoring;
 mod second_pass;
+mod secrets;
 mod server;
 mod shapeless;
 #[path = "../support/mod.rs"]
@@ -45,11 +47,10 @@ fn seeds() -> std::ops::Range<u64> {
     number("SEED").map_or(0..number("HISTORIES").unwrap_or(200), |seed| seed..seed + 1)
 }
 
-fn run<H: History>() {
-    run_seeds::<H>(seeds());
-}
-
-fn run_seeds<H: History>(seeds: impl Iterator<Item = u64>) {
+/// `rare` are seeds past the usual ones whose histories have each shown a fault.
+fn run<H: History>(rare: &[u64]) {
+    let rare = rare.iter().copied().filter(|_| std::env::var("SEED").is_err());
+    let seeds = seeds().chain(rare);
     let failures: Vec<String> = seeds.filter_map(failure::<H>).take(MAX_FAILURES_SHOWN).collect();
     assert!(failures.is_empty(), "{}", failures.join("\n\n"));
 }

@@ -7,7 +7,7 @@ use fastrand::Rng;
 use serde_json::{Value, json};
 
 use crate::{
-    Checked, History, check, run, run_seeds,
+    Checked, History, check, run,
     server::{KEEP, MANAGED, Manner, PADDING, RELEASE, Server},
 };
 
@@ -15,23 +15,17 @@ const NAMES: [&str; 4] = ["a", "b", "c", "image"];
 
 #[test]
 fn no_write_fails_loops_or_invents_with_pins_bypasses_and_little_room() {
-    run::<Unruly>();
-}
-
-/// One has a second pass after a bypass under a freeze, and the other a record that is nearly full.
-#[test]
-fn that_holds_for_two_rare_histories() {
-    run_seeds::<Unruly>([1513, 2663].into_iter());
+    run::<Unruly>(&[225, 294, 536, 1513, 2663]);
 }
 
 #[test]
 fn one_release_undoes_no_edit_and_comes_back_whole_on_release() {
-    run::<OneRelease>();
+    run::<OneRelease>(&[371, 405]);
 }
 
 #[test]
 fn two_operators_that_agree_leave_each_other_at_rest() {
-    run::<TwoOperators>();
+    run::<TwoOperators>(&[569]);
 }
 
 struct Unruly {

@@ -20,7 +20,8 @@ impl ItemEdits {
             .then(rules, list, &[], items, &OperatorValue::default())
             .filter(|it| self.is_empty() || it.are_arguments == self.are_arguments)?;
         // A changed item still takes the place of the operator's.
-        added.added.retain(|item| self.changed.iter().all(|[_, to]| to != item));
+        let identity = Identity::of(rules, list).for_arguments(added.are_arguments);
+        added.added.retain(|item| !self.changed.iter().any(|[_, to]| identity.is_same(to, item)));
         let Self { added, are_arguments, .. } = added;
         Some(Self { added, are_arguments, is_adopted: true, made_for: None, ..self.clone() })
     }

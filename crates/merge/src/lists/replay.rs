@@ -111,7 +111,15 @@ pub fn replay(rules: &Rules, path: &Path, edits: &ItemEdits, lists: &Replay) -> 
         };
         let partner = pairing.partner(place).filter(|_| was_shipped || !is_doubtful);
         match (partner.or_else(|| to.as_ref().and_then(|_| (0..theirs.len()).find(is_echo))), to) {
-            (Some(at), to) => replayer.replay_item(at, from, to, is_doubtful && was_shipped),
+            (Some(at), to) => {
+                let is_echo =
+                    to.as_deref().zip(theirs.get(at)).is_some_and(|(a, b)| identity.is_same(a, b));
+                replayer.replay_item(at, from, to, is_doubtful && was_shipped);
+                // What comes back of an item that the operator has dropped is still not the operator's.
+                if is_echo && !was_shipped && !lists.is_own {
+                    replayer.set(at, theirs.get(at).cloned(), None);
+                }
+            }
             (None, None) => left_out.extend(was_shipped.then_some(place)),
             // A flag stays as a field does, where the fields of an item go with it.
             (None, Some(to)) if edits.are_arguments => {
@@ -120,6 +128,11 @@ pub fn replay(rules: &Rules, path: &Path, edits: &ItemEdits, lists: &Replay) -> 
             }
             (None, Some(_)) => replayer.flags.is_dormant = true,
         }
+    }
+    // The twin of a removed item would go with the next echo, and come back with the next release.
+    let removed = Set::from_iter(next.removed.iter().map(|item| identity.meaning(item)));
+    for slot in replayer.items.iter_mut().filter(|_| !removed.is_empty()) {
+        slot.take_if(|item| removed.contains(&identity.meaning(item)));
     }
     let old: Set<usize> = (0..shipped).filter_map(|place| pairing.partner(place)).collect();
     let is_new = |at: usize| !old.contains(&at);
@@ -155,6 +168,18 @@ pub fn replay(rules: &Rules, path: &Path, edits: &ItemEdits, lists: &Replay) -> 
     };
     let [items, operators] = [items, operators]
         .map(|units| if edits.are_arguments { arguments::words(&units) } else { units });
+    // Read again, the words of a result may fall into other units, and a repeat must move none.
+    let sorted = |words: &[Json]| {
+        let mut texts = Vec::from_iter(words.iter().map(Json::canonical));
+        json::sort_by(&mut texts, Ord::cmp);
+        texts
+    };
+    let is_repeat = edits.are_arguments && lists.base == Some(lists.theirs);
+    let items = if is_repeat && sorted(&items) == sorted(lists.stored) {
+        lists.stored.to_vec()
+    } else {
+        items
+    };
     let carries_edits = carries_edits || carries_order || !left_out.is_empty();
     Replayed { items, edits: next, operators, carries_edits, flags }
 }
