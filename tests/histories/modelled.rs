@@ -90,6 +90,7 @@ impl Modelled {
         let Some(told) = &server.annotate(command, Some(&path))? else { return Ok(()) };
         let change = Change { before, after: &server.tree(), told };
         match command {
+            KEEP if told.says("as seen") => Ok(()),
             KEEP => self.ledger.kept(&path, change),
             _ if told.says("nothing to release") => Ok(()),
             _ => self.ledger.released(&path, change),

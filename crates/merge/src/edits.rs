@@ -153,6 +153,11 @@ impl ItemEdits {
             .chain(&self.moved)
     }
 
+    /// The editor's version of each item that is added or changed.
+    pub fn wanted(&self) -> Vec<Json> {
+        self.added.iter().chain(self.changed.iter().map(|[_, to]| to)).cloned().collect()
+    }
+
     pub fn wants_items(&self) -> bool {
         !(self.added.is_empty() && self.changed.is_empty() && self.moved.is_empty())
     }

@@ -114,11 +114,11 @@ impl SavedEdits {
         let missing = adapt::not_in_effect(rules, &draft.edits, &draft.document);
         let mut result = Walker::new(&draft.document);
         let is_unshown = |path: &&Path| {
-            draft
-                .edits
-                .get(path)
-                .is_none_or(|it| it.flags.is_dormant && result.get(path) == before.get(path))
-                || missing.binary_search(path).is_ok()
+            draft.edits.get(path).is_none_or(|it| {
+                it.flags.is_dormant
+                    && (it.change.items().is_none()
+                        || result.get(path).as_ref() == it.operators.value())
+            }) || missing.binary_search(path).is_ok()
                 || broken.iter().any(|text| text.covers(path))
         };
         let unshown = self.edits.paths().filter(is_unshown).cloned().collect();

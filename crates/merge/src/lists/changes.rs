@@ -97,8 +97,27 @@ impl ItemEdits {
         if is_certain && out_of_order(&Pairing::of(identity, &theirs, &new).origins()).is_empty() {
             next.moved.clear();
         }
+        let [_, new_words, their_words] = versions;
+        // A word may have changed from a flag's value to an operand, or back.
+        if are_arguments
+            && !earlier.is_empty()
+            && (earlier.is_misread_in(&old)
+                || next.is_misread_in(&arguments::units([their_words, new_words])[1]))
+        {
+            let anew = Self { are_arguments, is_adopted: self.is_adopted, ..Self::default() };
+            return anew.then(rules, list, their_words, new_words, operators);
+        }
         let objects = next.added.iter().filter(|item| item.is_object()).count();
         (objects <= MAX_ADDED_OBJECTS).then_some(next)
+    }
+
+    /// Whether a unit that the editor wants is none of `units`, though they have its words.
+    fn is_misread_in(&self, units: &[Json]) -> bool {
+        let words = arguments::words(units);
+        let has_words = |unit: &Json| {
+            arguments::words(std::slice::from_ref(unit)).iter().all(|word| words.contains(word))
+        };
+        self.wanted().iter().any(|unit| !units.contains(unit) && has_words(unit))
     }
 
     /// Takes out the edits of the items that have changed, and returns each such item as the
@@ -110,8 +129,7 @@ impl ItemEdits {
         pairing: &Pairing,
         is_shipped: &dyn Fn(&Json) -> bool,
     ) -> Vec<[Option<Json>; 2]> {
-        let wanted =
-            Vec::from_iter(self.added.iter().chain(self.changed.iter().map(|[_, to]| to)).cloned());
+        let wanted = self.wanted();
         let (edit_of, added) = (Pairing::of(identity, &wanted, old).origins(), self.added.len());
         let (mut fresh, mut outdated) = (Vec::new(), Set::default());
         for (at, (item, edit)) in old.iter().zip(edit_of).enumerate() {

@@ -55,8 +55,7 @@ pub fn replay(rules: &Rules, path: &Path, edits: &ItemEdits, lists: &Replay) -> 
     } else {
         versions.map(<[Json]>::to_vec)
     };
-    let wanted =
-        Vec::from_iter(edits.added.iter().chain(edits.changed.iter().map(|[_, to]| to)).cloned());
+    let wanted = edits.wanted();
     if edits.are_arguments && arguments::is_for_another_program(&base, &theirs, &wanted) {
         let made_for = Some([base, stored].map(|units| Json::list(arguments::words(&units))));
         let (items, flags) =

@@ -3,10 +3,11 @@
 //! Holds the key by which the policy pairs the items of each list to the one that the API server
 //! declares, for every kind that the server has.
 
-use std::{collections::BTreeSet, io};
+// Indexing a `Value` gives null, and never panics.
+#![allow(clippy::indexing_slicing)]
 
-use anyhow::{Result, ensure};
-use e2e_tests::engine::text;
+use std::{collections::BTreeSet, error::Error, io};
+
 use guard::profile::Profile;
 use merge::{
     Policy, Rules, Scope,
@@ -24,7 +25,7 @@ struct KeyedList<'a> {
     item: &'a Value,
 }
 
-fn main() -> Result<()> {
+fn main() -> Result<(), Box<dyn Error>> {
     let document: Value = serde_json::from_reader(io::stdin().lock())?;
     let definitions = &document["definitions"];
     let (mut compared, mut faults) = (0, BTreeSet::new());
@@ -47,10 +48,16 @@ fn main() -> Result<()> {
             }
         }
     }
-    println!("{compared} lists have a key.");
-    ensure!(compared > 0, "the document declares no key");
-    ensure!(faults.is_empty(), "{}", Vec::from_iter(faults).join("\n"));
-    Ok(())
+    faults.iter().for_each(|fault| println!("{fault}"));
+    match (compared, faults.len()) {
+        (0, _) => Err("the document declares no key".into()),
+        (_, 0) => Ok(()),
+        (_, differing) => Err(format!("{differing} of {compared} keys differ").into()),
+    }
+}
+
+fn text(value: &Value) -> &str {
+    value.as_str().unwrap_or_default()
 }
 
 fn keyed_lists<'a>(definitions: &'a Value, schema: &'a Value, path: Path) -> Vec<KeyedList<'a>> {
