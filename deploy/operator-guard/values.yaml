@@ -6,7 +6,8 @@ policyServer:
   namespace: kubewarden
   serviceAccount: policy-server
 
-# monitor drops every patch, so it keeps no edit and adds no label.
+# monitor drops every patch, so it keeps no edit and adds no label. It logs the patches, so no
+# Secret can be guarded under it.
 mode: protect
 
 # These four are the policy's settings (docs/settings.md). Each gets instances of its own.
@@ -21,6 +22,19 @@ prerequisites: []
 # Helm replaces a list whole, so add your ConfigMaps here to keep the one above. These come first,
 # and one with the same name and namespaces as an entry of configMaps takes its place.
 extraConfigMaps: []
+
+# Guards by any name. Helm merges maps, so several values files add up, and null removes an entry.
+# One with apiVersion and kind is as in objects, and any other as in configMaps. They apply in the
+# order of their names and before the lists, and one replaces a list's guard for the same objects.
+#   coredns: {name: coredns, namespaces: [kube-system]}
+#   database: {apiVersion: v1, kind: Secret, name: database, namespaces: [shop]}
+guards: {}
+
+# Kinds whose objects are guarded while they have the label operator-guard/enabled: "true". Whoever
+# may edit such an object can then make an edit outlast a GitOps tool. An entry takes a guard's other
+# settings, applies after all other guards, and leaves out kube-system unless its namespaces name it.
+#   - {apiVersion: v1, kind: ConfigMap}
+optIn: []
 
 # Labels and prerequisites are never checked in these namespaces. The defaults are those of the
 # common network plugins, without whose Pods the policy server cannot start.
@@ -53,7 +67,7 @@ failurePolicy:
   prerequisites: Ignore
 
 # Whether Kubewarden's audit scanner reports on stored objects. It reads every object of each kind
-# that a section names, guarded or not, and stores a report for each.
+# that a section names, guarded or not, and stores a report for each. Secrets are never audited.
 audit:
   configMaps: true
   objects: true

@@ -47,5 +47,10 @@ spec:
   {{- with uniq $reads }}
   contextAwareResources: {{- toYaml . | nindent 4 }}
   {{- end }}
-  settings: {{- toYaml .settings | nindent 4 }}
+  {{- /* Written as YAML, a text could lose its last line break, and Helm would cut "<no value>" out of it. */}}
+  {{- $settings := toPrettyJson .settings }}
+  {{- with regexFind `[\x7f-\x9f\x{fffe}\x{ffff}]` $settings }}
+  {{- fail (printf "the settings for %s hold the character %+q, which the policy server cannot read; remove it, or in saved edits write it as a JSON escape" $.name .) }}
+  {{- end }}
+  settings: {{- $settings | nindent 4 }}
 {{- end -}}

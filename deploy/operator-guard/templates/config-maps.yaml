@@ -1,6 +1,7 @@
-{{- with $guards := include "operator-guard.configMaps" . | fromJsonArray }}
-{{- $kinds := include "operator-guard.resolve" (list $ (list (dict "apiVersion" "v1" "kind" "ConfigMap"))) | fromJsonArray }}
-{{- $settings := dict "configMaps" $guards }}
+{{- with $guards := include "operator-guard.configMapGuards" . | fromJsonArray }}
+{{- $kinds := list (first $guards).kind }}
+{{- $settings := dict "configMaps" list }}
+{{- range $guards }}{{ $_ := set $settings "configMaps" (append $settings.configMaps .settings) }}{{ end }}
 {{- $reads := list }}
 {{- /*
 Only this instance can tell an operator's write, on which label findings must not deny. No selector
@@ -13,7 +14,7 @@ may narrow a guard, so under one the labels of guarded ConfigMaps go unchecked.
 {{- $_ := set $settings "labels" (set $labels "exempt" (set ($labels.exempt | default dict) "namespaces" (uniq $spared))) }}
 {{- $reads = include "operator-guard.sourceKinds" $ | fromJsonArray }}
 {{- end }}
-{{- include "operator-guard.policy" (dict
+{{- include "operator-guard.policy" (merge (dict
   "root" $
   "name" "config-maps"
   "settings" $settings
@@ -21,7 +22,6 @@ may narrow a guard, so under one the labels of guarded ConfigMaps go unchecked.
   "audit" (include "operator-guard.isAudited" (list $ "configMaps"))
   "failurePolicy" $.Values.failurePolicy.configMaps
   "rules" (include "operator-guard.rules" (list $kinds (list "CREATE" "UPDATE")))
-  "namespaces" (include "operator-guard.guardedNamespaces" $guards | fromJsonArray)
-  "conditions" (dict "guarded" (include "operator-guard.cel.isGuardedConfigMap" $))
-  "reads" $reads) }}
+  "reads" $reads)
+  (include "operator-guard.guardedScope" $guards | fromJson)) }}
 {{- end }}

@@ -8,7 +8,7 @@
     (include "operator-guard.cel.is" "ConfigMap")
     (include "operator-guard.cel.isPlatforms" .)
     (include "operator-guard.cel.name" .)
-    (include "operator-guard.cel.isGuardedConfigMap" .))) }}
+    (include "operator-guard.cel.isGuarded" (include "operator-guard.configMapGuards" . | fromJsonArray)))) }}
 {{- $isHarmless := include "operator-guard.cel.keepsLabelsAndTemplates" . }}
 
 {{- $instance := dict

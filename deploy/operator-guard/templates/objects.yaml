@@ -1,30 +1,40 @@
 {{- /* One instance for each kind, so that each has its own selector and a missing CRD costs no other its audit. */}}
+{{- $all := include "operator-guard.guards" . | fromJsonArray }}
 {{- range $kind := include "operator-guard.guardedKinds" . | fromJsonArray }}
 {{- $guards := list }}
-{{- range compact $.Values.objects }}
-{{- if and (eq .apiVersion $kind.apiVersion) (eq .kind $kind.kind) }}{{ $guards = append $guards . }}{{ end }}
+{{- $settings := list }}
+{{- range $all }}
+{{- if deepEqual .kind $kind }}{{ $guards = append $guards . }}{{ $settings = append $settings .settings }}{{ end }}
 {{- end }}
-{{- $shared := dict
-  "root" $
-  "namespaces" (include "operator-guard.guardedNamespaces" $guards | fromJsonArray)
-  "conditions" (dict "guarded" (include "operator-guard.cel.isGuarded" (list $guards ""))) }}
 {{- include "operator-guard.policy" (merge (dict
+  "root" $
   "name" (printf "objects-%s" $kind.fullName)
-  "settings" (dict "objects" $guards)
+  "settings" (dict "objects" $settings)
   "mutating" true
-  "audit" (include "operator-guard.isAudited" (list $ "objects"))
+  "audit" (include "operator-guard.auditsGuardedKind" (list $ $kind))
   "failurePolicy" (include "operator-guard.isNeededToStart" $kind | empty | ternary ($.Values.failurePolicy.objects | default "Fail") "Ignore")
-  "rules" (include "operator-guard.rules" (list (list $kind) (list "CREATE" "UPDATE")))) $shared) }}
+  "rules" (include "operator-guard.rules" (list (list $kind) (list "CREATE" "UPDATE"))))
+  (include "operator-guard.guardedScope" $guards | fromJson)) }}
 
-{{- /* A scale draws at most a warning, so neither a person nor an autoscaler waits for it in an outage. */}}
+{{- /*
+A scale draws at most a warning, so neither a person nor an autoscaler waits for it in an outage. It has
+no labels for a guard to match, and creates nothing that saved edits could go into.
+*/}}
+{{- $byName := list }}
+{{- $settings = list }}
+{{- range $guards }}
+{{- if not .labels }}{{ $byName = append $byName . }}{{ $settings = append $settings (omit .settings "restore") }}{{ end }}
+{{- end }}
 {{- $isCustom := and (contains "." $kind.group) (not (hasSuffix ".k8s.io" $kind.group)) }}
-{{- if or $isCustom (has $kind.fullName (list "deployments.apps" "replicasets.apps" "statefulsets.apps" "replicationcontrollers")) }}
+{{- if and $byName (or $isCustom (has $kind.fullName (list "deployments.apps" "replicasets.apps" "statefulsets.apps" "replicationcontrollers"))) }}
 {{- $scale := merge (dict "resource" (printf "%s/scale" $kind.resource)) $kind }}
 {{- include "operator-guard.policy" (merge (dict
+  "root" $
   "name" (printf "scale-%s" $kind.fullName)
-  "settings" (dict "mutate" false "objects" $guards)
+  "settings" (dict "mutate" false "objects" $settings)
   "mutating" false
   "failurePolicy" "Ignore"
-  "rules" (include "operator-guard.rules" (list (list $scale) (list "UPDATE")))) $shared) }}
+  "rules" (include "operator-guard.rules" (list (list $scale) (list "UPDATE"))))
+  (include "operator-guard.guardedScope" $byName | fromJson)) }}
 {{- end }}
 {{- end }}

@@ -25,10 +25,8 @@
 
 {{- /* The scanner comes with the role `view`, which has ConfigMaps and the built-in workloads. */}}
 {{- $audited := include "operator-guard.separatelyAudited" (list . (include "operator-guard.checkedAndAuditedKinds" . | fromJsonArray)) | fromJsonArray }}
-{{- if include "operator-guard.isAudited" (list . "objects") }}
-  {{- range include "operator-guard.guardedKinds" . | fromJsonArray }}
-    {{- if not (include "operator-guard.isBuiltIn" .) }}{{ $audited = append $audited . }}{{ end }}
-  {{- end }}
+{{- range include "operator-guard.guardedKinds" . | fromJsonArray }}
+  {{- if and (include "operator-guard.auditsGuardedKind" (list $ .)) (not (include "operator-guard.isBuiltIn" .)) }}{{ $audited = append $audited . }}{{ end }}
 {{- end }}
 {{- include "operator-guard.role" (dict
   "root" .

@@ -9,6 +9,7 @@ properties:
     description: Where the policy server gets the module, such as registry://REPOSITORY@DIGEST.
     type: string
     pattern: '^\S*$'
+    mustBe: the address that make push printed, without white space
   policyServer:
     type: object
     additionalProperties: false
@@ -18,6 +19,26 @@ properties:
       namespace: {$ref: "#/definitions/objectName"}
       serviceAccount: {$ref: "#/definitions/objectName"}
   mode: {enum: [protect, monitor]}
+  guards:
+    description: Guards by any name, so that several values files add up. They come before the lists.
+    type: [object, "null"]
+    additionalProperties:
+      if: {type: "null"}
+      else:
+        allOf:
+          - if: {anyOf: [{required: [kind]}, {required: [apiVersion]}]}
+            then: {$ref: "#/definitions/objectGuard"}
+            else: {$ref: "#/definitions/configMapGuard"}
+          - $ref: "#/definitions/namedOrLabelled"
+  optIn:
+    description: Kinds whose objects are guarded while they have the label operator-guard/enabled=true.
+    type: [array, "null"]
+    items:
+      if: {type: "null"}
+      else:
+        if: {required: [apiVersion, kind], properties: {apiVersion: {const: v1}, kind: {const: ConfigMap}}}
+        then: {$ref: "#/definitions/configMapGuardWithKind"}
+        else: {$ref: "#/definitions/objectGuard"}
   failurePolicy:
     type: object
     additionalProperties: false
@@ -43,7 +64,7 @@ properties:
   integrations:
     type: array
     items: {enum: [argo, kserve, spark, tekton]}
-  ownerKinds: {allOf: [{$ref: "#/definitions/kinds"}, {minItems: 1}]}
+  ownerKinds: {allOf: [{$ref: "#/definitions/kinds"}, {$ref: "#/definitions/filled"}]}
   extraOwnerKinds: {$ref: "#/definitions/kinds"}
   labelledKinds: {$ref: "#/definitions/kinds"}
   plurals:
@@ -57,7 +78,10 @@ properties:
   global: {description: Set by Helm in a subchart., type: object}
   enabled: {description: For a parent chart's condition., type: boolean}
 definitions:
-  objectName: {type: string, pattern: "^[a-z0-9]([-a-z0-9.]*[a-z0-9])?$"}
+  objectName:
+    type: string
+    pattern: "^[a-z0-9]([-a-z0-9.]*[a-z0-9])?$"
+    mustBe: a name of lower-case letters, digits, hyphens and dots, with a letter or digit at each end
   kinds:
     type: array
     items:
@@ -65,14 +89,18 @@ definitions:
       additionalProperties: false
       required: [apiVersion, kind]
       properties:
-        apiVersion: {type: string, pattern: "^([-a-z0-9.]+/)?[a-z0-9]+$"}
+        apiVersion: {type: string, pattern: "^([-a-z0-9.]+/)?[a-z0-9]+$", mustBe: "written as in a manifest, such as apps/v1 or v1"}
         kind: {$ref: "#/definitions/kind"}
         resource: {$ref: "#/definitions/objectName"}
   skippedNamespaces:
     type: array
-    items: {type: [string, integer], minimum: 0, pattern: "^[a-z0-9*]([-a-z0-9*]{0,61}[a-z0-9*])?$"}
+    items:
+      type: [string, integer]
+      minimum: 0
+      pattern: "^[a-z0-9*]([-a-z0-9*]{0,61}[a-z0-9*])?$"
+      mustBe: one namespace of at most 63 lower-case letters, digits and hyphens, in which * stands for any text
   selectorKey: {type: string, allOf: [{$ref: "#/definitions/key"}]}
-  selectorValue: {type: string, allOf: [{$ref: "#/definitions/labelValue"}]}
+  selectorValue: {type: string, mustBe: a text; put it in quotes, allOf: [{$ref: "#/definitions/labelValue"}]}
   # Kubewarden takes any selector, and then never manages to create its webhook.
   selector:
     type: object
@@ -93,5 +121,5 @@ definitions:
             operator: {enum: [In, NotIn, Exists, DoesNotExist]}
             values: {type: array, items: {$ref: "#/definitions/selectorValue"}}
           if: {properties: {operator: {enum: [In, NotIn]}}}
-          then: {required: [values], properties: {values: {minItems: 1}}}
-          else: {properties: {values: {maxItems: 0}}}
+          then: {required: [values], properties: {values: {$ref: "#/definitions/filled"}}}
+          else: {properties: {values: {maxItems: 0, mustBe: left out for Exists and DoesNotExist; remove it}}}

@@ -6,12 +6,11 @@ use serde_json::{Value, json};
 use crate::{read, schemas, text};
 
 pub fn files() -> Result<[(&'static str, String); 3]> {
-    let settings = schemas::settings()?;
     let json = |schema: &Value| format!("{schema:#}\n");
     Ok([
         ("artifacthub-pkg.yml", artifact_hub(&read("policy-metadata.yml")?)?),
-        ("settings.schema.json", json(&settings)),
-        ("deploy/operator-guard/values.schema.json", json(&schemas::chart_values(&settings)?)),
+        ("settings.schema.json", json(&schemas::settings()?)),
+        ("deploy/operator-guard/values.schema.json", json(&schemas::chart_values()?)),
     ])
 }
 

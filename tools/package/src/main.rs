@@ -2,6 +2,7 @@
 
 mod derived;
 mod drift;
+mod refusals;
 mod schemas;
 
 use std::{env, fs};

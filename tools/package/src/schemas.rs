@@ -3,9 +3,15 @@
 use anyhow::Result;
 use serde_json::{Value, json};
 
-use crate::read;
+use crate::{read, refusals};
 
 pub fn settings() -> Result<Value> {
+    let mut schema = worded_settings()?;
+    refusals::remove_words(&mut schema);
+    Ok(schema)
+}
+
+fn worded_settings() -> Result<Value> {
     let mut schema = read("tools/package/schemas/settings.yaml")?;
     add_common_rules(&mut schema);
     members(&mut schema, "definitions").for_each(|(_, definition)| add_common_rules(definition));
@@ -13,7 +19,8 @@ pub fn settings() -> Result<Value> {
 }
 
 /// The chart's own values, and the sections of the settings.
-pub fn chart_values(settings: &Value) -> Result<Value> {
+pub fn chart_values() -> Result<Value> {
+    let settings = worded_settings()?;
     let mut schema = read("tools/package/schemas/chart-values.yaml")?;
     for section in ["configMaps", "objects", "labels", "prerequisites"] {
         schema["properties"][section] = settings["properties"][section].clone();
@@ -22,6 +29,13 @@ pub fn chart_values(settings: &Value) -> Result<Value> {
     for (name, definition) in settings["definitions"].as_object().into_iter().flatten() {
         schema["definitions"][name] = definition.clone();
     }
+    // Under `optIn`, a ConfigMap is named by its kind like any other object.
+    let mut with_kind = settings["definitions"]["configMapGuard"].clone();
+    for key in ["apiVersion", "kind"] {
+        with_kind["properties"][key] = json!({"type": "string"});
+    }
+    schema["definitions"]["configMapGuardWithKind"] = with_kind;
+    refusals::put_into_words(&mut schema)?;
     Ok(schema)
 }
 
