@@ -27,6 +27,16 @@ lets_workloads_scale_and_go() {
   needs_the_webhook "${patch[@]}" '[{"op": "remove", "path": "/spec/headGroupSpec"}]'
 }
 
+lets_many_worker_groups_scale() {
+  local namespace=apps patch=(k patch raycluster large --type json --patch)
+  succeeds "${patch[@]}" '[{"op": "add", "path": "/spec/workerGroupSpecs/199/replicas", "value": 3}]'
+  succeeds "${patch[@]}" "$(jq -n '[range(200) | {op: "add", path: "/spec/workerGroupSpecs/\(.)/replicas", value: 0}]')"
+  needs_the_webhook "${patch[@]}" '[{"op": "add", "path": "/spec/workerGroupSpecs/199/labels", "value": {"team": ""}}]'
+  says "connection refused"
+  succeeds "${patch[@]}" '[{"op": "remove", "path": "/spec/workerGroupSpecs/0"}]'
+  needs_the_webhook "${patch[@]}" '[{"op": "replace", "path": "/spec/workerGroupSpecs/198/groupName", "value": "new"}]'
+}
+
 lets_runs_shrink_and_stop() {
   local namespace=apps
   succeeds k patch sparkapplication run --type merge --patch '{"spec": {"executor": {"instances": 1}}}'
@@ -90,6 +100,8 @@ succeeds k create deployment web --image none --replicas 2
 succeeds k create deployment idle --image none
 succeeds create kubectl '{apiVersion: "ray.io/v1", kind: "RayCluster", metadata: {name: "ray"},
   spec: {headGroupSpec: {template: $pod}, workerGroupSpecs: [{groupName: "small", template: $pod}]}}'
+succeeds create kubectl '{apiVersion: "ray.io/v1", kind: "RayCluster", metadata: {name: "large"},
+  spec: {headGroupSpec: {template: $pod}, workerGroupSpecs: [range(200) | {groupName: "group-\(.)", replicas: 1, template: $pod}]}}'
 succeeds create kubectl '{apiVersion: "sparkoperator.k8s.io/v1beta2", kind: "SparkApplication", spec: {executor: {instances: 4}}},
   {apiVersion: "argoproj.io/v1alpha1", kind: "Workflow", spec: {templates: [{container: {}}]}},
   {apiVersion: "tekton.dev/v1", kind: "TaskRun", spec: {taskRef: {name: "build"}}} | .metadata.name = "run"'
@@ -101,6 +113,7 @@ edit deploy '.defaultDeploymentMode = "RawDeployment"'
 
 story "with the webhook stopped, the guarded ConfigMap is safe and others can be written" protects_only_the_guarded
 story "with the webhook stopped, workloads scale down and are orphaned, and no template changes" lets_workloads_scale_and_go
+story "with the webhook stopped, one or all of Ray's 200 worker groups scale, and one goes" lets_many_worker_groups_scale
 story "with the webhook stopped, Spark's executors scale down, and Argo's and Tekton's runs are stopped" lets_runs_shrink_and_stop
 story "with the webhook stopped, rules that only warn stop no Pod" stops_no_pod_under_warn
 story "labelledKinds are checked, and an operator's guarded ConfigMap only draws a warning" only_warns_an_operator

@@ -21,14 +21,24 @@ finalizer that goes. Such an update must not wait for the policy server.
 {{- end -}}
 
 {{/*
+Whether each of Ray's worker groups gives its Pods what it did. CEL cannot index a list here, and a
+search for each group exceeds its cost limit, so the lists are compared whole. Only a group that goes
+or moves needs the search, and among more than 500 that is left to the policy.
+*/}}
+{{- define "operator-guard.cel.keepsWorkerGroups" -}}
+{{- $pods := `map(group, ["groupName", "template", "labels"].map(field, field in group ? group[field] : null))` -}}
+[oldObject.spec[key].{{ $pods }}].all(before, [object.spec[key].{{ $pods }}].all(after,
+after == before || size(after) <= size(before) && size(before) <= 500 && after.all(group, group in before)))
+{{- end -}}
+
+{{/*
 The built-in kinds have their template in a known field. Another kind may have one anywhere, so all
-of its spec must stay, but for the counts at its top, in its components and in Ray's worker groups.
+of its spec must stay, but for the counts at its top and in its components, and for Ray's worker groups.
 */}}
 {{- define "operator-guard.cel.keepsTemplates" -}}
 {{- $component := include "operator-guard.cel.onlyScales" (list "object.spec[key]" "oldObject.spec[key]" "field" "") -}}
-{{- $group := include "operator-guard.cel.onlyScales" (list "group" "old" "field" "") -}}
 {{- $inner := printf `type(object.spec[key]) == map && type(oldObject.spec[key]) == map && %s ||
-request.kind.group == "ray.io" && key == "workerGroupSpecs" && object.spec[key].all(group, oldObject.spec[key].exists(old, %s))` $component $group -}}
+request.kind.group == "ray.io" && key == "workerGroupSpecs" && %s` $component (include "operator-guard.cel.keepsWorkerGroups" .) -}}
 request.operation == "UPDATE" && ({{ include "operator-guard.cel.keeps" "spec" }} || has(object.spec) && has(oldObject.spec) && (
 request.kind.group in ["", "apps", "batch"] ?
 {{ include "operator-guard.cel.keeps" "spec.template" }} &&
