@@ -14,6 +14,10 @@ valid:
   - {prerequisites: [{references: [persistentVolumeClaims, priorityClasses, configMapKeys, secretKeys], ignore: ["*-tls"]}]}
   - {configMaps: [{name: a, formats: {"*.conf": lines, b: null}, untilUpgrade: ["*/image"], listKeys: {a/clusters: id, a/b: null}}]}
   - {objects: [{apiVersion: apps/v1, kind: Deployment, name: a, fields: [spec, metadata/labels], pins: {spec/replicas: 2}}, {apiVersion: v1, kind: Service, name: a}]}
+  - {configMaps: [{matchLabels: {team: a, tier: 1, gone: null}}, {matchLabels: {team: b}}, {name: "*"}, {name: a, matchLabels: {}}]}
+  - {configMaps: [{name: a, namespaces: [x, null], restore: {version: 3, overrides: []}}, {name: b, namespaces: [x], restore: '{"cut'}]}
+  - {objects: [{apiVersion: v1, kind: Secret, name: a, namespaces: [x], follow: [data/a], pins: {}, untilUpgrade: [], restore: {}}]}
+  - {objects: [{apiVersion: example.com/v1, kind: Secret, matchLabels: {a: ""}, namespaces: [x], pins: {spec/a: 1}, restore: "{}"}]}
 invalid:
   - {settings: {}, says: 'settings: these settings check nothing; the smallest that do are {"configMaps": [{"name": '}
   - {settings: {labels: {inherit: [owner]}}, says: "settings: these settings check nothing", schema: misses}
@@ -22,6 +26,15 @@ invalid:
   - {settings: {configMaps: {name: a}}, says: "configMaps: is a map, but must be a list"}
   - {settings: {configMaps: [a]}, says: "configMaps[0]: is a string, but must be a map"}
   - {settings: {configMaps: [{follow: []}]}, says: "configMaps[0].name: is required"}
+  - {settings: {configMaps: [{matchLabels: {a: null}}]}, says: "configMaps[0].name: is required"}
+  - {settings: {configMaps: [{matchLabels: [a]}]}, says: "configMaps[0].matchLabels: is a list, but must be a map from label to value"}
+  - {settings: {configMaps: [{matchLabels: {a b: c}}]}, says: 'configMaps[0].matchLabels.a b: "a b" is not a valid label key'}
+  - {settings: {configMaps: [{matchLabels: {a: "*"}}]}, says: 'configMaps[0].matchLabels.a: "*" is not a valid label value'}
+  - {settings: {configMaps: [{matchLabels: {a: 1}}, {name: "*", matchLabels: {a: "1", b: null}}]}, says: 'configMaps[1].name: "*" is a duplicate', schema: misses}
+  - {settings: {configMaps: [{name: a, restore: "{}"}]}, says: "configMaps[0].restore: needs namespaces without a *"}
+  - {settings: {configMaps: [{name: a, namespaces: [x, "y-*"], restore: {}}]}, says: "configMaps[0].restore: needs namespaces without a *"}
+  - {settings: {configMaps: [{name: a, namespaces: [null], restore: "{}"}]}, says: "configMaps[0].restore: needs namespaces without a *"}
+  - {settings: {configMaps: [{name: a, namespaces: [x], restore: []}]}, says: "configMaps[0].restore: is a list, but must be saved edits"}
   - {settings: {configMaps: [{name: "a\r"}]}, says: 'configMaps[0].name: "a\r" starts or ends with white space'}
   - {settings: {configMaps: [{name: a}, {name: a}]}, says: 'configMaps[1].name: "a" is a duplicate'}
   - {settings: {configMaps: [{name: a, namespaces: []}]}, says: "configMaps[0].namespaces: is empty"}
@@ -50,7 +63,9 @@ invalid:
   - {settings: {objects: [{apiVersion: v1, kind: Service, name: a, untilUpgrade: [spec/a~b]}]}, says: 'objects[0].untilUpgrade[0]: the path "spec/a~b" has a stray ~'}
   - {settings: {objects: [{apiVersion: apps, kind: Deployment, name: a}]}, says: 'objects[0].apiVersion: "apps" is not a valid apiVersion'}
   - {settings: {objects: [{apiVersion: apps/1, kind: Deployment, name: a}]}, says: 'objects[0].apiVersion: "apps/1" is not a valid apiVersion'}
-  - {settings: {objects: [{apiVersion: v1, kind: Secret, name: a}]}, says: "objects[0].kind: a Secret cannot be guarded"}
+  - {settings: {objects: [{apiVersion: v1, kind: Secret, name: a, pins: {data/a: b}}]}, says: "objects[0].pins: cannot be set for a Secret"}
+  - {settings: {objects: [{apiVersion: v1, kind: Secret, name: a, untilUpgrade: [data/a]}]}, says: "objects[0].untilUpgrade: cannot be set for a Secret"}
+  - {settings: {objects: [{apiVersion: v1, kind: Secret, name: a, namespaces: [x], restore: ""}]}, says: "objects[0].restore: cannot be set for a Secret"}
   - {settings: {objects: [{apiVersion: v1, kind: ConfigMap, name: a}]}, says: "objects[0].kind: a ConfigMap is not guarded here"}
   - {settings: {objects: [{apiVersion: rbac.authorization.k8s.io/v1, kind: Role, name: a}]}, says: "objects[0].apiVersion: RBAC objects cannot be guarded"}
   - {settings: {objects: [{apiVersion: admissionregistration.k8s.io/v1, kind: ValidatingAdmissionPolicy, name: a}]}, says: "objects[0].apiVersion: admissionregistration.k8s.io cannot be guarded"}

@@ -12,6 +12,8 @@ values:
   optional:
     configMaps: "configMap[]"
     extraConfigMaps: "configMap[]"
+    guards: {keys: {good: [a, b, c, "%d"], odd: []}, values: {either: [configMap, object, {good: [null], odd: []}]}}
+    optIn: "optedIn[]"
     objects: "object[]"
     labels: labels
     prerequisites: "prerequisite[]"
@@ -71,7 +73,21 @@ pinned:
       ]]]]]]]]]]]]]]]]]]]]]]]]]]]]]]]]]]]]]]]]]]]]]]]]]]]]]]]]]]]]]]]]]]]]]]]]]]]]]]]]]]]]]]]]]]]]]]]]]]]]]
 writers: {optional: {users: "name[]", groups: "name[]", fieldManagers: "name[]"}}
 
+matchLabels: {either: [{keys: key, values: labelValue}, {good: [{a: 7}, {a: "7"}, {operator-guard/enabled: true}], odd: []}]}
+restore:
+  good: [{version: 3, overrides: [{path: /a/b, value: null}]}, '{"version": 3, "overrides": []}', '{"cut', "", {}]
+  odd: [[a], 7]
+
+# restore is refused without literal namespaces, so most guards that have it get those too.
 configMap:
+  either:
+    - namedConfigMap
+    - namedConfigMap
+    - {required: {matchLabels: matchLabels}, optional: {name: nameGlob, namespaces: "nameGlob[]"}}
+    - {required: {name: nameGlob, restore: restore, namespaces: "mostlyLiteral[]"}}
+    - {required: {name: {good: [a], odd: []}}, optional: {matchLabels: matchLabels, restore: {good: [null], odd: ["{}"]}}}
+mostlyLiteral: {good: [a, b, prod-eu, 7], odd: ["*", "prod-*"]}
+namedConfigMap:
   required: {name: nameGlob}
   optional:
     <<: &guard
@@ -87,6 +103,18 @@ configMap:
       keys: {good: [Corefile, "*.yaml", "*", a_b], odd: ["", a/b, a b]}
       values: {good: [json, yaml, lines, whole], odd: [YAML, ini]}
 object:
+  either:
+    - namedObject
+    - namedObject
+    - required: &kind {apiVersion: {good: [v1, v1, example.com/v1beta1], odd: []}, kind: {good: [Secret, Widget], odd: [ConfigMap]}}
+      optional: {<<: *guard, name: nameGlob, matchLabels: matchLabels}
+    - {required: {<<: *kind, name: nameGlob, restore: restore, namespaces: "mostlyLiteral[]"}}
+optedIn:
+  either:
+    - {required: *kind, optional: {<<: *guard, matchLabels: matchLabels}}
+    - required: {apiVersion: {good: [v1], odd: [v2]}, kind: {good: [ConfigMap], odd: [Configmap]}}
+      optional: {<<: *guard, name: nameGlob, matchLabels: matchLabels}
+namedObject:
   required:
     apiVersion:
       good: [v1, apps/v1, example.com/v1beta1]

@@ -65,6 +65,9 @@ pub fn register(suite: &mut Suite) -> Result<()> {
         suite.add(&format!("chart: {verb} {values}"), skipped, move || {
             let rendered = Release::of(&values);
             ensure!(rendered.is_ok() == is_valid, "{rendered:?}");
+            if let Err(refusal) = &rendered {
+                assert_eq!(helm::unworded(&refusal.to_string()), None);
+            }
             for policy in rendered.unwrap_or_default().policies() {
                 assert_eq!(EMBEDDED.settings_error(&policy["spec"]["settings"])?, None);
             }

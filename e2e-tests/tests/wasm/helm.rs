@@ -13,6 +13,13 @@ pub fn absence() -> Option<&'static str> {
     (!is_on_path("helm")).then_some("helm is not on PATH")
 }
 
+/// The line of a refusal that gives only a keyword of the schema, a pattern or a template's own fault.
+pub fn unworded(refusal: &str) -> Option<&str> {
+    let signs =
+        ["' failed", "does not match pattern", "error calling", "nil pointer", "YAML parse error"];
+    refusal.lines().find(|line| signs.iter().any(|sign| line.contains(sign)))
+}
+
 pub fn template(chart: &Path, values: &Value, options: &[&str]) -> Result<Vec<Value>> {
     let folder = tempfile::tempdir()?;
     let [input, output] = ["values.json", "rendered.yaml"].map(|name| folder.path().join(name));

@@ -5,6 +5,7 @@
 mod bad_input;
 mod budgets;
 mod chart;
+mod chart_guards;
 mod chart_instances;
 mod differential;
 mod examples;
@@ -45,6 +46,7 @@ fn main() -> Result<ExitCode> {
     settings::register(&mut suite)?;
     examples::register(&mut suite)?;
     chart::register(&mut suite)?;
+    chart_guards::register(&mut suite);
     chart_instances::register(&mut suite);
     differential::register(&mut suite);
     bad_input::register(&mut suite);

@@ -220,7 +220,8 @@ definitions:
         additionalProperties: &pinned {not: {type: "null"}, mustBe: "a value, since a pin cannot remove a field; give one, or remove the pin"}
         patternProperties:
           '^[^/]*$|^/[^/]*$':
-            anyOf: [{$ref: "#/definitions/text"}, {type: [object, array]}]
+            allOf: [*pinned]
+            anyOf: [{$ref: "#/definitions/text"}, {type: [object, array, "null"]}]
             mustBe: a text, a map or a list; put a decimal or a very long number in quotes, or it loses digits
 
   objectGuard:

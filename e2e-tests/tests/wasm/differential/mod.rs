@@ -10,7 +10,7 @@ use std::{collections::BTreeMap, env, ops::Range};
 
 use anyhow::{Result, ensure};
 use e2e_tests::engine::{EMBEDDED, Engine};
-use serde_json::Value;
+use serde_json::{Value, json};
 
 use crate::{
     Suite,
@@ -73,7 +73,7 @@ fn beyond_a_schema(error: &str) -> Option<&'static str> {
 }
 
 /// Leaves out what the schema alone refuses: a repeated item that is no string, and a wrong key of
-/// `formats` or `listKeys` whose value is null.
+/// `formats`, `listKeys` or `matchLabels` whose value is null.
 fn without_idle_parts(value: &Value) -> Value {
     match value {
         Value::Array(items) => (items.iter().enumerate())
@@ -83,7 +83,9 @@ fn without_idle_parts(value: &Value) -> Value {
         Value::Object(map) => (map.iter())
             .map(|(key, value)| {
                 let mut value = without_idle_parts(value);
-                if let ("formats" | "listKeys", Value::Object(entries)) = (&**key, &mut value) {
+                if let ("formats" | "listKeys" | "matchLabels", Value::Object(entries)) =
+                    (&**key, &mut value)
+                {
                     entries.retain(|_, value| !value.is_null());
                 }
                 (key, value)
@@ -145,6 +147,7 @@ fn chart_is_safe() -> Result<()> {
             }
             Err(refusal) => {
                 let refusal = refusal.to_string();
+                disagreements.extend(helm::unworded(&refusal).map(|it| format!("{values}: {it}")));
                 let is_known = ONLY_THE_CHART_REFUSES.iter().any(|words| refusal.contains(words));
                 if sort == "valid" && !is_known {
                     disagreements.push(format!("refused {values}: {refusal}"));
@@ -161,10 +164,41 @@ fn chart_is_safe() -> Result<()> {
 fn as_settings(values: &Value) -> Value {
     let mut settings = values.as_object().unwrap().clone();
     settings.retain(|key, _| !["skipNamespaces", "labelledKinds"].contains(&key.as_str()));
-    match (settings.remove("extraConfigMaps"), settings.get_mut("configMaps")) {
-        (Some(Value::Array(extra)), Some(Value::Array(guards))) => guards.extend(extra),
-        (Some(extra), _) => drop(settings.insert("configMaps".to_owned(), extra)),
-        (None, _) => {}
+    let mut added = Vec::new();
+    for source in ["extraConfigMaps", "guards", "optIn"] {
+        match (source, settings.remove(source)) {
+            (_, None | Some(Value::Null)) => {}
+            ("guards", Some(Value::Object(guards))) => added.extend(guards.into_values()),
+            ("optIn", Some(Value::Array(entries))) => {
+                added.extend(entries.into_iter().map(opted_in))
+            }
+            ("extraConfigMaps", Some(Value::Array(guards))) => added.extend(guards),
+            // As an unknown key, it makes the settings as invalid as the values are.
+            (_, Some(junk)) => drop(settings.insert(source.to_owned(), junk)),
+        }
+    }
+    for guard in added {
+        let section = if guard.get("kind").is_some() { "objects" } else { "configMaps" };
+        match settings.entry(section).or_insert(Value::Null) {
+            Value::Array(guards) => guards.push(guard),
+            absent @ Value::Null => *absent = json!([guard]),
+            _ => {}
+        }
     }
     settings.into()
+}
+
+fn opted_in(entry: Value) -> Value {
+    let Value::Object(mut guard) = entry else { return entry };
+    if !guard.contains_key("kind") {
+        guard.insert("kind".to_owned(), Value::Null);
+    } else if guard["kind"] == "ConfigMap" && guard.get("apiVersion") == Some(&json!("v1")) {
+        guard.retain(|key, _| key != "apiVersion" && key != "kind");
+    }
+    if let labels @ (Value::Null | Value::Object(_)) =
+        guard.entry("matchLabels").or_insert(Value::Null)
+    {
+        labels["operator-guard/enabled"] = "true".into();
+    }
+    guard.into()
 }
