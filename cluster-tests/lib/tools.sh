@@ -32,8 +32,16 @@ unpack_registry() {
 helm_folder() { scripts/conda-env.sh "helm$1" "kubernetes-helm=$1"; }
 kubeadm_folder() { scripts/conda-env.sh kubeadm kubernetes-node=1.34; }
 
-ansible_folder() {
-  local folder=$PWD/.tools/ansible packages=('ansible==12.*' 'kubernetes==34.*') python
+ansible_folder() { python_folder ansible 'ansible==12.*' 'kubernetes==34.*'; }
+kopf_folder() { python_folder kopf 'kopf==1.*' 'kubernetes==34.*'; }
+
+# The same for what stands between policy-server's metrics and an alert.
+otlp_folder() { python_folder otlp 'opentelemetry-proto==1.*' 'grpcio==1.*'; }
+prometheus_folder() { scripts/conda-env.sh prometheus prometheus; }
+
+# python_folder NAME PACKAGE...: installs them from PyPI under .tools/NAME, once, and prints the folder of their programs.
+python_folder() {
+  local folder=$PWD/.tools/$1 packages=("${@:2}") python
   if [[ $(cat "$folder/.packages" 2>/dev/null) != "${packages[*]}" ]]; then
     python=$(scripts/conda-env.sh python python=3.12)
     echo "Installing ${packages[*]} with pip" >&2
@@ -57,6 +65,8 @@ install_tools() {
     helm_folder 4
     kubeadm_folder
     ansible_folder
+    kopf_folder
+    if has policy-server; then otlp_folder && prometheus_folder; fi
   } >/dev/null
   has docker-registry || unpack_registry
   has policy-server || cargo build --quiet --locked --package e2e-tests --bin webhook

@@ -4,7 +4,7 @@
 # Every example of values in the manual's page, and every fixture, at once.
 all_values() {
   local heading
-  for heading in Values "Where labels and prerequisites are checked" Kinds "Roll out labels"; do
+  for heading in Values "Opting in" Secrets "Where labels and prerequisites are checked" Kinds "Roll out labels"; do
     from_manual install "$heading" 1 >"$scratch/example-$heading.yaml"
   done
   printf -- '--values=%s\n' "$scratch"/example-*.yaml cluster-tests/fixtures/{config-maps,prerequisites}.yaml

@@ -58,6 +58,15 @@ breaks_nothing_by_denying() {
   says "lacks the required"
 }
 
+lists_a_cluster_scoped_object() {
+  release=operator-guard install_chart --set-json 'labels={"required": ["team"], "action": "warn"}' \
+    --set-json 'labelledKinds=[{"apiVersion": "scheduling.k8s.io/v1", "kind": "PriorityClass"}]'
+  succeeds kubectl create priorityclass urgent
+  read_findings
+  says "PriorityClass urgent lacks the required"
+  does_not_say null
+}
+
 # The scanner visits none of these, and none has a label.
 platform=(calico-system cattle-system cert-manager)
 for namespace in "${platform[@]}"; do
@@ -85,3 +94,4 @@ story "under warn, an unlabelled workload is told and still gets its Pods" warns
 story "without Ray, the audit lists all that would be denied" lists_all_that_would_be_denied
 story "the list empties as sources are added" has_no_findings_once_sources_are_added
 story "under deny, every Pod comes back, with its labels" breaks_nothing_by_denying
+story "the list has the findings on cluster-scoped objects too" lists_a_cluster_scoped_object
