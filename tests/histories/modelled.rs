@@ -13,7 +13,7 @@ use crate::{
 
 #[test]
 fn every_edit_stays_until_the_editor_is_told_and_all_else_follows_the_operator() {
-    run::<Modelled>();
+    run::<Modelled>(&[260, 297, 333, 378, 400]);
 }
 
 struct Modelled {

@@ -44,7 +44,8 @@ impl Observation<'_> {
             Assertion::Ships(held) => (held, Doubt { is_assumed: false, is_carried }),
             Assertion::Unattributed(held) => (held, Doubt { is_assumed: true, is_carried }),
             Assertion::Carries { rest, may_be_default } => {
-                let is_assumed = is_assumed && (rest.is_none() || !self.lacks_edit);
+                let tells = self.lacks_edit || self.provenance == Provenance::Own;
+                let is_assumed = is_assumed && !(tells && rest.is_some());
                 let Some(held) = rest.or(known.held.clone()) else { return false };
                 (held, Doubt { is_assumed, is_carried: is_carried || may_be_default })
             }

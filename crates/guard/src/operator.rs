@@ -153,8 +153,10 @@ impl Reconciler<'_> {
         // has the stored value too.
         let upgraded = self.observe(&mut edits, &applied, &|_, observation| {
             let is_as_stored = observation.sent.value() == observation.stored.as_ref();
+            let is_unshown =
+                observation.lacks_edit || matches!(observation.placement, Placement::Dormant);
             let may_be_own_output =
-                observation.lacks_edit && is_as_stored && observation.provenance != Provenance::Own;
+                is_unshown && is_as_stored && observation.provenance != Provenance::Own;
             !(may_be_own_output || matches!(observation.placement, Placement::Merged(_)))
         });
         decision.tell_ended(&upgraded, End::Upgraded);

@@ -256,6 +256,14 @@ impl Edits {
         names
     }
 
+    /// The operator's items that the edits remove from the list at `path`.
+    pub fn removed_items(&self, list: &Path) -> Vec<Json> {
+        let removals = self.below(list).filter(|(path, edit)| {
+            edit.change == Change::Removed && path.depth() == list.depth() + 1
+        });
+        removals.filter_map(|(_, edit)| edit.operators.value().cloned()).collect()
+    }
+
     /// Adds an edit in place of all that overlap it. Returns whether there was none.
     pub fn insert(&mut self, path: Path, mut edit: Edit) -> bool {
         let above = self.covering(&path).map(|(above, _)| above.clone());

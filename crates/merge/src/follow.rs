@@ -3,6 +3,7 @@
 use json::Json;
 
 use crate::{
+    edits::Edits,
     members::{self, Pair},
     path::Path,
     rules::Rules,
@@ -24,7 +25,7 @@ pub fn take_from_operator(
     }
     let mut result = None;
     for Pair { step, old, new } in
-        members::pair(rules, path, Some(kept), Some(operators), &[])?.pairs
+        members::pair(rules, path, Some(kept), Some(operators), &Edits::default())?.pairs
     {
         let path = path.child(step.clone());
         let taken = match rules.is_followed(&path) {

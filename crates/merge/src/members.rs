@@ -41,19 +41,18 @@ pub fn members_of<'a>(
     path: &Path,
     value: &'a Json,
 ) -> Vec<(Step, &'a Json)> {
-    let in_use = if value.is_list() { edits.names_in(path) } else { Vec::new() };
-    let pairs = pair(rules, path, None, Some(value), &in_use).unwrap_or_default().pairs;
+    let pairs = pair(rules, path, None, Some(value), edits).unwrap_or_default().pairs;
     pairs.into_iter().filter_map(|pair| Some((pair.step, pair.new?))).collect()
 }
 
-/// `None` unless what there is of both is objects, or lists of objects. An item keeps a name that
-/// is `in_use`, so that two edits never name it in two ways.
+/// `None` unless what there is of both is objects, or lists of objects. An item keeps the name
+/// that `edits` have for it, and gets none that would also fit an item which they remove.
 pub(crate) fn pair<'a>(
     rules: &Rules,
     path: &[Step],
     old: Option<&'a Json>,
     new: Option<&'a Json>,
-    in_use: &[Step],
+    edits: &Edits,
 ) -> Option<Members<'a>> {
     if old.iter().chain(&new).all(|value| value.is_object()) {
         return Some(Members { pairs: fields(old, new), ..Members::default() });
@@ -64,6 +63,9 @@ pub(crate) fn pair<'a>(
     let identity = &Identity::of(rules, path);
     let (keys, pairing) =
         (Names::keys(identity, &[&old, &new]), Pairing::of(identity, old.items, new.items));
+    let list = &Path::of(path);
+    let (in_use, gone) = (edits.names_in(list), edits.removed_items(list));
+    let gone = &Names::new(&gone);
     let used = |names: &Names| -> Map<usize, &Step> {
         in_use.iter().filter_map(|name| Some((names.find(name).position()?, name))).collect()
     };
@@ -79,7 +81,7 @@ pub(crate) fn pair<'a>(
             .or(is_at.and_then(|at| used_in_new.get(&at)));
         let step = match used {
             Some(&name) => Names::holds(name, versions).then(|| name.clone()),
-            None => Names::choose(&keys, versions),
+            None => Names::choose(&keys, &[(&old, was_at), (&new, is_at), (gone, None)]),
         };
         let (old, new) =
             (was_at.and_then(|at| old.items.get(at)), is_at.and_then(|at| new.items.get(at)));
@@ -122,7 +124,7 @@ fn take_guarded(
     let members = match (rules.scope)(position) {
         Scope::All => return source.cloned(),
         Scope::Nothing => None,
-        Scope::Part => pair(rules, position, source, rest, &[]),
+        Scope::Part => pair(rules, position, source, rest, &Edits::default()),
     };
     let Some(members) = members else { return rest.cloned() };
     let empty = Json::from_valid(if source.is_some_and(Json::is_list) { "[]" } else { "{}" });

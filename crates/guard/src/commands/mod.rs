@@ -109,8 +109,11 @@ impl Commands {
                 && !path::any_covers(&self.keep, path)
                 && may_undo(context, path, edit)
         });
+        if is_frozen {
+            return (undone, Edits::default());
+        }
         undone.iter_mut().for_each(|(path, edit)| _ = undo_additions_only(context, path, edit));
-        if is_frozen { (undone, Edits::default()) } else { (Edits::default(), undone) }
+        (Edits::default(), undone)
     }
 
     /// Marks each flagged edit as seen whose very path `keep` names, and returns those paths.

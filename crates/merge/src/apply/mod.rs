@@ -56,6 +56,7 @@ struct Applier<'a> {
     rules: &'a Rules<'a>,
     is_own: &'a dyn Fn(&Path) -> bool,
     stored: Walker,
+    sent: Walker,
     result: Walker,
     carried_over: Vec<Path>,
     /// The items of each list that keep the place which they have in the stored one.
@@ -69,9 +70,9 @@ pub fn apply_edits(
     [stored, sent]: [&Json; 2],
     is_own: &dyn Fn(&Path) -> bool,
 ) -> Applied {
-    let (stored, result, carried_over) = (Walker::new(stored), Walker::new(sent), Vec::new());
-    let mut applier =
-        Applier { rules, is_own, stored, result, carried_over, placed_items: Map::default() };
+    let [stored, sent, result] = [stored, sent, sent].map(Walker::new);
+    let (carried_over, placed_items) = Default::default();
+    let mut applier = Applier { rules, is_own, stored, sent, result, carried_over, placed_items };
     // First, so that a part which is carried over cannot undo an edit that was applied before it.
     let placeless: Vec<_> =
         edits.iter().filter(|(path, edit)| !applier.make_place(path, edit)).collect();
@@ -163,8 +164,11 @@ impl Applier<'_> {
         theirs: Option<&Json>,
         stored: Option<&Json>,
     ) -> (Option<Json>, Placement) {
-        let [their_items, stored_items] =
+        let [present_items, stored_items] =
             [theirs, stored].map(|it| it.and_then(Json::items).unwrap_or_default());
+        // A part that the editor added has been taken from the stored document, with its lists.
+        let is_editors = edit.operators.lacked_depth().is_some() && self.sent.get(path).is_none();
+        let their_items = if is_editors { &[] } else { present_items };
         let base = edit
             .operators
             .held
@@ -179,7 +183,7 @@ impl Applier<'_> {
         }
         let relisted = |items: Vec<Json>| {
             let mut list = theirs?.clone();
-            (their_items != items).then(|| list.set_items(items));
+            (present_items != items).then(|| list.set_items(items));
             Some(list)
         };
         let is_gone = |list: &Json| {

@@ -120,6 +120,10 @@ impl<'a> Pairing<'a> {
         if self.is_done() {
             return;
         }
+        // Of equal twins, each stays in its place.
+        for (at, (old, new)) in self.old.iter().zip(self.new).enumerate() {
+            (old == new).then(|| self.pair(Match { old: at, new: at, is_clear: true }));
+        }
         let ([old_free, new_free], identity) = (self.free(), self.identity);
         let meaning = |items: &[Json], at: usize| items.get(at).map(|item| identity.meaning(item));
         let mut waiting = Map::<Option<String>, Vec<usize>>::default();
