@@ -9,7 +9,7 @@ start_monitoring() {
   python=$(otlp_folder)/python
   start receiver "$python" cluster-tests/fixtures/otlp_receiver.py "$otlp_port" "$scrape_port"
   jq -n --arg target "127.0.0.1:$scrape_port" '{
-    global: {scrape_interval: "1s", evaluation_interval: "1s"}, rule_files: ["alert.yaml"],
+    global: {scrape_interval: "1s", evaluation_interval: "1s"}, rule_files: ["alert.yaml", "brief-alert.yaml"],
     scrape_configs: [{job_name: "policy-server", static_configs: [{targets: [$target]}]}]
   }' >"$scratch/prometheus.json"
   start prometheus "$prometheus/prometheus" --config.file "$scratch/prometheus.json" \
@@ -27,34 +27,39 @@ query() {
 
 writes() { query "sum(kubewarden_policy_evaluations_total{resource_namespace=\"kube-system\", $1})" '.value[1] | tonumber'; }
 
+# alerts NAME
+alerts() { query "ALERTS{alertname=\"$1\"}" '.metric | "\(.alertstate) \(.resource_kind) \(.resource_namespace)"'; }
+
+firing='["firing ConfigMap kube-system"]'
+
 counts_only_conflicts() {
   applies_dns 1
   edit_dns 1
   applies_dns 2
   eventually equal '[3]' writes 'accepted="true"'
   equal '[]' writes 'error_code!=""'
+  equal '[]' alerts OperatorGuardConflict
 }
 
 alerts_on_one_conflict() {
-  equal '[]' query ALERTS .metric
   applies_dns 3
   has_edited_corefile 3
-  eventually equal '[1]' writes 'accepted="true", error_code="409"'
-  eventually equal '["firing ConfigMap kube-system"]' query ALERTS '.metric | "\(.alertstate) \(.resource_kind) \(.resource_namespace)"'
+  eventually equal "$firing" alerts BriefConflict
+  eventually equal "$firing" alerts OperatorGuardConflict
+  equal '[1]' writes 'accepted="true", error_code="409"'
 }
 
-counts_until_it_is_seen() {
+alerts_again_at_the_next_write() {
+  eventually equal '[]' alerts BriefConflict
   applies_dns 3
-  eventually equal '[2]' writes 'error_code="409"'
+  eventually equal "$firing" alerts BriefConflict
+}
+
+counts_none_once_it_is_seen() {
   succeeds k annotate configmap dns operator-guard/keep=Corefile
   applies_dns 3
   eventually equal '[7]' writes 'accepted="true"'
   equal '[2]' writes 'error_code="409"'
-}
-
-alerts_for_an_hour_each_time() {
-  cp cluster-tests/fixtures/alert-test.yaml "$scratch"
-  succeeds "$prometheus/promtool" test rules "$scratch/alert-test.yaml"
 }
 
 if ! has policy-server; then
@@ -64,10 +69,12 @@ fi
 
 namespace=kube-system prometheus=$(prometheus_folder)
 from_manual install "Alert on conflicts" 1 >"$scratch/alert.yaml"
+# The same rule under other names, with a window that a story can wait out.
+sed 's/1h/15s/; s/OperatorGuardConflict/BriefConflict/; s/operator_guard:/brief:/g' "$scratch/alert.yaml" >"$scratch/brief-alert.yaml"
 start_monitoring
 release=operator-guard install_chart --set-json 'guards={"dns": {"name": "dns", "namespaces": ["kube-system"], "formats": {"Corefile": "lines"}}}'
 
 story "an edit and a clean upgrade are counted without a code" counts_only_conflicts
 story "a single write with a conflict in kube-system raises the manual's alert" alerts_on_one_conflict
-story "each write is counted while the conflict stands, and none after keep" counts_until_it_is_seen
-story "the alert ends after an hour, and a later conflict raises it again" alerts_for_an_hour_each_time
+story "the alert ends with its window, and the next write raises it again" alerts_again_at_the_next_write
+story "no write is counted as a conflict after keep" counts_none_once_it_is_seen
