@@ -2,8 +2,8 @@
 
 use std::borrow::Cow;
 
-use json::Cursor;
-use merge::{Policy, formats::Format};
+use json::{Cursor, Json};
+use merge::{Policy, formats::Format, path::Pattern};
 
 use super::{
     names, paths,
@@ -26,7 +26,7 @@ const DEFAULT_OPERATORS: &[Glob] = &[
     Glob::fixed("aksService"),
 ];
 
-const SHARED_KEYS: [&str; 9] = [
+const SHARED_KEYS: [&str; 10] = [
     "name",
     "namespaces",
     "operators",
@@ -36,6 +36,7 @@ const SHARED_KEYS: [&str; 9] = [
     "untilUpgrade",
     "pins",
     "listKeys",
+    "formats",
 ];
 
 #[derive(Debug)]
@@ -48,11 +49,7 @@ pub struct Guard {
 
 impl Guard {
     pub(super) fn read_config_map(value: Cursor) -> Result<Self> {
-        let section = Section::open(value, &[&SHARED_KEYS[..], &["formats"]].concat())?;
-        let formats = section.optional("formats", formats)?.unwrap_or_default();
-        let mut guard = Self::read(&section, Selector::default(), true)?;
-        guard.core.policy.formats = formats;
-        Ok(guard)
+        Self::read(&Section::open(value, &SHARED_KEYS)?, Selector::default(), true)
     }
 
     pub(super) fn read_object(value: Cursor) -> Result<Self> {
@@ -97,7 +94,12 @@ impl Guard {
                         .optional("pins", |value| paths::pins(value, is_config_map))?
                         .unwrap_or_default(),
                     list_keys: section.optional("listKeys", paths::list_keys)?.unwrap_or_default(),
-                    formats: Vec::new(),
+                    formats: section
+                        .optional(
+                            "formats",
+                            if is_config_map { formats_of_keys } else { formats_of_fields },
+                        )?
+                        .unwrap_or_default(),
                 },
             },
         })
@@ -134,13 +136,20 @@ fn managed_annotation(value: Cursor) -> Result<String> {
     }
 }
 
-fn formats(value: Cursor) -> Result<Vec<(Glob, Format)>> {
-    let choices = [
-        ("json", Format::Json),
-        ("yaml", Format::Yaml),
-        ("lines", Format::Lines),
-        ("whole", Format::Whole),
-    ];
+const FORMATS: [(&str, Format); 4] = [
+    ("json", Format::Json),
+    ("yaml", Format::Yaml),
+    ("lines", Format::Lines),
+    ("whole", Format::Whole),
+];
+
+fn formats_of_fields(value: Cursor) -> Result<Vec<(Pattern, Format)>> {
+    reader::map(value, "path to format, such as {spec/valuesContent: yaml}", |path, format| {
+        Ok((paths::pattern(Json::string(path).cursor())?, reader::choice(format, &FORMATS)?))
+    })
+}
+
+fn formats_of_keys(value: Cursor) -> Result<Vec<(Pattern, Format)>> {
     reader::map(value, "key to format, such as {Corefile: lines}", |key, format| {
         if !names::is_config_map_key(&key.replace('*', "x")) {
             let form = "letters, digits, \"-\", \"_\", \".\" and \"*\"";
@@ -149,7 +158,7 @@ fn formats(value: Cursor) -> Result<Vec<(Glob, Format)>> {
                 quoted(key)
             )));
         }
-        Ok((Glob::new(key), reader::choice(format, &choices)?))
+        Ok((Pattern::of_name(Glob::new(key)), reader::choice(format, &FORMATS)?))
     })
 }
 

@@ -11,8 +11,10 @@ pub const RECORD: &str = "operator-guard/overrides";
 
 /// The policy's answer to an UPDATE.
 pub fn respond(settings: &Value, old: &Value, new: &Value, user: &str) -> Value {
+    let text = |field| new.get(field).and_then(Value::as_str);
+    let (group, _) = text("apiVersion").and_then(|it| it.split_once('/')).unwrap_or_default();
     let request = json!({
-        "kind": {"version": "v1", "kind": new.get("kind").and_then(Value::as_str).unwrap_or("ConfigMap")},
+        "kind": {"group": group, "version": "v1", "kind": text("kind").unwrap_or("ConfigMap")},
         "operation": "UPDATE",
         "name": "demo",
         "userInfo": {"username": user},

@@ -3,7 +3,9 @@
 use json::Json;
 use merge::{
     Change, Doubt, Edit, Edits, OperatorValue, Placement, Recorder, Rules, Scope, Walker,
-    formats::Format, path::Path, value_at,
+    formats::{self, Format},
+    path::Path,
+    value_at,
 };
 
 use crate::{
@@ -21,19 +23,25 @@ pub fn to_settings(rules: &Rules, edits: &mut Edits, stored: &Json, decision: &m
     };
     decision.tell_ended(&edits.take_where(&mut is_outside), End::OutsideFields);
     split_texts(rules, edits, stored);
-    gather_texts(rules, edits, stored, &|edits, path, format| match format {
-        Format::Lines | Format::Whole => true,
-        // Only JSON is read where no format is stated, so these paths are of an earlier one.
-        Format::Unstated => shows_as_yaml(edits, stored, path),
-        Format::Json | Format::Yaml => false,
+    gather_texts(rules, edits, stored, &|_, format| {
+        matches!(format, Format::Script | Format::Lines | Format::Whole)
     });
 }
 
-/// Where the operator's YAML has come to need merging by line, the edits in it become one text.
+/// Where no paths lead into the operator's new text as into the stored one, the edits in it become
+/// one text. That a JSON key is broken is no reason, since it would not be mended by lines.
 pub fn to_operators_texts(rules: &Rules, edits: &mut Edits, stored: &Json, sent: &Json) {
-    gather_texts(rules, edits, stored, &|_, path, format| {
-        format == Format::Yaml
-            && value_at(sent, path).is_some_and(|it| format.merges_by_line(&[&it]))
+    gather_texts(rules, edits, stored, &|path, format| {
+        let Some((mine, theirs)) = value_at(stored, path).zip(value_at(sent, path)) else {
+            return false;
+        };
+        match format {
+            Format::Yaml => formats::needs_lines(&theirs),
+            _ => matches!(
+                [&mine, &theirs].map(|text| format.syntax_of(text)),
+                [Format::Yaml, Format::Json | Format::Lines] | [Format::Json, Format::Yaml]
+            ),
+        }
     });
 }
 
@@ -41,8 +49,17 @@ pub fn to_operators_texts(rules: &Rules, edits: &mut Edits, stored: &Json, sent:
 /// So does a list of an earlier release, once `listKeys` has a key for it.
 pub fn split_texts(rules: &Rules, edits: &mut Edits, document: &Json) {
     let has_key = |path: &Path| rules.policy.list_keys.iter().any(|(list, _)| list.overlaps(path));
+    let is_recognised = |path: &Path, edit: &Edit| {
+        let (Change::Value(mine), Some(base)) = (&edit.change, edit.operators.value()) else {
+            return false;
+        };
+        edit.since.is_none()
+            && !edit.change.is_any_object()
+            && !rules.is_one_change(path, Some(base), Some(mine))
+    };
     let is_structured = |(path, edit): &(&Path, &Edit)| {
         matches!(rules.format(path), Some(Format::Json | Format::Yaml))
+            || (rules.format(path) == Some(Format::Unstated) && is_recognised(path, edit))
             || (edit.since.is_some()
                 && matches!(&edit.change, Change::Value(kept) if kept.is_list())
                 && has_key(path))
@@ -53,7 +70,7 @@ pub fn split_texts(rules: &Rules, edits: &mut Edits, document: &Json) {
 }
 
 fn split(rules: &Rules, edits: &mut Edits, path: &Path, document: &Json) -> Option<()> {
-    let Edit { change, operators, author, since, .. } = edits.get(path)?.clone();
+    let Edit { change, operators, author, since, flags, .. } = edits.get(path)?.clone();
     let kept = match change {
         Change::Value(kept) => kept,
         Change::Stored => value_at(document, path)?,
@@ -65,9 +82,11 @@ fn split(rules: &Rules, edits: &mut Edits, path: &Path, document: &Json) -> Opti
     let recorder = Recorder::new(rules, Edits::default(), &edited.finish(), &author, Doubt::NONE);
     let mut parts = recorder.record_part(path, theirs);
     if parts.get(path).is_none_or(|part| part.change != Change::Value(kept)) {
-        parts
-            .iter_mut()
-            .for_each(|(_, it)| (it.operators.doubt, it.since) = (operators.doubt, since));
+        for (_, part) in parts.iter_mut() {
+            (part.operators.doubt, part.since) = (operators.doubt, since);
+            // Nobody knows which of the parts a flag was about.
+            part.flags = if since.is_none() { flags } else { part.flags };
+        }
         edits.take_below(path);
         edits.extend(parts);
     }
@@ -79,13 +98,13 @@ fn gather_texts(
     rules: &Rules,
     edits: &mut Edits,
     stored: &Json,
-    is_whole: &dyn Fn(&Edits, &Path, Format) -> bool,
+    is_whole: &dyn Fn(&Path, Format) -> bool,
 ) {
     let inside = edits.paths().filter(|path| path.depth() > 1 && rules.schema.holds_texts);
     let mut texts: Vec<Path> = inside.map(|path| path.ancestor(1)).collect();
     texts.dedup();
     for path in texts {
-        let is_chosen = rules.format(&path).is_some_and(|format| is_whole(edits, &path, format));
+        let is_chosen = rules.format(&path).is_some_and(|format| is_whole(&path, format));
         if let Some(text) = is_chosen.then(|| value_at(stored, &path)).flatten() {
             let below = edits.take_below(&path);
             let operators: OperatorValue =
@@ -96,25 +115,6 @@ fn gather_texts(
             );
         }
     }
-}
-
-/// Whether a text that is no JSON has the edits, read as YAML. If not, it is not the editor's: an
-/// operator or a bypassing write has put it in the place of the JSON.
-fn shows_as_yaml(edits: &Edits, stored: &Json, path: &Path) -> bool {
-    let is_broken_json =
-        |text: &Json| text.as_str().is_some_and(|it| it.trim_start().starts_with('{'));
-    let text = value_at(stored, path).filter(|text| !text.is_container() && !is_broken_json(text));
-    let Some(text) = text else { return false };
-    let mut yaml = Walker::at(path.depth(), &Format::Yaml.embed(&text));
-    let mut in_effect = edits.below(path).filter(|(_, edit)| !edit.flags.is_dormant).peekable();
-    in_effect.peek().is_some()
-        && in_effect.all(|(inner, edit)| match (&edit.change, yaml.get(inner)) {
-            (Change::Removed, shown) => {
-                shown.is_none() && yaml.obstacle(inner) != Some(path.depth())
-            }
-            (Change::Value(value), Some(shown)) if !edit.change.is_any_object() => shown == *value,
-            (_, shown) => shown.is_some(),
-        })
 }
 
 /// `document` as it would be with every edit in effect.
@@ -130,7 +130,7 @@ pub fn not_in_effect(rules: &Rules, edits: &Edits, document: &Json) -> Vec<Path>
     let mut paths = Vec::new();
     for ((path, edit), placement) in edits.iter().zip(&applied.placements) {
         let has_no_place = match placement {
-            Placement::Merged(merged) => merged.flags.is_dormant,
+            Placement::Merged(merged) => merged.findings.flags.is_dormant,
             placement => matches!(placement, Placement::Dormant) && edit.change != Change::Removed,
         };
         if !edit.flags.is_dormant && (has_no_place || shown.get(path) != wanted.get(path)) {

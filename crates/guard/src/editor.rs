@@ -214,19 +214,26 @@ fn kept_as(rules: &Rules, path: &Path, edit: &Edit) -> Kept {
         Change::Removed => return Kept::Removal,
         Change::Items(items) if !items.wants_items() && !items.is_empty() => return Kept::Removal,
         Change::Items(_) | Change::Stored => return Kept::Value,
-        Change::Value(value) if value.is_list() => return Kept::WholeList,
+        Change::Value(value)
+            if value.is_list()
+                && !rules.is_one_change(path, edit.operators.value(), Some(value)) =>
+        {
+            return Kept::WholeList;
+        }
         Change::Value(value) => value,
     };
-    let (Some(format), Some(text)) = (rules.format(path), value.as_str()) else {
-        return Kept::Value;
-    };
+    let (rules, format, base) =
+        (&rules.for_edit(edit), rules.format_of_text(path), edit.operators.value());
+    let Some(text) = value.as_str() else { return Kept::Value };
+    let is_merged = merge::is_merged_as_text(rules, path, base, value);
     match &edit.operators.held {
-        _ if format.is_past_limits(value) => Kept::WholePastLimits,
-        Some(Held::Value(base)) if format.merges_by_line(&[base, value]) => {
+        Some(Held::Value(base)) if is_merged && lines::is_within_limits(&text) => {
             Kept::Lines(lines::changed_lines(&base.as_str().unwrap_or_default(), &text))
         }
-        None if format.merges_by_line(&[value]) => Kept::WholeForNow,
-        // One line is a value like any other.
+        _ if format.is_past_limits(value) => Kept::WholePastLimits,
+        None if is_merged => Kept::WholeForNow,
+        // One line is a value like any other, and a text that the operator lacks hides nothing.
+        Some(Held::Absent { .. }) => Kept::Value,
         _ if format == Format::Unstated && text.trim_ascii().contains('\n') => Kept::WholeText,
         _ => Kept::Value,
     }

@@ -24,7 +24,7 @@ mod store;
 mod texts;
 mod write;
 
-use merge::Rules;
+use merge::{Rules, TEXT_LEVELS};
 
 pub use self::{
     commands::{MAX_PATHS, nearest},
@@ -49,7 +49,12 @@ fn decide_in_full(guard: &Guard, write: &Write) -> Result<Decision, MalformedDat
     let profile = &Profile::of(write.group, write.kind);
     let scope = |reach| move |path: &[_]| scope::of(guard, profile, reach, path);
     let (edits, freeze) = (scope(Reach::Edits), scope(Reach::Freeze));
-    let rules = |scope| Rules { policy: &guard.policy, schema: &profile.schema, scope };
+    let rules = |scope| Rules {
+        policy: &guard.policy,
+        schema: &profile.schema,
+        scope,
+        text_levels: TEXT_LEVELS,
+    };
     let context = &Context::new(guard, write, profile, [rules(&edits), rules(&freeze)])?;
     if record_source::is_second_pass(context) {
         return Ok(Decision::default());

@@ -4,7 +4,9 @@
 //! operator may have read that and sent it back, or may have made it the new default.
 
 use json::Json;
-use merge::{Change, Doubt, Edit, Held, OperatorValue, Placement, Rules, path::Path};
+use merge::{
+    Change, Doubt, Edit, Held, OperatorValue, Placement, Rules, formats::Format, path::Path,
+};
 
 use crate::intent::{Intent, Provenance};
 
@@ -70,16 +72,23 @@ impl Observation<'_> {
                 || (provenance == Provenance::MayEcho && intent.is_news());
             Assertion::Carries { rest, may_be_default }
         };
-        let format = rules.format(self.path).zip(self.stored.as_ref());
-        let is_by_line = format.is_some_and(|(format, stored)| format.merges_by_line(&[stored]));
+        let is_text = self.stored.as_ref().is_some_and(|stored| {
+            merge::is_merged_as_text(&rules.for_edit(edit), self.path, known.value(), stored)
+        });
+        // A text that the operator drops has moved like any value, unless a setting says to merge it.
+        let is_dropped = || {
+            matches!(self.placement, Placement::InPlace)
+                && self.sent.value().and_then(Json::as_str).is_none()
+                && matches!(rules.format_of_text(self.path), Format::Unstated | Format::Script)
+        };
         match self.placement {
             Placement::Unmerged(_) => Assertion::Nothing,
             Placement::Merged(merged)
                 if is_as_stored
                     && !self.lacks_edit
-                    && (merged.carries_edit
-                        || (known.value().is_none() && !merged.flags.is_dormant))
-                    && (is_by_line || provenance != Provenance::Own) =>
+                    && (merged.findings.carries_edits
+                        || (known.value().is_none() && !merged.findings.flags.is_dormant))
+                    && (is_text || provenance != Provenance::Own) =>
             {
                 carries(None)
             }
@@ -87,13 +96,13 @@ impl Observation<'_> {
                 let theirs = merged.operators.clone().filter(|_| self.sent.value().is_some());
                 let held = theirs.map_or_else(|| self.sent.clone(), Held::Value);
                 let is_told = self.lacks_edit || known.held.is_some();
-                match merged.carries_edit {
+                match merged.findings.carries_edits {
                     true => carries(Some(held).filter(|_| is_told && self.sent.value().is_some())),
                     false => Assertion::Ships(held),
                 }
             }
             // The operator's last text is the base of the next merge, so only a merge moves it on.
-            _ if is_by_line && known.value().is_some() => Assertion::Nothing,
+            _ if is_text && known.value().is_some() && !is_dropped() => Assertion::Nothing,
             _ if provenance == Provenance::Bystander => Assertion::Nothing,
             Placement::InPlace if !self.lacks_edit => carries(self.shipped_part(intent, known)),
             // Of a part that the editor added, an apply shows as much as is stored.
@@ -109,7 +118,9 @@ impl Observation<'_> {
                 Assertion::Ships(self.sent.clone())
             }
             _ => match provenance {
-                Provenance::Silent | Provenance::MayEcho if is_by_line => Assertion::Nothing,
+                Provenance::Silent | Provenance::MayEcho if is_text && !is_dropped() => {
+                    Assertion::Nothing
+                }
                 Provenance::Silent if is_as_stored => Assertion::Nothing,
                 Provenance::MayEcho if is_as_stored && self.stored.is_some() => {
                     Assertion::Unattributed(self.sent.clone())

@@ -2,7 +2,8 @@
 
 use json::Json;
 use merge::{
-    Applied, Change, Edit, Edits, Flags, Obstacle, Placement, Walker,
+    Applied, Change, Edit, Edits, Flags, Held, Obstacle, Placement, Walker,
+    formats::yaml,
     path::{Path, Step},
     value_at,
 };
@@ -172,7 +173,8 @@ impl Reconciler<'_> {
             [&self.shipped, &applied.document].map(|it| Walker::new(&pins::applied(rules, it)));
         let (mut stored, mut upgraded) = (Walker::new(stored), Edits::default());
         for ((path, edit), placement) in edits.iter_mut().zip(&applied.placements) {
-            let (sent, provenance) = (theirs.held(path), self.intent.provenance(path, edit));
+            let (sent, provenance) =
+                (as_typed(theirs.held(path), edit), self.intent.provenance(path, edit));
             let lacks_edit = sent.value() != merged.get(path).as_ref();
             let observation = Observation {
                 path,
@@ -187,7 +189,9 @@ impl Reconciler<'_> {
             }
             let known = edit.operators.value().cloned();
             if observation.teach(rules, self.intent, edit) {
-                edit.flags.has_moved |= hides_change(path, edit, known.as_ref());
+                // A merge takes the operator's changes, and says itself where it hides one.
+                edit.flags.has_moved |= !matches!(placement, Placement::Merged(_))
+                    && hides_change(path, edit, known.as_ref());
                 rules.is_until_upgrade(path).then(|| upgraded.insert(path.clone(), edit.clone()));
             }
             // An apply and a replacement put the item in different places, and would flip the record.
@@ -216,7 +220,7 @@ impl Reconciler<'_> {
             // The editor's side stays in the text or the list, so a conflict lasts until their next edit.
             Placement::Merged(merged) => {
                 edit.change = merged.change.clone();
-                standing(false, has_conflict).or(merged.flags)
+                standing(false, has_conflict).or(merged.findings.flags)
             }
         };
         // A parent that `keep` found may be the editor's. It has stayed now, and so it must from now on.
@@ -268,8 +272,11 @@ impl Reconciler<'_> {
         for (((path, old), (_, new)), placement) in
             before.iter().zip(draft.edits.iter()).zip(&applied.placements)
         {
-            let merged =
-                if let Placement::Merged(merged) = placement { Some(&**merged) } else { None };
+            let merged = if let Placement::Merged(merged) = placement {
+                Some(&merged.findings)
+            } else {
+                None
+            };
             let has_moved = match (merged, &new.change) {
                 (Some(merged), _) => merged.flags.has_moved,
                 (None, Change::Items(_)) => new.flags.has_moved && !old.flags.has_moved,
@@ -302,6 +309,18 @@ impl Reconciler<'_> {
             applied.carried_over.iter().filter(|part| !is_explained(part)).cloned(),
             Event::CarriedOver,
         );
+    }
+}
+
+/// A YAML value that the operator has decoded and encoded again is still the editor's.
+fn as_typed(sent: Held, edit: &Edit) -> Held {
+    match (&edit.change, sent.value()) {
+        (Change::Value(typed), Some(value))
+            if Some(value) != edit.operators.value() && yaml::is_reencoded(typed, value) =>
+        {
+            Held::Value(typed.clone())
+        }
+        _ => sent,
     }
 }
 

@@ -22,7 +22,7 @@ pub fn enforce(
     for pin in &rules.policy.pins {
         let (path, mut tree) = (place_of(rules, pin, document), Walker::new(document));
         let theirs = value_at(operators, &path);
-        let value = value_for(rules, pin, theirs.as_ref());
+        let value = value_for(rules, pin, theirs.as_ref(), document);
         let holds =
             |present: &Option<Json>| rules.schema.is_same(&path, present.as_ref(), Some(&value));
         let is_retyped =
@@ -55,8 +55,9 @@ pub fn changed(rules: &Rules, stored: &Json, edited: &Json) -> Vec<(Path, PinSta
     let changed = |pin: &Pin| {
         let path = place_of(rules, pin, stored);
         let [old, new] = [stored, edited].map(|tree| value_at(tree, &path));
-        let holds =
-            |it: Option<&Json>| rules.schema.is_same(&path, it, Some(&value_for(rules, pin, it)));
+        let holds = |it: Option<&Json>| {
+            rules.schema.is_same(&path, it, Some(&value_for(rules, pin, it, edited)))
+        };
         let is_retyped =
             new.as_ref().zip(old.as_ref()).is_some_and(|(new, old)| !is_same_type(new, old));
         let is_refused =
@@ -85,11 +86,11 @@ fn place_of(rules: &Rules, pin: &Pin, document: &Json) -> Path {
 }
 
 /// YAML settings make a number of `2`, and the program may stop on anything but `"2"`.
-fn value_for(rules: &Rules, pin: &Pin, theirs: Option<&Json>) -> Json {
+fn value_for(rules: &Rules, pin: &Pin, theirs: Option<&Json>, document: &Json) -> Json {
     let wants_text = theirs.and_then(Json::as_str).is_some_and(|text| !text.starts_with(VERBATIM));
     match wants_text && !pin.value.is_string() && !pin.value.is_container() {
         true => Json::string(&pin.value.text()),
-        false if rules.is_in_yaml(&pin.path.parent()) => yaml::once_written(&pin.value),
+        false if rules.is_in_yaml(&pin.path.parent(), document) => yaml::once_written(&pin.value),
         false => rules.embed(&pin.path, &pin.value),
     }
 }

@@ -1,7 +1,7 @@
 //! `data + binaryData ⇄ one tree`, in which each key of a ConfigMap is an embedded document.
 
 use json::{Cursor, Json, Substr};
-use merge::{Edits, Policy, Rules, path::Path};
+use merge::{Diff, Edits, Policy, Rules, Walker, formats::Format, path::Path};
 
 use crate::{decision::Event, write::MalformedData};
 
@@ -18,7 +18,7 @@ pub fn read(policy: &Policy, object: &Json) -> Result<Json, MalformedData> {
         return Err(MalformedData);
     }
     let mut tree = data.map_or_else(Json::empty_object, Cursor::to_json);
-    tree.map_fields(&|key, text| policy.format_of(key).embed(text));
+    tree.map_fields(&|key, text| policy.format_of(&path_of(key)).embed(text));
     for (key, bytes) in binary.map(Cursor::to_json).iter().flat_map(Json::fields) {
         tree.set_field(key, Some(bytes.to_bytes()));
     }
@@ -44,7 +44,7 @@ pub fn close(rules: &Rules, document: &mut Json, fallback: &Json) -> Vec<Path> {
     for (key, old, new) in
         rules.schema.holds_texts.then(|| differing_keys(fallback, &merged)).into_iter().flatten()
     {
-        let (Some(new), format) = (new, rules.policy.format_of(key)) else { continue };
+        let (Some(new), format) = (new, rules.policy.format_of(&path_of(key))) else { continue };
         let closed = match old {
             Some(old) if format.is_respelling(new, old) => Some(old.clone()),
             _ if !new.is_edited() => continue,
@@ -59,6 +59,9 @@ pub fn close(rules: &Rules, document: &mut Json, fallback: &Json) -> Vec<Path> {
 
 /// A broken text stops the program that reads it, and would be kept against every repair.
 pub fn faults(rules: &Rules, edits: &Edits, stored: &Json, edited: &Json) -> Vec<(Path, Event)> {
+    if !rules.schema.holds_texts {
+        return faults_in_fields(rules, stored, edited);
+    }
     let (mut faults, mut objects_left) = (Vec::new(), MAX_OBJECTS_SEARCHED);
     for (key, old, new) in differing_keys(stored, edited) {
         let path = path_of(key);
@@ -75,6 +78,20 @@ pub fn faults(rules: &Rules, edits: &Edits, stored: &Json, edited: &Json) -> Vec
         }
     }
     faults
+}
+
+/// In any other object, only a text whose format the settings give can be broken.
+fn faults_in_fields(rules: &Rules, stored: &Json, edited: &Json) -> Vec<(Path, Event)> {
+    if rules.policy.formats.is_empty() {
+        return Vec::new();
+    }
+    let [mut old, mut new] = [stored, edited].map(Walker::new);
+    let fault = |path: Path| {
+        let format = Some(rules.format_of_text(&path)).filter(|it| *it != Format::Unstated)?;
+        let [old, new] = [old.get(&path), new.get(&path)].map(|it| Some(format.embed(&it?)));
+        Some((path, Event::Broken(format.broken(old.as_ref(), &new.filter(Json::is_string)?)?)))
+    };
+    Diff::between(rules, stored, edited).into_iter().filter_map(fault).collect()
 }
 
 pub fn path_of(key: &Substr) -> Path {

@@ -12,9 +12,15 @@ impl PartialEq for Json {
         // A document equals its own text, and not the object that it stands for.
         let are_documents = self.kind == Kind::Embedded && other.kind == Kind::Embedded;
         let (a, b) = if are_documents { (self.content(), other.content()) } else { (self, other) };
+        let is_written_alike = || {
+            let document = self.embedded().filter(|_| are_documents);
+            document.is_none_or(|document| document.syntax.is_written_alike(self, other))
+        };
         match (a.kind, b.kind) {
-            (Kind::Object, Kind::Object) => a.paired_fields(b).all(|(_, a, b)| a == b),
-            (Kind::List, Kind::List) => a.items() == b.items(),
+            (Kind::Object, Kind::Object) => {
+                a.paired_fields(b).all(|(_, a, b)| a == b) && is_written_alike()
+            }
+            (Kind::List, Kind::List) => a.items() == b.items() && is_written_alike(),
             (Kind::Literal, Kind::Literal) => {
                 let [a, b] = [a, b].map(|number| canonical_number(number.cursor().text()));
                 a.is_some() && a == b

@@ -17,6 +17,11 @@ pub trait Syntax: Debug {
 
     /// Whether two different texts that cannot be read still say the same.
     fn is_same_text(&self, a: &str, b: &str) -> bool;
+
+    /// Whether two documents that can be read agree in all that counts beside their meaning.
+    fn is_written_alike(&self, _a: &Json, _b: &Json) -> bool {
+        true
+    }
 }
 
 #[derive(Clone, Debug)]

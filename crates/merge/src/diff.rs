@@ -113,6 +113,7 @@ impl Walk<'_> {
         let is_removed = new.is_none() && !rules.schema.vanishes_when_empty(path, old?);
         if path.len() == MAX_STEPS
             || (scope == Scope::All && (is_removed || rules.schema.is_whole(path)))
+            || (scope == Scope::All && old.is_some() && rules.is_one_change(path, old, new))
         {
             return None;
         }

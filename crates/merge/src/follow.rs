@@ -3,6 +3,7 @@
 use json::Json;
 
 use crate::{
+    formats::Format,
     members::{self, Pair},
     path::Path,
     rules::Rules,
@@ -19,7 +20,14 @@ pub fn take_from_operator(
     let mut follow = rules.policy.follow.iter();
     let leads_on =
         follow.any(|pattern| pattern.globs().len() > path.depth() && pattern.overlaps(path));
-    if !leads_on || kept.is_spelled_like(operators) {
+    // An earlier release read no other text without being told its format.
+    let was_unread = || {
+        rules.text_levels == 0
+            && rules
+                .format(path)
+                .is_some_and(|it| it == Format::Unstated && !(it.is_json(kept) && kept.is_object()))
+    };
+    if !leads_on || was_unread() || kept.is_spelled_like(operators) {
         return None;
     }
     let mut result = None;

@@ -19,6 +19,8 @@ mod recorder;
 mod rename;
 mod rules;
 mod schema;
+mod texts;
+mod three_way;
 mod undo;
 mod walker;
 
@@ -29,8 +31,10 @@ pub use self::{
     members::{guarded_part, members_of},
     recorder::{Recorded, Recorder},
     rename::{follow_editors_items, follow_operators_items},
-    rules::{Pin, Policy, Rules, Scope},
+    rules::{Pin, Policy, Rules, Scope, TEXT_LEVELS},
     schema::{DefaultValue, Fill, Numbers, Schema, Tail},
+    texts::is_merged_as_text,
+    three_way::Findings,
     undo::{operators_version, undo_edits},
     walker::{Held, Walker, empty_parent, value_at},
 };

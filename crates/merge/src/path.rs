@@ -253,6 +253,10 @@ impl Pattern {
         split(text, &|_, plain| Glob::new(plain)).map(Self)
     }
 
+    pub fn of_name(name: Glob) -> Self {
+        Self(vec![name])
+    }
+
     pub fn globs(&self) -> &[Glob] {
         &self.0
     }

@@ -3,11 +3,14 @@
 use json::Json;
 
 use crate::{
-    formats::Format,
-    glob::Glob,
+    edits::Edit,
+    formats::{Format, recognise},
     path::{self, Path, Pattern, Step},
     schema::Schema,
 };
+
+/// Enough for a script in the YAML in a field's YAML. Each level parses all that lies below it again.
+pub const TEXT_LEVELS: u8 = 3;
 
 /// The user's settings for one document.
 #[derive(Debug, Default)]
@@ -19,7 +22,7 @@ pub struct Policy {
     pub pins: Vec<Pin>,
     /// The fields that tell the items of a list apart.
     pub list_keys: Vec<(Pattern, Vec<String>)>,
-    pub formats: Vec<(Glob, Format)>,
+    pub formats: Vec<(Pattern, Format)>,
 }
 
 /// A value that holds on every write.
@@ -42,14 +45,22 @@ pub struct Rules<'a> {
     pub policy: &'a Policy,
     pub schema: &'a Schema,
     pub scope: &'a dyn Fn(&[Step]) -> Scope,
+    /// How many texts, one inside another, are merged though no setting names their format.
+    pub text_levels: u8,
 }
 
 impl Policy {
-    pub fn format_of(&self, name: &str) -> Format {
-        let matching = self.formats.iter().filter(|(glob, _)| glob.matches(name));
+    pub fn format_of(&self, path: &[Step]) -> Format {
+        let matching = self.formats.iter().filter(|(pattern, _)| pattern.covers(path));
         // Of two that are equally long, the one with fewer stars says more.
-        let rank = |glob: &Glob| (glob.as_str().len(), glob.as_str().replace('*', "").len());
-        matching.max_by_key(|(glob, _)| rank(glob)).map_or(Format::Unstated, |(_, format)| *format)
+        let rank = |text: String| (text.len(), text.replace('*', "").len());
+        match matching.max_by_key(|(pattern, _)| rank(pattern.to_string())) {
+            Some((_, format)) => *format,
+            None if path.last().is_some_and(|it| recognise::names_script(it.text())) => {
+                Format::Script
+            }
+            None => Format::Unstated,
+        }
     }
 }
 
@@ -71,10 +82,28 @@ impl Rules<'_> {
         self.policy.pins.iter().any(|pin| pin.path.overlaps(path))
     }
 
-    /// The format of the text at `path`, if one can be there.
+    /// What an earlier release kept whole stays so, unless a setting names its format.
+    pub fn for_edit(&self, edit: &Edit) -> Self {
+        Self { text_levels: if edit.since.is_some() { 0 } else { self.text_levels }, ..*self }
+    }
+
+    /// The format of the key at `path`, if that is a key of a document that holds texts.
     pub fn format(&self, path: &[Step]) -> Option<Format> {
-        let [name] = path else { return None };
-        self.schema.holds_texts.then(|| self.policy.format_of(name.text()))
+        (self.schema.holds_texts && path.len() == 1).then(|| self.policy.format_of(path))
+    }
+
+    /// The format of a string at any path. That of a key says nothing of the strings inside it.
+    pub fn format_of_text(&self, path: &[Step]) -> Format {
+        let is_inside_key = self.schema.holds_texts && path.len() > 1;
+        match is_inside_key {
+            true => Policy::default().format_of(path),
+            false => self.policy.format_of(path),
+        }
+    }
+
+    /// Whether a key's text has changed in a way that no path inside it could name.
+    pub fn is_one_change(&self, path: &[Step], old: Option<&Json>, new: Option<&Json>) -> bool {
+        self.format(path).zip(new).is_some_and(|(format, new)| format.is_one_change(old, new))
     }
 
     /// `value` as it stands at `path`: an embedded document where one belongs.
@@ -82,8 +111,10 @@ impl Rules<'_> {
         self.format(path).map_or_else(|| value.clone(), |format| format.embed(value))
     }
 
-    /// Whether `path` is a YAML document, or lies in one.
-    pub fn is_in_yaml(&self, path: &Path) -> bool {
-        self.format(path.prefix(1)) == Some(Format::Yaml)
+    /// Whether `path` is a YAML key of `document`, or lies in one.
+    pub fn is_in_yaml(&self, path: &Path, document: &Json) -> bool {
+        let text = path.first().and_then(|key| document.get(key.text()));
+        let format = self.format(path.prefix(1));
+        format.map(|it| text.map_or(it, |text| it.syntax_of(text))) == Some(Format::Yaml)
     }
 }

@@ -48,6 +48,11 @@ pub enum Fill {
 }
 
 impl Schema {
+    /// What still holds inside the texts of this kind of document.
+    pub fn inside_texts(&self) -> Self {
+        Self { holds_texts: true, argument_lists: self.argument_lists, ..Self::default() }
+    }
+
     pub fn ends_in(path: &[Step], tail: Tail) -> bool {
         let mut steps = path.iter().rev();
         tail.as_bytes().rsplit(|&byte| byte == b'/').all(|part| match (part, steps.next()) {

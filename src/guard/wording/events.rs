@@ -190,7 +190,7 @@ fn recorded(kept: &Kept, paths: &str) -> String {
             "now keeps {paths} as a whole list, which takes no upgrade. To merge it, give each item a field that tells it apart, and name that under listKeys in the policy's settings."
         ),
         Kept::WholeText => format!(
-            "now keeps {paths} as a whole text, which takes no upgrade. To merge it, list the key under formats in the policy's settings."
+            "now keeps {paths} as a whole text, which takes no upgrade. To merge it, give it the format lines under formats in the policy's settings."
         ),
         Kept::WholeForNow => format!(
             "now keeps {paths} as a whole text, until the operator writes a text of its own to merge against."

@@ -217,7 +217,9 @@ fn adopt(
         edit.change = items.map_or_else(|| Change::Value(value.clone()), Change::Items);
     }
     // A text is merged against the operator's, which must not have edits from before the record.
-    if rules.format(&path).is_some() && edit.operators.doubt.is_assumed {
+    if (rules.format(&path).is_some() || merge::is_merged_as_text(rules, &path, None, value))
+        && edit.operators.doubt.is_assumed
+    {
         edit.operators = OperatorValue::default();
     }
     edits.insert(path.clone(), edit);

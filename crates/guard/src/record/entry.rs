@@ -138,10 +138,12 @@ fn operators_diff(
     edit: &Edit,
     document: &mut Walker,
 ) -> Option<String> {
-    let is_merged = matches!(rules.format(path)?, Format::Lines | Format::Yaml | Format::Json);
-    let (theirs, stored) = (edit.operators.value().filter(|_| is_merged)?, document.get(path)?);
+    let (theirs, stored) =
+        (edit.operators.value().filter(|it| it.is_string())?, document.get(path)?);
+    let is_merged = matches!(rules.format(path), Some(Format::Lines | Format::Yaml | Format::Json))
+        || merge::is_merged_as_text(&rules.for_edit(edit), path, Some(theirs), &stored);
     let is_shown = edit.change == Change::Stored || edit.change == Change::Value(stored.clone());
-    is_shown.then(|| text_diff::write(&stored.as_str()?, &theirs.as_str()?))?
+    (is_merged && is_shown).then(|| text_diff::write(&stored.as_str()?, &theirs.as_str()?))?
 }
 
 fn value(path: &Path, name: &str, binary_flag: &str, value: &Json) -> Option<String> {

@@ -7,13 +7,12 @@ use json::{Json, Map, Set};
 use crate::{
     edits::{Change, Edit, Edits, Flags, ItemEdits},
     follow,
-    formats::{
-        Format,
-        lines::{self, Unmerged},
-    },
+    formats::{self, Format},
     lists::{self, Identity, Names, Pairing, Replay, arguments},
     path::{Path, Step},
     rules::Rules,
+    texts,
+    three_way::{Findings, ThreeWay},
     walker::Walker,
 };
 
@@ -39,10 +38,7 @@ pub struct Merged {
     pub change: Change,
     /// The operator's value, without those parts of the edit that it only carries.
     pub operators: Option<Json>,
-    pub carries_edit: bool,
-    pub flags: Flags,
-    /// Where a text has conflicts.
-    pub lines: Vec<usize>,
+    pub findings: Findings,
 }
 
 #[derive(Clone, Copy, Debug, PartialEq)]
@@ -55,6 +51,7 @@ pub enum Obstacle {
 struct Applier<'a> {
     rules: &'a Rules<'a>,
     is_own: &'a dyn Fn(&Path) -> bool,
+    sent: &'a Json,
     stored: Walker,
     result: Walker,
     carried_over: Vec<Path>,
@@ -71,7 +68,7 @@ pub fn apply_edits(
 ) -> Applied {
     let (stored, result, carried_over) = (Walker::new(stored), Walker::new(sent), Vec::new());
     let mut applier =
-        Applier { rules, is_own, stored, result, carried_over, placed_items: Map::default() };
+        Applier { rules, is_own, sent, stored, result, carried_over, placed_items: Map::default() };
     // First, so that a part which is carried over cannot undo an edit that was applied before it.
     let placeless: Vec<_> =
         edits.iter().filter(|(path, edit)| !applier.make_place(path, edit)).collect();
@@ -142,16 +139,34 @@ impl Applier<'_> {
         theirs: Option<&Json>,
     ) -> (Option<Json>, Placement) {
         let Some(theirs) = theirs else { return (Some(kept), Placement::InPlace) };
-        let by_line = self.rules.format(path).zip(edit.operators.value());
-        let Some((format, base)) =
-            by_line.filter(|(format, base)| format.merges_by_line(&[base, &kept, theirs]))
-        else {
-            let taken = follow::take_from_operator(self.rules, path, &kept, theirs);
-            return (taken.or(Some(kept)), Placement::InPlace);
+        let (rules, base) = (&self.rules.for_edit(edit), edit.operators.value());
+        let followed =
+            |value: Json| follow::take_from_operator(rules, path, &value, theirs).or(Some(value));
+        let merged = |value: Json, operators, findings| {
+            let merged = Merged {
+                change: Change::Value(value.clone()),
+                operators: Some(operators),
+                findings,
+            };
+            (followed(value), Placement::Merged(merged.into()))
         };
-        match merge_lines(format, [base, &kept, theirs]) {
-            Ok((text, merged)) => (Some(text), Placement::Merged(merged.into())),
-            Err(obstacle) => (Some(kept), Placement::Unmerged(obstacle)),
+        let Some(versions @ [base, ..]) = base.map(|base| [base, &kept, theirs]) else {
+            return (followed(kept), Placement::InPlace);
+        };
+        let has_become_lines =
+            || rules.format(path) == Some(Format::Yaml) && formats::needs_lines(theirs);
+        if versions.into_iter().all(formats::is_text)
+            && (texts::is_merged_as_text(rules, path, Some(base), &kept) || has_become_lines())
+        {
+            return match texts::merge(rules, path, versions) {
+                Ok(it) => merged(it.text, it.operators, it.findings),
+                Err(obstacle) => (Some(kept), Placement::Unmerged(obstacle)),
+            };
+        }
+        let mut three_way = ThreeWay::new(*rules);
+        match rules.schema.is_whole(path).then(|| three_way.only_text(path, versions)).flatten() {
+            Some([part, operators]) => merged(part, operators, three_way.findings),
+            None => (followed(kept), Placement::InPlace),
         }
     }
 
@@ -172,9 +187,9 @@ impl Applier<'_> {
             .map(|it| it.value().and_then(Json::items).unwrap_or_default());
         let (is_own, adds_last) = ((self.is_own)(path), edit.since == Some(1));
         let replay = Replay { base, stored: stored_items, theirs: their_items, is_own, adds_last };
-        let mut replayed = lists::replay(self.rules, path, items, &replay);
-        replayed.flags.has_conflict |= self.has_flag_next_door(path, items, their_items);
-        if self.rules.is_in_yaml(path) {
+        let mut replayed = lists::replay(&self.rules.for_edit(edit), path, items, &replay);
+        replayed.findings.flags.has_conflict |= self.has_flag_next_door(path, items, their_items);
+        if self.rules.is_in_yaml(path, self.sent) {
             spell_as_stored(&mut replayed.items, their_items, stored_items);
         }
         let relisted = |items: Vec<Json>| {
@@ -188,8 +203,7 @@ impl Applier<'_> {
                 && self.rules.schema.vanishes_when_empty(path, list)
         };
         let (change, operators) = (Change::Items(replayed.edits), relisted(replayed.operators));
-        let (carries_edit, flags, lines) = (replayed.carries_edits, replayed.flags, Vec::new());
-        let merged = Merged { change, operators, carries_edit, flags, lines };
+        let merged = Merged { change, operators, findings: replayed.findings };
         (relisted(replayed.items).filter(|list| !is_gone(list)), Placement::Merged(merged.into()))
     }
 
@@ -205,10 +219,8 @@ impl Applier<'_> {
             has_conflict: self.has_flag_next_door(path, items, &[]),
             has_moved: false,
         };
-        Placement::Merged(
-            Merged { change, operators: None, carries_edit: !is_dormant, flags, lines: Vec::new() }
-                .into(),
-        )
+        let findings = Findings { flags, carries_edits: !is_dormant, lines: Vec::new() };
+        Placement::Merged(Merged { change, operators: None, findings }.into())
     }
 
     /// Whether an edited flag, which the operator's list lacks, has turned up in the list beside it.
@@ -279,23 +291,4 @@ fn spell_as_stored(items: &mut [Json], theirs: &[Json], stored: &[Json]) {
             item.clone_from(stored);
         }
     }
-}
-
-fn merge_lines(format: Format, versions: [&Json; 3]) -> Result<(Json, Merged), Obstacle> {
-    let [base, kept, theirs] = versions.map(|text| text.as_str().unwrap_or_default());
-    let merged = lines::merge(&base, &kept, &theirs).map_err(|unmerged| match unmerged {
-        Unmerged::Unbalanced => Obstacle::WrongResult,
-        Unmerged::PastLimits => Obstacle::PastLimits,
-    })?;
-    let [text, operators] =
-        [&merged.text, &merged.operators].map(|it| format.embed(&Json::string(it)));
-    if format.fault(&text).is_some() {
-        return Err(Obstacle::WrongResult);
-    }
-    let flags = Flags { has_conflict: !merged.conflicts.is_empty(), ..Flags::default() };
-    let (change, operators) = (Change::Value(text.clone()), Some(operators));
-    Ok((
-        text,
-        Merged { change, operators, carries_edit: merged.is_echo, flags, lines: merged.conflicts },
-    ))
 }

@@ -21,6 +21,15 @@ pub fn write(text: &str, edited: &Json) -> String {
     written + text.get(end..).unwrap_or_default()
 }
 
+/// Whether `document` was read as JSON. Any other syntax makes a tree with a text of its own.
+pub fn is_source_of(document: &Json) -> bool {
+    let text = document.as_str().unwrap_or_default();
+    body(&text).starts_with(['{', '['])
+        && document
+            .original_content()
+            .is_some_and(|it| json::same_text(it.cursor().text(), body(&text)))
+}
+
 /// Depth does not matter here, and serde_json's account of a fault is better than a position.
 pub fn fault(text: &str, openings: &[char]) -> Option<Fault> {
     match serde_json::from_str::<IgnoredAny>(text.strip_prefix(MARK).unwrap_or(text)) {

@@ -2,6 +2,7 @@
 
 mod json_text;
 pub mod lines;
+pub(crate) mod recognise;
 pub mod yaml;
 
 use std::borrow::Cow;
@@ -15,8 +16,10 @@ pub const MAX_DEPTH: usize = 100;
 
 #[derive(Clone, Copy, Debug, PartialEq)]
 pub enum Format {
-    /// No format was given: a JSON object is merged, and all else counts whole.
+    /// No format was given, so each text is read as what it looks like.
     Unstated,
+    /// No format was given, and the name is a script's, which may happen to parse as YAML.
+    Script,
     Json,
     Yaml,
     Lines,
@@ -39,17 +42,30 @@ pub enum Fault {
 
 impl Syntax for Format {
     fn read(&self, text: &str) -> Result<Json, Reason> {
-        let content = match self {
-            Self::Unstated => json_text::read(text, &['{']),
-            Self::Json => json_text::read(text, &['{', '[']),
-            Self::Yaml => return yaml::read(text).map_err(|unread| Box::new(unread) as Reason),
-            Self::Lines | Self::Whole => None,
-        };
-        content.ok_or(Box::new(()))
+        let read_yaml = || yaml::read(text).map_err(|unread| Box::new(unread) as Reason);
+        let may_be_json = matches!(self, Self::Unstated | Self::Json);
+        match may_be_json.then(|| json_text::read(text, &['{', '['])).flatten() {
+            Some(content) => Ok(content),
+            None if *self == Self::Yaml => read_yaml(),
+            None if *self == Self::Unstated && recognise::may_be_yaml(text) => read_yaml(),
+            None => Err(Box::new(())),
+        }
     }
 
     fn is_same_text(&self, a: &str, b: &str) -> bool {
-        matches!(self, Self::Yaml | Self::Lines) && lines::is_same(a, b)
+        match self {
+            Self::Yaml | Self::Lines => lines::is_same(a, b),
+            Self::Unstated | Self::Script => lines::is_same(a, b) && recognise::is_made_of_lines(a),
+            Self::Json | Self::Whole => false,
+        }
+    }
+
+    /// Nobody has said that a recognised text is YAML, and `#cloud-config` is no mere comment.
+    fn is_written_alike(&self, a: &Json, b: &Json) -> bool {
+        *self != Self::Unstated || {
+            let syntax = self.syntax_of(a);
+            syntax == self.syntax_of(b) && syntax.has_same_comments(a, b)
+        }
     }
 }
 
@@ -57,6 +73,7 @@ impl Format {
     pub fn embed(self, string: &Json) -> Json {
         string.embed(match self {
             Self::Unstated => &Self::Unstated,
+            Self::Script => &Self::Script,
             Self::Json => &Self::Json,
             Self::Yaml => &Self::Yaml,
             Self::Lines => &Self::Lines,
@@ -68,21 +85,71 @@ impl Format {
     /// else. Values that came from `donor` are spelled as they are there.
     pub fn close(self, document: &Json, donor: Option<&Json>) -> Option<Json> {
         let Some(edited) = document.edited_content() else { return Some(document.clone()) };
-        let text = document.as_str()?;
-        let text = if self == Self::Yaml {
+        self.rewrite(document, edited, donor)
+    }
+
+    /// The text of `document`, changed no more than it takes to mean `content`.
+    pub(crate) fn rewrite(
+        self,
+        document: &Json,
+        content: &Json,
+        donor: Option<&Json>,
+    ) -> Option<Json> {
+        let (text, original) = (document.as_str()?, document.original_content()?);
+        if content.has_origin_of(original) && !content.is_edited() {
+            return Some(self.embed(document));
+        }
+        // A key that is rebuilt from the record starts empty, and only its values tell its syntax.
+        let is_rebuilt_yaml =
+            || text == "{}" && self == Self::Unstated && yaml::may_be_reencoded(content);
+        let text = if self.syntax_of(document) == Self::Yaml || is_rebuilt_yaml() {
+            let donor = donor.filter(|donor| self.syntax_of(donor) == Self::Yaml);
             let donor = donor.and_then(|donor| donor.as_str().zip(donor.original_content()));
             let donor = donor.as_ref().map(|(text, content)| (&**text, *content));
-            yaml::write(&text, document.original_content()?, edited, donor)?
+            yaml::write(&text, original, content, donor)?
         } else {
-            json_text::write(&text, edited)
+            json_text::write(&text, content)
         };
         Some(self.embed(&Json::string(&text)))
+    }
+
+    /// The format that `document` has been read in.
+    pub fn syntax_of(self, document: &Json) -> Self {
+        match self {
+            Self::Unstated if self.is_json(document) => Self::Json,
+            Self::Unstated if document.is_container() => Self::Yaml,
+            Self::Unstated | Self::Script => Self::Lines,
+            stated => stated,
+        }
+    }
+
+    /// Tells without parsing any YAML.
+    pub fn is_json(self, document: &Json) -> bool {
+        self.may_be(Self::Json) && json_text::is_source_of(document)
+    }
+
+    pub(crate) fn may_be(self, syntax: Self) -> bool {
+        self == syntax || self == Self::Unstated
+    }
+
+    pub(crate) fn has_same_comments(self, a: &Json, b: &Json) -> bool {
+        self != Self::Yaml || yaml::has_same_comments(&text_of(a), &text_of(b))
+    }
+
+    /// Whether an edit from `old` to `new` changes something that no path inside could name.
+    pub(crate) fn is_one_change(self, old: Option<&Json>, new: &Json) -> bool {
+        self == Self::Unstated
+            && new.is_container()
+            && match old {
+                Some(old) => old.is_container() && !self.is_written_alike(old, new),
+                None => !self.syntax_of(new).has_same_comments(&Json::string(""), new),
+            }
     }
 
     /// Whether `stored` can stand for `document`, so that a repeated write changes no byte. The
     /// comments and layout of YAML and text are the operator's to change.
     pub fn is_respelling(self, document: &Json, stored: &Json) -> bool {
-        matches!(self, Self::Unstated | Self::Json)
+        self.is_json(document)
             && document == stored
             && json_text::has_mark(document) == json_text::has_mark(stored)
     }
@@ -93,27 +160,13 @@ impl Format {
         let gains_mark = json_text::has_mark(new) && !old.is_some_and(json_text::has_mark);
         let mark = (self != Self::Yaml && gains_mark).then_some(Fault::ByteOrderMark);
         match self {
-            Self::Lines | Self::Whole => None,
-            Self::Unstated if old.is_none() => None,
+            Self::Script | Self::Lines | Self::Whole => None,
+            Self::Unstated if !old.is_some_and(is_whole) => None,
             _ => self.fault(new).or(mark).filter(|fault| match fault {
                 Fault::NoMembers => old.is_some_and(is_whole),
-                _ => old.is_none_or(|old| {
-                    is_whole(old)
-                        || (self != Self::Unstated && self.fault(old) == Some(Fault::NoMembers))
-                }),
+                _ => old.is_none_or(|old| matches!(self.fault(old), None | Some(Fault::NoMembers))),
             }),
         }
-    }
-
-    /// Whether these versions of one document are merged line by line.
-    pub fn merges_by_line(self, versions: &[&Json]) -> bool {
-        let needs_lines =
-            |version: &&Json| matches!(yaml_unread(version), Some(Unread::NeedsLines));
-        // YAML that was shipped empty has no fields to compare the editor's with.
-        let was_blank = || matches!(versions, [base, _, ..] if is_blank_yaml(base));
-        versions.iter().all(|version| is_text(version))
-            && (self == Self::Lines
-                || (self == Self::Yaml && (versions.iter().any(needs_lines) || was_blank())))
     }
 
     /// Whether a text that would be merged if it were smaller counts whole.
@@ -122,15 +175,23 @@ impl Format {
             return false;
         }
         match self {
-            Self::Unstated | Self::Json => self.fault(document).is_none(),
+            Self::Unstated | Self::Json if self.fault(document).is_none() => true,
             Self::Yaml if matches!(yaml_unread(document), Some(Unread::PastLimits)) => true,
-            Self::Yaml | Self::Lines => !lines::is_within_limits(&text_of(document)),
-            Self::Whole => false,
+            Self::Json | Self::Whole => false,
+            Self::Unstated | Self::Script if !recognise::is_made_of_lines(&text_of(document)) => {
+                false
+            }
+            _ => !lines::is_within_limits(&text_of(document)),
         }
     }
 
-    pub(crate) fn fault(self, document: &Json) -> Option<Fault> {
-        if document.is_container() {
+    /// Where no format is stated, only a JSON object has none.
+    fn fault(self, document: &Json) -> Option<Fault> {
+        let is_read = match self {
+            Self::Unstated => self.is_json(document) && document.is_object(),
+            _ => document.is_container(),
+        };
+        if is_read {
             return None;
         }
         if !is_text(document) {
@@ -146,13 +207,30 @@ impl Format {
                 Unread::NoCollection if !is_blank_yaml(document) => Some(Fault::NoMembers),
                 _ => None,
             },
-            Self::Lines | Self::Whole => None,
+            Self::Script | Self::Lines | Self::Whole => None,
         }
     }
 }
 
+/// Whether `document` is valid in the format that it was embedded in.
+pub(crate) fn parses(document: &Json) -> bool {
+    document.is_container() || yaml_unread(document) == Some(Unread::NeedsLines)
+}
+
+/// Whether YAML has lines that no paths can name: it has anchors, say, or does not parse.
+pub fn needs_lines(document: &Json) -> bool {
+    match yaml_unread(document) {
+        Some(Unread::NeedsLines | Unread::Invalid { .. }) => true,
+        // A no-break space after each colon makes one scalar of a mapping.
+        Some(Unread::NoCollection) => {
+            !is_blank_yaml(document) && recognise::is_made_of_lines(&text_of(document))
+        }
+        Some(Unread::PastLimits) | None => false,
+    }
+}
+
 /// Tells without decoding the string, which is costly where lines are short.
-fn is_text(value: &Json) -> bool {
+pub(crate) fn is_text(value: &Json) -> bool {
     value.is_string() && !value.is_bytes()
 }
 
@@ -165,7 +243,7 @@ fn yaml_unread(document: &Json) -> Option<Unread> {
 }
 
 /// It has nothing but comments.
-fn is_blank_yaml(document: &Json) -> bool {
+pub(crate) fn is_blank_yaml(document: &Json) -> bool {
     let is_blank = |line: &str| line.trim_start().chars().next().is_none_or(|first| first == '#');
     yaml_unread(document) == Some(Unread::NoCollection)
         && text_of(document).trim_start_matches('\u{feff}').lines().all(is_blank)

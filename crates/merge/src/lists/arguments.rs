@@ -67,13 +67,15 @@ pub fn meaning(unit: &Json) -> String {
 pub fn is_for_another_program(base: &[Json], theirs: &[Json], known: &[Json]) -> bool {
     let program = |unit: &Json| words_of(unit).first().filter(|word| !is_flag(word)).cloned();
     let Some(new) = theirs.first().and_then(program) else { return false };
+    // After `sh -c`, a list starts with a script, which is the same one however it has changed.
+    let is_same = |old: Json| old == new || [&old, &new].iter().all(|it| text(it).contains('\n'));
     // A short flag means too many things: a shell's `-c` is not the agent's.
     let flag = |unit: &Json| {
         let name = name_of(unit).filter(|name| !name.is_empty())?;
         Some(if name.len() > 2 { name } else { meaning(unit) })
     };
     let flags: Set<String> = base.iter().filter_map(flag).collect();
-    !base.first().into_iter().chain(known).any(|unit| program(unit).as_ref() == Some(&new))
+    !base.first().into_iter().chain(known).any(|unit| program(unit).is_some_and(is_same))
         && !theirs.iter().filter_map(flag).any(|flag| flags.contains(&flag))
 }
 

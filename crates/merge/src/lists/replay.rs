@@ -2,12 +2,17 @@
 
 use json::{Json, Set};
 
-use super::{Identity, Pairing, arguments, identity::Kind, interleave, items_of, out_of_order};
+use super::{Identity, Pairing, arguments, identity::Kind, interleave, out_of_order};
 use crate::{
     edits::{Flags, ItemEdits},
+    formats::yaml,
     path::Path,
     rules::Rules,
+    three_way::{Findings, ThreeWay},
 };
+
+/// Each such item is tried against each of the operator's.
+const MAX_RESPELLED: usize = 32;
 
 /// The versions of one list.
 pub struct Replay<'a> {
@@ -26,8 +31,7 @@ pub struct Replayed {
     pub edits: ItemEdits,
     /// The operator's list, without those of the edits that it only carries.
     pub operators: Vec<Json>,
-    pub carries_edits: bool,
-    pub flags: Flags,
+    pub findings: Findings,
 }
 
 struct Replayer<'a> {
@@ -38,8 +42,7 @@ struct Replayer<'a> {
     operators: Vec<Option<Json>>,
     /// The editor's items that have no partner.
     extra: Vec<Json>,
-    carries_edits: bool,
-    flags: Flags,
+    findings: Findings,
 }
 
 pub fn replay(rules: &Rules, path: &Path, edits: &ItemEdits, lists: &Replay) -> Replayed {
@@ -50,7 +53,7 @@ pub fn replay(rules: &Rules, path: &Path, edits: &ItemEdits, lists: &Replay) -> 
         .map(|it| it.each_ref().map(|list| list.items().unwrap_or_default()));
     let [base, stored] = made_for.unwrap_or([lists.base.unwrap_or(lists.stored), lists.stored]);
     let versions = [base, stored, lists.theirs];
-    let [mut base, stored, theirs] = if edits.are_arguments {
+    let [mut base, stored, mut theirs] = if edits.are_arguments {
         arguments::units(versions)
     } else {
         versions.map(<[Json]>::to_vec)
@@ -62,8 +65,10 @@ pub fn replay(rules: &Rules, path: &Path, edits: &ItemEdits, lists: &Replay) -> 
         let (items, flags) =
             (lists.theirs.to_vec(), Flags { is_dormant: true, ..Flags::default() });
         let edits = ItemEdits { made_for, ..edits.clone() };
-        return Replayed { operators: items.clone(), items, edits, carries_edits: false, flags };
+        let findings = Findings { flags, ..Findings::default() };
+        return Replayed { operators: items.clone(), items, edits, findings };
     }
+    restore_spellings(&mut theirs, &wanted, &base);
     if made_for.is_none() && lists.base.is_none() {
         let mut editors = Pairing::equal(identity, &wanted, &stored).origins().into_iter();
         base.retain(|_| editors.next().flatten().is_none());
@@ -88,16 +93,9 @@ pub fn replay(rules: &Rules, path: &Path, edits: &ItemEdits, lists: &Replay) -> 
     known.extend(edits.added.iter().enumerate().filter(is_echoed).map(|(_, item)| item.clone()));
     let pairing = Pairing::of(identity, &known, &theirs);
     let slots: Vec<_> = theirs.iter().cloned().map(Some).collect();
-    let (flags, extra, operators) = (Flags::default(), Vec::new(), slots.clone());
-    let mut replayer = Replayer {
-        identity,
-        theirs: &theirs,
-        items: slots,
-        operators,
-        extra,
-        carries_edits: false,
-        flags,
-    };
+    let (findings, extra, operators) = (Findings::default(), Vec::new(), slots.clone());
+    let mut replayer =
+        Replayer { identity, theirs: &theirs, items: slots, operators, extra, findings };
     let mut next = ItemEdits { made_for: None, ..edits.clone() };
 
     let mut left_out = Vec::new();
@@ -116,9 +114,9 @@ pub fn replay(rules: &Rules, path: &Path, edits: &ItemEdits, lists: &Replay) -> 
             // A flag stays as a field does, where the fields of an item go with it.
             (None, Some(to)) if edits.are_arguments => {
                 replayer.extra.push(to.clone());
-                replayer.flags.has_moved |= was_shipped;
+                replayer.findings.flags.has_moved |= was_shipped;
             }
-            (None, Some(_)) => replayer.flags.is_dormant = true,
+            (None, Some(_)) => replayer.findings.flags.is_dormant = true,
         }
     }
     let old: Set<usize> = (0..shipped).filter_map(|place| pairing.partner(place)).collect();
@@ -130,14 +128,14 @@ pub fn replay(rules: &Rules, path: &Path, edits: &ItemEdits, lists: &Replay) -> 
         let successor =
             after.filter(|&at| is_new(at) && !shown.contains(&at)).and_then(|at| theirs.get(at));
         // A value is its own name, so a new one in its place matters only where both sides replaced it.
-        replayer.flags.has_conflict |=
+        replayer.findings.flags.has_conflict |=
             successor.zip(base.get(place)).is_some_and(|(new, old)| match old.is_object() {
                 true => lists.is_own && !identity.tells_apart(old, new),
                 false => !edits.are_arguments && !replayer.extra.is_empty(),
             });
     }
 
-    let Replayer { items, operators, extra, carries_edits, flags, .. } = replayer;
+    let Replayer { items, operators, extra, mut findings, .. } = replayer;
     let in_their_order: Vec<Json> = items.iter().flatten().cloned().collect();
     let is_last =
         |item: &Json| lists.adds_last && !(edits.are_arguments && arguments::is_operand(item));
@@ -155,8 +153,19 @@ pub fn replay(rules: &Rules, path: &Path, edits: &ItemEdits, lists: &Replay) -> 
     };
     let [items, operators] = [items, operators]
         .map(|units| if edits.are_arguments { arguments::words(&units) } else { units });
-    let carries_edits = carries_edits || carries_order || !left_out.is_empty();
-    Replayed { items, edits: next, operators, carries_edits, flags }
+    findings.carries_edits |= carries_order || !left_out.is_empty();
+    Replayed { items, edits: next, operators, findings }
+}
+
+/// An item that the operator has decoded and encoded again is still the editor's.
+fn restore_spellings(theirs: &mut [Json], wanted: &[Json], base: &[Json]) {
+    for typed in wanted.iter().filter(|it| yaml::may_be_reencoded(it)).take(MAX_RESPELLED) {
+        if !theirs.contains(typed) {
+            let is_echo =
+                |sent: &&mut Json| yaml::is_reencoded(typed, sent) && !base.contains(sent);
+            theirs.iter_mut().find(is_echo).into_iter().for_each(|sent| sent.clone_from(typed));
+        }
+    }
 }
 
 impl Replayer<'_> {
@@ -170,21 +179,21 @@ impl Replayer<'_> {
     ) {
         let Some(theirs) = self.theirs.get(at) else { return };
         let (identity, mut result) = (self.identity, to.as_deref().cloned());
-        self.flags.has_conflict |= is_doubtful;
+        let is_flag = matches!(identity.kind, Kind::Arguments);
+        self.findings.flags.has_conflict |= is_doubtful;
         match to {
             Some(to) if identity.is_same(to, theirs) => {
-                (self.carries_edits, result) = (true, Some(theirs.clone()));
+                (self.findings.carries_edits, result) = (true, Some(theirs.clone()));
             }
             // No field of the editor's goes into an item that may be another.
-            Some(to) if !is_doubtful && !matches!(identity.kind, Kind::Arguments) => {
-                let [merged, base, mine] =
-                    self.merge(&identity.item, [Some(from), Some(to), Some(theirs)]);
+            Some(to) if !is_doubtful && !(is_flag && identity.is_same(from, theirs)) => {
+                let [merged, base, mine] = self.merge([Some(from), Some(to), Some(theirs)]);
                 base.into_iter().for_each(|base| *from = base);
                 mine.into_iter().for_each(|mine| *to = mine);
                 result = merged;
             }
             _ if identity.is_same(from, theirs) => {}
-            _ => (self.flags.has_moved, *from) = (true, theirs.clone()),
+            _ => (self.findings.flags.has_moved, *from) = (true, theirs.clone()),
         }
         self.set(at, result, Some(from.clone()));
     }
@@ -227,13 +236,13 @@ impl Replayer<'_> {
                 continue;
             };
             let is_carried = identity.is_same(item, added) || includes(item, added);
-            let flags = self.flags;
-            let [merged, ..] = self.merge(&identity.item, [None, Some(added), Some(item)]);
+            let flags = self.findings.flags;
+            let [merged, ..] = self.merge([None, Some(added), Some(item)]);
             let is_taken_for_it = is_own && pairing.partner(index).is_none();
             let has_changed = !base.iter().any(|known| identity.is_same(known, item));
-            self.flags.has_moved =
+            self.findings.flags.has_moved =
                 flags.has_moved || ((is_taken_for_it || !is_carried) && has_changed);
-            self.carries_edits |= is_carried;
+            self.findings.carries_edits |= is_carried;
             let is_echo = is_carried && is_new(at) && !is_own && !edits.is_adopted;
             self.set(
                 at,
@@ -245,71 +254,16 @@ impl Replayer<'_> {
         shown
     }
 
-    /// `[base, mine, theirs] → [result, next base, next mine]`, for a value inside an item.
-    fn merge(&mut self, path: &Path, versions: [Option<&Json>; 3]) -> [Option<Json>; 3] {
-        let (rules, [base, mine, theirs]) = (self.identity.rules, versions);
-        let is_object = |value: Option<&Json>| value.is_some_and(Json::is_object);
-        let has_fields =
-            is_object(mine) && base.is_none_or(Json::is_object) && !rules.schema.is_whole(path);
-        let lists = || {
-            let items = |list: Option<&Json>| {
-                list.map_or(Some(Vec::new()), |it| Some(items_of(it)?.to_vec()))
-            };
-            let [base, mine, theirs] = [items(base)?, items(Some(mine?))?, items(Some(theirs?))?];
-            let edits = ItemEdits::default().then(&rules, path, &base, &mine, None)?;
-            let lists = Replay {
-                base: Some(&base),
-                stored: &mine,
-                theirs: &theirs,
-                is_own: false,
-                adds_last: false,
-            };
-            Some(replay(&rules, path, &edits, &lists))
+    /// `[base, mine, theirs] → [result, next base, next mine]`, for one item.
+    fn merge(&mut self, versions: [Option<&Json>; 3]) -> [Option<Json>; 3] {
+        let Identity { rules, item, kind } = self.identity;
+        let mut three_way = ThreeWay::new(*rules);
+        let merged = match kind {
+            Kind::Arguments => three_way.whole(item, versions),
+            _ => three_way.merge(item, versions),
         };
-        if base == mine || rules.is_followed(path) {
-            [theirs; 3].map(Option::<&Json>::cloned)
-        } else if mine == theirs {
-            self.carries_edits = true;
-            [theirs, base, mine].map(Option::<&Json>::cloned)
-        } else if has_fields && is_object(theirs) {
-            let mut merged = [theirs; 3].map(Option::<&Json>::cloned);
-            let names: Set<_> = versions
-                .iter()
-                .flatten()
-                .flat_map(|it| it.fields())
-                .map(|(name, _)| name)
-                .collect();
-            for name in names {
-                let fields = versions.map(|version| version?.get(name));
-                if fields.first() != fields.get(1) {
-                    let fields = self.merge(&path.child(name.clone()), fields);
-                    merged
-                        .iter_mut()
-                        .flatten()
-                        .zip(fields)
-                        .for_each(|(it, field)| it.set_field(name, field));
-                }
-            }
-            merged
-        } else if has_fields && base.is_some() && theirs.is_none() {
-            self.flags.is_dormant = true;
-            [None, base.cloned(), mine.cloned()]
-        } else if let Some(list) =
-            (!matches!(self.identity.kind, Kind::Arguments)).then(lists).flatten()
-        {
-            self.flags = self.flags.or(list.flags);
-            self.carries_edits |= list.carries_edits;
-            let [items, operators] =
-                [list.items, list.operators].map(|items| Some(Json::list(items)));
-            if list.flags.is_dormant {
-                [items, base.cloned(), mine.cloned()]
-            } else {
-                [items.clone(), operators, items]
-            }
-        } else {
-            self.flags.has_moved |= base != theirs;
-            [mine, theirs, mine].map(Option::<&Json>::cloned)
-        }
+        self.findings.add(three_way.findings);
+        merged
     }
 
     fn set(&mut self, at: usize, item: Option<Json>, operators: Option<Json>) {

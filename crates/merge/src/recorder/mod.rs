@@ -13,7 +13,7 @@ use crate::{
     path::{Path, Step},
     rules::Rules,
     undo,
-    walker::{Held, Walker},
+    walker::{Held, Walker, value_at},
 };
 
 pub struct Recorder<'a> {
@@ -77,7 +77,8 @@ impl<'a> Recorder<'a> {
             |path: &Path| (rules.is_followed(path) && !is_removed(path)) || rules.is_pinned(path);
         let (reserved, others): (Vec<&Path>, Vec<&Path>) =
             changed.iter().partition(|path| is_reserved(path));
-        let mut targets: Vec<Path> = others.into_iter().map(|path| self.target_of(path)).collect();
+        let mut targets: Vec<Path> =
+            others.into_iter().map(|path| self.target_of(path, stored)).collect();
         targets.dedup();
         targets.into_iter().for_each(|path| self.record(path, &mut base));
         reserved.into_iter().for_each(|path| self.hold_parent(path, &mut base));
@@ -103,7 +104,15 @@ impl<'a> Recorder<'a> {
     }
 
     /// A change below an edit updates that edit, unless it only asks for an object or a list.
-    fn target_of(&self, change: &Path) -> Path {
+    fn target_of(&mut self, change: &Path, stored: &Json) -> Path {
+        // No path could hold the comments of a new key.
+        let key = change.ancestor(1);
+        if self.rules.format(&key).is_some()
+            && value_at(stored, &key).is_none()
+            && self.rules.is_one_change(&key, None, self.edited.get(&key).as_ref())
+        {
+            return key;
+        }
         let holds_values = |edit: &Edit| match &edit.change {
             Change::Items(items) => !items.is_empty(),
             change => !change.is_any_object() || edit.operators.value().is_some(),
@@ -123,7 +132,9 @@ impl<'a> Recorder<'a> {
         }
         let (before, new) = (base.held(&path), self.edited.get(&path));
         let has_edited_items = self.edits.below(&path).any(|(below, _)| *below != path);
-        if let Some(list) = before.value().filter(|it| has_edited_items && it.is_list()) {
+        let is_list =
+            |it: &&Json| it.is_list() && !self.rules.is_one_change(&path, Some(it), new.as_ref());
+        if let Some(list) = before.value().filter(|_| has_edited_items).filter(is_list) {
             gather::gather_items(self.rules, &mut self.edits, &path, list);
         }
         let replaced = self.edits.take_below(&path);
@@ -143,7 +154,11 @@ impl<'a> Recorder<'a> {
             operators = operators.assumed();
         }
         self.ended.extend((!replaced.is_empty()).then(|| path.clone()));
-        if earlier.is_some_and(|earlier| self.splits(&path, earlier, &operators, new.as_ref())) {
+        let is_one_text = self.rules.is_one_change(&path, operators.value(), new.as_ref());
+        let earlier_parts = earlier.filter(|_| !is_one_text);
+        if earlier_parts
+            .is_some_and(|earlier| self.splits(&path, earlier, &operators, new.as_ref()))
+        {
             return;
         }
 
@@ -158,6 +173,7 @@ impl<'a> Recorder<'a> {
             )),
         };
         let items = items
+            .filter(|_| !is_one_text)
             .and_then(|(items, old)| self.item_edits(&path, items, old, new.as_ref(), certain));
         // A list that the editor added is still theirs when they have emptied it.
         let is_added = new.is_some() && certain.is_some_and(|held| held.value().is_none());

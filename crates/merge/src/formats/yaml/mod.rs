@@ -1,13 +1,19 @@
 //! `YAML text → Json`, and `YAML text + edited Json → YAML text`.
 
+mod comments;
 mod layout;
 mod scalar;
 mod source;
+mod spelling;
 mod splice;
 mod writer;
 
 use json::Json;
 
+pub use self::{
+    comments::has_same_comments,
+    spelling::{is_reencoded, may_be_reencoded},
+};
 use self::{layout::Layout, source::Source, writer::Care};
 
 /// What a string starts with when it stands for a scalar's spelling, as `!yaml 0644` does. JSON has

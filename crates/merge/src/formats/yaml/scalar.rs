@@ -48,6 +48,19 @@ pub fn spell_string(text: &str, is_in_flow: bool) -> String {
     if is_plain { text.to_owned() } else { double_quoted(text) }
 }
 
+/// Whether a text has several lines, and a literal block scalar with a plain header can hold it.
+pub fn fits_block(text: &str) -> bool {
+    let needs_escape = |c: char| {
+        (c.is_control() && !matches!(c, '\n' | '\t'))
+            || matches!(c, '\u{2028}' | '\u{2029}' | '\u{feff}' | '\u{fffe}' | '\u{ffff}')
+    };
+    text.trim_ascii_end().contains('\n')
+        && !text.starts_with([' ', '\t', '\n'])
+        && !text.starts_with(VERBATIM)
+        && !text.ends_with("\n\n")
+        && !text.contains(needs_escape)
+}
+
 /// What a number or a verbatim string is read as, once it has been spelled.
 pub fn once_written(value: &Json) -> Option<Json> {
     let is_ordinary = value.as_str().is_some_and(|text| !text.starts_with(VERBATIM));

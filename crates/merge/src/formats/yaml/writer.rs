@@ -15,7 +15,7 @@ const DASH: usize = 2;
 /// How block scalars are kept from swallowing the comments or blank lines that come to follow them.
 #[derive(Clone, Copy)]
 pub struct Care {
-    /// Nothing that spans lines is copied from the donor.
+    /// No value that the text lacks spans lines, not even one of the donor's.
     pub quotes_donors: bool,
     /// One in the text itself gets an empty comment below it.
     pub closes_own: bool,
@@ -165,6 +165,11 @@ impl<'a> Writer<'a> {
         }
         let Some((donor, node)) = self.donated(value) else {
             self.text.push_str(space);
+            if let Some(text) =
+                value.as_str().filter(|it| !self.care.quotes_donors && scalar::fits_block(it))
+            {
+                return self.literal(&text, column + self.mapping_step.max(DASH), comment);
+            }
             match value.is_container() {
                 true => self.flow(value),
                 false => self.text.push_str(&scalar::spell(value, false)),
@@ -181,6 +186,15 @@ impl<'a> Writer<'a> {
         self.text.push_str(comment);
         if node.form == Form::BlockScalar {
             self.shifted(donor.slice(donor.line_end(node.head_end), node.end), from, column);
+        }
+    }
+
+    /// A text of several lines, such as a merged script, stays readable as a block scalar.
+    fn literal(&mut self, text: &str, column: usize, comment: &str) {
+        self.text.extend([if text.ends_with('\n') { "|" } else { "|-" }, comment]);
+        for line in text.lines() {
+            self.new_line(if line.is_empty() { 0 } else { column });
+            self.text.push_str(line);
         }
     }
 

@@ -1,0 +1,127 @@
+//! `operator's last text + stored text + operator's new text → text`, for a text that one edit holds.
+//!
+//! That is any text inside an object or a document, and a ConfigMap's key that no path enters. It
+//! is merged by its fields where all versions have some, and otherwise by its lines.
+
+use json::Json;
+
+use crate::{
+    apply::Obstacle,
+    edits::Flags,
+    formats::{
+        self, Format,
+        lines::{self, Unmerged},
+        parses, recognise,
+    },
+    path::Path,
+    rules::{Policy, Rules, Scope},
+    three_way::{Findings, ThreeWay},
+};
+
+pub struct MergedText {
+    pub text: Json,
+    /// The operator's text, without those of the editor's changes that it only carries.
+    pub operators: Json,
+    pub findings: Findings,
+}
+
+/// Whether these versions of the value at `path`, the operator's and the editor's, are merged as a
+/// text. Without the operator's, whether they would be.
+pub fn is_merged_as_text(rules: &Rules, path: &Path, base: Option<&Json>, mine: &Json) -> bool {
+    let versions = || base.into_iter().chain([mine]);
+    if !versions().all(formats::is_text) {
+        return false;
+    }
+    let (texts, is_key) = (|| versions().filter_map(Json::as_str), rules.format(path).is_some());
+    match rules.format_of_text(path) {
+        Format::Whole => false,
+        Format::Lines => true,
+        // Paths enter a key that can be read, so one edit holds it only if it is too large for them.
+        Format::Json => !is_key,
+        Format::Yaml if !is_key => true,
+        Format::Yaml => {
+            // YAML that was shipped empty has no fields to compare the editor's with.
+            versions().any(formats::needs_lines) || base.is_some_and(formats::is_blank_yaml)
+        }
+        format @ (Format::Unstated | Format::Script) => {
+            rules.text_levels > 0
+                && texts().any(|text| recognise::is_made_of_lines(&text))
+                && texts()
+                    .all(|text| lines::is_within_limits(&text) && !recognise::is_encoded(&text))
+                && !(is_key && versions().all(|it| format.is_json(it)))
+        }
+    }
+}
+
+pub fn merge(rules: &Rules, path: &Path, versions: [&Json; 3]) -> Result<MergedText, Obstacle> {
+    let ([base, mine, theirs], format) = (versions, rules.format_of_text(path));
+    // Most writes are repeats or echoes, which need no parse. `lines` has its own short way for them.
+    let is_repeat = theirs.is_spelled_like(base);
+    if format != Format::Lines && (is_repeat || theirs.is_spelled_like(mine)) {
+        let findings = Findings { carries_edits: !is_repeat, ..Findings::default() };
+        return Ok(MergedText { text: mine.clone(), operators: base.clone(), findings });
+    }
+    let readings = [Format::Json, Format::Yaml].into_iter().filter(|&it| format.may_be(it));
+    let readings = Vec::from_iter(readings.map(|it| (it, versions.map(|text| it.embed(text)))));
+    let structured = readings.iter().find(|(syntax, documents @ [base, mine, _])| {
+        documents.iter().all(Json::is_container)
+            && (*syntax == format || (syntax.has_same_comments(base, mine) && !is_script(mine)))
+    });
+    let by_fields = structured.and_then(|(syntax, documents)| by_fields(rules, *syntax, documents));
+    let MergedText { text, operators, findings } = match by_fields {
+        Some(merged) => merged,
+        None => {
+            let mut merged = by_lines(path, versions, &readings)?;
+            merged.findings.flags.has_conflict |= structured.is_some();
+            merged
+        }
+    };
+    let [text, operators] = [text, operators].map(|it| rules.embed(path, &it.cursor().to_json()));
+    Ok(MergedText { text, operators, findings })
+}
+
+fn is_script(text: &Json) -> bool {
+    text.as_str().is_some_and(|text| recognise::is_script(&text))
+}
+
+/// `None` where a change has no place in the result. No entry could remember it while it lay dormant.
+fn by_fields(rules: &Rules, syntax: Format, documents: &[Json; 3]) -> Option<MergedText> {
+    let [base, mine, theirs] = documents;
+    let (policy, text_levels) = (&Policy::default(), rules.text_levels.saturating_sub(1));
+    let rules =
+        Rules { policy, schema: &rules.schema.inside_texts(), scope: &|_| Scope::All, text_levels };
+    let mut three_way = ThreeWay::new(rules);
+    let contents = documents.each_ref().map(|document| Some(document.content()));
+    let [result, operators, _] = three_way.merge(&Path::from_iter([""]), contents);
+    let write = |content: Option<Json>, donor| syntax.rewrite(theirs, &content?, Some(donor));
+    let findings = Some(three_way.findings).filter(|it| !it.flags.is_dormant)?;
+    Some(MergedText { text: write(result, mine)?, operators: write(operators, base)?, findings })
+}
+
+fn by_lines(
+    path: &Path,
+    versions: [&Json; 3],
+    readings: &[(Format, [Json; 3])],
+) -> Result<MergedText, Obstacle> {
+    let texts = versions.map(|text| text.as_str().unwrap_or_default());
+    let is_indivisible = path.last().is_some_and(|name| recognise::names_script(name.text()))
+        || texts.iter().any(|text| recognise::is_indivisible(text))
+        // What a conflict would leave of a document that the operator has broken is of no use.
+        || readings.iter().any(|(_, [base, _, theirs])| parses(base) && !parses(theirs));
+    let merge = if is_indivisible { lines::merge_script } else { lines::merge };
+    let [base, mine, theirs] = &texts;
+    let merged = merge(base, mine, theirs).map_err(|unmerged| match unmerged {
+        Unmerged::Unbalanced => Obstacle::WrongResult,
+        Unmerged::PastLimits => Obstacle::PastLimits,
+    })?;
+    let [text, operators] = [&merged.text, &merged.operators].map(|it| Json::string(it));
+    let is_broken = |(syntax, [_, mine, theirs]): &(Format, [Json; 3])| {
+        parses(mine) && parses(theirs) && !parses(&syntax.embed(&text))
+    };
+    if readings.iter().any(is_broken) {
+        return Err(Obstacle::WrongResult);
+    }
+    let flags = Flags { has_conflict: !merged.conflicts.is_empty(), ..Flags::default() };
+    let findings = Findings { flags, carries_edits: merged.is_echo, lines: merged.conflicts };
+    Ok(MergedText { text, operators, findings })
+}
