@@ -2,7 +2,7 @@
 
 use json::Json;
 use merge::{
-    Change, Doubt, Edit, Edits, OperatorValue, Placement, Recorder, Rules, Scope, Walker,
+    Change, Doubt, Edit, Edits, Flags, OperatorValue, Placement, Recorder, Rules, Scope, Walker,
     formats::{self, Format},
     path::Path,
     value_at,
@@ -10,7 +10,7 @@ use merge::{
 
 use crate::{
     decision::{Decision, End},
-    pins,
+    pins, record,
 };
 
 /// Ends what `follow` has come to cover or `fields` to leave out, and goes by each text's format.
@@ -23,7 +23,7 @@ pub fn to_settings(rules: &Rules, edits: &mut Edits, stored: &Json, decision: &m
     };
     decision.tell_ended(&edits.take_where(&mut is_outside), End::OutsideFields);
     split_texts(rules, edits, stored);
-    gather_texts(rules, edits, stored, &|_, format| {
+    gather_texts(rules, edits, stored, &|_, _, format| {
         matches!(format, Format::Script | Format::Lines | Format::Whole)
     });
 }
@@ -31,7 +31,7 @@ pub fn to_settings(rules: &Rules, edits: &mut Edits, stored: &Json, decision: &m
 /// Where no paths lead into the operator's new text as into the stored one, the edits in it become
 /// one text. That a JSON key is broken is no reason, since it would not be mended by lines.
 pub fn to_operators_texts(rules: &Rules, edits: &mut Edits, stored: &Json, sent: &Json) {
-    gather_texts(rules, edits, stored, &|path, format| {
+    gather_texts(rules, edits, stored, &|_, path, format| {
         let Some((mine, theirs)) = value_at(stored, path).zip(value_at(sent, path)) else {
             return false;
         };
@@ -45,15 +45,29 @@ pub fn to_operators_texts(rules: &Rules, edits: &mut Edits, stored: &Json, sent:
     });
 }
 
+/// The edits of a key become one text where its items are too large for the record, as the rows of
+/// a dashboard can be. The record can hold any text, as a difference from the stored one.
+pub fn to_record(rules: &Rules, edits: &mut Edits, document: &Json) {
+    split_texts(rules, edits, document);
+    gather_texts(rules, edits, document, &|edits, key, _| {
+        let is_large = |text: Json| text.text().len() > record::MAX_VALUE_BYTES / 2;
+        value_at(document, key).is_some_and(is_large)
+            && edits.below(key).all(|(_, it)| it.operators.held.is_some() && !it.flags.is_dormant)
+            && edits.below(key).any(|(path, edit)| record::is_oversized(path, edit))
+    });
+}
+
 /// A document that is kept whole becomes the editor's changes to the operator's, once both are known.
 /// So does a list of an earlier release, once `listKeys` has a key for it.
-pub fn split_texts(rules: &Rules, edits: &mut Edits, document: &Json) {
+fn split_texts(rules: &Rules, edits: &mut Edits, document: &Json) {
     let has_key = |path: &Path| rules.policy.list_keys.iter().any(|(list, _)| list.overlaps(path));
     let is_recognised = |path: &Path, edit: &Edit| {
         let (Change::Value(mine), Some(base)) = (&edit.change, edit.operators.value()) else {
             return false;
         };
-        edit.since.is_none()
+        // Trying a large text on every write would cost more than its paths are worth.
+        mine.text().len() <= record::MAX_VALUE_BYTES / 2
+            && edit.since.is_none()
             && !edit.change.is_any_object()
             && !rules.is_one_change(path, Some(base), Some(mine))
     };
@@ -81,7 +95,9 @@ fn split(rules: &Rules, edits: &mut Edits, path: &Path, document: &Json) -> Opti
     edited.set(path, Some(kept.clone()));
     let recorder = Recorder::new(rules, Edits::default(), &edited.finish(), &author, Doubt::NONE);
     let mut parts = recorder.record_part(path, theirs);
-    if parts.get(path).is_none_or(|part| part.change != Change::Value(kept)) {
+    if parts.get(path).is_none_or(|part| part.change != Change::Value(kept))
+        && !parts.iter().any(|(path, part)| record::is_oversized(path, part))
+    {
         for (_, part) in parts.iter_mut() {
             (part.operators.doubt, part.since) = (operators.doubt, since);
             // Nobody knows which of the parts a flag was about.
@@ -98,21 +114,24 @@ fn gather_texts(
     rules: &Rules,
     edits: &mut Edits,
     stored: &Json,
-    is_whole: &dyn Fn(&Path, Format) -> bool,
+    is_whole: &dyn Fn(&Edits, &Path, Format) -> bool,
 ) {
-    let inside = edits.paths().filter(|path| path.depth() > 1 && rules.schema.holds_texts);
+    let is_inside =
+        |(path, edit): &(&Path, &Edit)| path.depth() > 1 || edit.change.items().is_some();
+    let inside =
+        edits.iter().filter(|it| rules.schema.holds_texts && is_inside(it)).map(|(path, _)| path);
     let mut texts: Vec<Path> = inside.map(|path| path.ancestor(1)).collect();
     texts.dedup();
     for path in texts {
-        let is_chosen = rules.format(&path).is_some_and(|format| is_whole(&path, format));
+        let is_chosen = rules.format(&path).is_some_and(|format| is_whole(edits, &path, format));
         if let Some(text) = is_chosen.then(|| value_at(stored, &path)).flatten() {
             let below = edits.take_below(&path);
             let operators: OperatorValue =
                 merge::operators_version(rules, &path, Some(&text), &below);
-            edits.insert(
-                path,
-                Edit::new(Change::Value(text), operators.assumed(), below.last_author()),
-            );
+            let flags =
+                below.iter().fold(Flags::default(), |flags, (_, edit)| flags.or(edit.flags));
+            let edit = Edit::new(Change::Value(text), operators.assumed(), below.last_author());
+            edits.insert(path, Edit { flags: Flags { is_dormant: false, ..flags }, ..edit });
         }
     }
 }

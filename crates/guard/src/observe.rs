@@ -52,14 +52,17 @@ impl Observation<'_> {
         let has_moved = known.held.is_some()
             && !(is_assumed || doubt.is_assumed || is_editors)
             && !is_same(known.value(), held.value());
-        // An equal value keeps its recorded spelling.
+        // An equal value keeps its recorded spelling, but the next merge of a text needs every byte.
+        let is_base = matches!(self.placement, Placement::Merged(_))
+            && held.value().is_some_and(Json::is_string);
         let is_known = |known: &Held| {
             *known == held
                 || (known.value().is_some()
                     && held.value().is_some()
                     && is_same(known.value(), held.value()))
         };
-        let held = known.held.clone().filter(is_known).unwrap_or(held.clone());
+        let held =
+            known.held.clone().filter(|known| !is_base && is_known(known)).unwrap_or(held.clone());
         edit.operators = OperatorValue::new(held, doubt);
         has_moved
     }

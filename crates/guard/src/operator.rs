@@ -101,7 +101,7 @@ impl Reconciler<'_> {
         decision.events.extend(interventions.events);
         decision.tell_pins(placeless_pins);
         decision.tell_pins(unmet_pins(context, sent));
-        adapt::split_texts(rules, &mut draft.edits, &draft.document);
+        adapt::to_record(rules, &mut draft.edits, &draft.document);
         draft
     }
 
@@ -124,7 +124,7 @@ impl Reconciler<'_> {
         decision.tell_pins(self.enforce_pins(&mut document));
         decision.tell_pins(unmet_pins(context, sent));
         texts::close(rules, &mut document, stored);
-        adapt::split_texts(rules, &mut edits, &document);
+        adapt::to_record(rules, &mut edits, &document);
 
         let [stored, sent] = [stored, sent].map(|document| pins::applied(rules, document));
         let mut tried = context.differences(&stored, &sent);

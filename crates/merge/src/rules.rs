@@ -103,7 +103,10 @@ impl Rules<'_> {
 
     /// Whether a key's text has changed in a way that no path inside it could name.
     pub fn is_one_change(&self, path: &[Step], old: Option<&Json>, new: Option<&Json>) -> bool {
+        // A hotfix is often given a comment, and could never end as a part of the whole text.
+        let names_hotfix = |it: &Pattern| matches!((it.globs(), path), ([key, _, ..], [name]) if *name == *key.as_str());
         self.format(path).zip(new).is_some_and(|(format, new)| format.is_one_change(old, new))
+            && !self.policy.until_upgrade.iter().any(names_hotfix)
     }
 
     /// `value` as it stands at `path`: an embedded document where one belongs.

@@ -32,23 +32,28 @@ pub fn is_merged_as_text(rules: &Rules, path: &Path, base: Option<&Json>, mine: 
     if !versions().all(formats::is_text) {
         return false;
     }
-    let (texts, is_key) = (|| versions().filter_map(Json::as_str), rules.format(path).is_some());
-    match rules.format_of_text(path) {
+    let (texts, format) = (|| versions().filter_map(Json::as_str), rules.format_of_text(path));
+    let is_key = rules.format(path).is_some();
+    let has_parts = || match format {
+        _ if texts().any(|text| recognise::is_made_of_lines(&text)) => true,
+        Format::Json | Format::Yaml => versions().all(|it| parses(&format.embed(it))),
+        _ => versions().all(|it| format.is_json(it)),
+    };
+    let is_within_limits = || {
+        texts().all(|text| lines::is_within_limits(&text))
+            && !(is_key && versions().any(|it| format.is_past_limits(it)))
+    };
+    match format {
         Format::Whole => false,
         Format::Lines => true,
-        // Paths enter a key that can be read, so one edit holds it only if it is too large for them.
-        Format::Json => !is_key,
-        Format::Yaml if !is_key => true,
-        Format::Yaml => {
-            // YAML that was shipped empty has no fields to compare the editor's with.
-            versions().any(formats::needs_lines) || base.is_some_and(formats::is_blank_yaml)
-        }
-        format @ (Format::Unstated | Format::Script) => {
+        // YAML that was shipped empty has no fields to compare the editor's with.
+        Format::Yaml if base.is_some_and(formats::is_blank_yaml) => true,
+        Format::Json | Format::Yaml => has_parts() && is_within_limits(),
+        Format::Unstated | Format::Script => {
             rules.text_levels > 0
-                && texts().any(|text| recognise::is_made_of_lines(&text))
-                && texts()
-                    .all(|text| lines::is_within_limits(&text) && !recognise::is_encoded(&text))
-                && !(is_key && versions().all(|it| format.is_json(it)))
+                && has_parts()
+                && is_within_limits()
+                && !texts().any(|text| recognise::is_encoded(&text))
         }
     }
 }

@@ -10,7 +10,7 @@ use merge::{
 use super::text_diff;
 
 /// A larger value is recorded by path alone: every request for the object carries the record twice.
-const MAX_VALUE_BYTES: usize = 32 * 1024;
+pub const MAX_VALUE_BYTES: usize = 32 * 1024;
 
 /// `{required change operators author}`. Each part is a run of `,"name":value`.
 #[derive(Clone, Default)]
@@ -104,6 +104,11 @@ impl Entry {
     }
 }
 
+/// Whether the edits of a list's items are too large for an entry, which would keep the list whole.
+pub fn is_oversized(path: &Path, edit: &Edit) -> bool {
+    edit.change.items().is_some() && change(path, &edit.change).is_none()
+}
+
 fn change(path: &Path, change: &Change) -> Option<String> {
     let items = match change {
         Change::Stored | Change::Removed => return None,
@@ -147,8 +152,11 @@ fn operators_diff(
 }
 
 fn value(path: &Path, name: &str, binary_flag: &str, value: &Json) -> Option<String> {
-    let mut text = (path.depth() > 0 && value.text().len() <= MAX_VALUE_BYTES).then(String::new)?;
-    field(&mut text, name, &value.compact());
+    // Indentation can be most of a value, and is not recorded.
+    let compact =
+        (path.depth() > 0 && value.text().len() <= 4 * MAX_VALUE_BYTES).then(|| value.compact())?;
+    let mut text = (compact.len() <= MAX_VALUE_BYTES).then(String::new)?;
+    field(&mut text, name, &compact);
     flag(&mut text, binary_flag, value.is_bytes());
     Some(text)
 }

@@ -11,6 +11,7 @@ mod text_diff;
 use json::Json;
 use merge::Edits;
 
+pub(crate) use self::entry::{MAX_VALUE_BYTES, is_oversized};
 pub use self::{
     fit::{Fitted, Room},
     text_diff::digest,

@@ -36,7 +36,7 @@ impl Repairer<'_> {
 
         // The API server would take a removed name back from its older spelling.
         let [name, alias] = ["serviceAccountName", "serviceAccount"].map(|field| pod.child(field));
-        if self.is_built_in() && self.is_held(&name) {
+        if self.is_built_in() && self.is_held(&name) && self.merged(&alias).is_some() {
             let name = self.merged(&name);
             self.set(&alias, name);
         }

@@ -61,7 +61,7 @@ impl Repairer<'_> {
         {
             member.is_container().then(|| self.visit(&path.child(step)));
         }
-        if self.is_never_stored(path, &part) && self.is_built_in() {
+        if self.is_never_stored(path, &part) && self.is_built_in() && self.is_held(path) {
             self.set(path, None);
         } else if part.is_object() {
             self.keep_ties(path);

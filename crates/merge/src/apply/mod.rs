@@ -6,8 +6,7 @@ use json::{Json, Map, Set};
 
 use crate::{
     edits::{Change, Edit, Edits, Flags, ItemEdits},
-    follow,
-    formats::{self, Format},
+    follow, formats,
     lists::{self, Identity, Names, Pairing, Replay, arguments},
     path::{Path, Step},
     rules::Rules,
@@ -153,11 +152,7 @@ impl Applier<'_> {
         let Some(versions @ [base, ..]) = base.map(|base| [base, &kept, theirs]) else {
             return (followed(kept), Placement::InPlace);
         };
-        let has_become_lines =
-            || rules.format(path) == Some(Format::Yaml) && formats::needs_lines(theirs);
-        if versions.into_iter().all(formats::is_text)
-            && (texts::is_merged_as_text(rules, path, Some(base), &kept) || has_become_lines())
-        {
+        if formats::is_text(theirs) && texts::is_merged_as_text(rules, path, Some(base), &kept) {
             return match texts::merge(rules, path, versions) {
                 Ok(it) => merged(it.text, it.operators, it.findings),
                 Err(obstacle) => (Some(kept), Placement::Unmerged(obstacle)),

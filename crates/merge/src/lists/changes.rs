@@ -1,6 +1,6 @@
 //! `edits + (list → edited list) → edits`, for items that no path names.
 
-use json::{Json, Set};
+use json::{Json, Map, Set};
 
 use super::{Identity, Pairing, arguments, out_of_order};
 use crate::{edits::ItemEdits, path::Step, rules::Rules};
@@ -45,9 +45,7 @@ impl ItemEdits {
         let [old, new, theirs] =
             if are_arguments { arguments::units(versions) } else { versions.map(<[Json]>::to_vec) };
         let meanings = |items: &[Json]| Set::from_iter(items.iter().map(|it| identity.meaning(it)));
-        if meanings(&old).len() < old.len() || meanings(&new).len() < new.len() {
-            return None;
-        }
+        let twins = unchanged_twins(identity, &old, &new)?;
 
         // Edits that were made for another program end when somebody edits the present one.
         let earlier = if self.made_for.is_some() { &Self::default() } else { self };
@@ -83,6 +81,9 @@ impl ItemEdits {
             && out_of_order(&Pairing::of(identity, &theirs, &new).origins()).is_empty()
         {
             next.moved.clear();
+        }
+        if next.moved.iter().any(|item| twins.contains(&identity.meaning(item))) {
+            return None;
         }
         let objects = next.added.iter().filter(|item| item.is_object()).count();
         (objects <= MAX_ADDED_OBJECTS).then_some(next)
@@ -169,4 +170,14 @@ impl ItemEdits {
         }
         unshipped
     }
+}
+
+/// The items that a list has several times. `None` if their number has changed, since no edit could
+/// say which of them it is about.
+fn unchanged_twins(identity: &Identity, old: &[Json], new: &[Json]) -> Option<Set<String>> {
+    let mut counts = Map::<String, (usize, usize)>::default();
+    old.iter().for_each(|item| counts.entry(identity.meaning(item)).or_default().0 += 1);
+    new.iter().for_each(|item| counts.entry(identity.meaning(item)).or_default().1 += 1);
+    let twins = counts.into_iter().filter(|(_, (before, after))| *before.max(after) > 1);
+    twins.map(|(meaning, (before, after))| (before == after).then_some(meaning)).collect()
 }

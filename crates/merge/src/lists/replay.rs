@@ -135,6 +135,13 @@ pub fn replay(rules: &Rules, path: &Path, edits: &ItemEdits, lists: &Replay) -> 
             });
     }
 
+    // Where the operator now has a removed item twice, nobody knows which of the two is new.
+    let removed = Set::from_iter(edits.removed.iter().map(|item| identity.meaning(item)));
+    let mut arrived =
+        theirs.iter().enumerate().filter(|(at, _)| !removed.is_empty() && is_new(*at));
+    replayer.findings.flags.has_conflict |=
+        arrived.any(|(_, item)| removed.contains(&identity.meaning(item)));
+
     let Replayer { items, operators, extra, mut findings, .. } = replayer;
     let in_their_order: Vec<Json> = items.iter().flatten().cloned().collect();
     let is_last =
