@@ -18,6 +18,9 @@ use crate::{
     three_way::{Findings, ThreeWay},
 };
 
+/// The three versions of a text, in one syntax that it may have.
+type Reading = (Format, [Json; 3]);
+
 pub struct MergedText {
     pub text: Json,
     /// The operator's text, without those of the editor's changes that it only carries.
@@ -68,25 +71,54 @@ pub fn merge(rules: &Rules, path: &Path, versions: [&Json; 3]) -> Result<MergedT
     }
     let readings = [Format::Json, Format::Yaml].into_iter().filter(|&it| format.may_be(it));
     let readings = Vec::from_iter(readings.map(|it| (it, versions.map(|text| it.embed(text)))));
-    let structured = readings.iter().find(|(syntax, documents @ [base, mine, _])| {
-        documents.iter().all(Json::is_container)
-            && (*syntax == format || (syntax.has_same_comments(base, mine) && !is_script(mine)))
-    });
-    let by_fields = structured.and_then(|(syntax, documents)| by_fields(rules, *syntax, documents));
-    let MergedText { text, operators, findings } = match by_fields {
-        Some(merged) => merged,
-        None => {
-            let mut merged = by_lines(path, versions, &readings)?;
-            merged.findings.flags.has_conflict |= structured.is_some();
-            merged
+    let by_lines = by_lines(path, versions, &readings);
+    let MergedText { text, operators, findings } = match structure(format, &readings) {
+        // A base that was worked out from the record can differ from the operator's in spelling.
+        None if !by_lines.as_ref().is_ok_and(|it| it.findings.lines.is_empty())
+            && base == theirs =>
+        {
+            MergedText {
+                text: mine.clone(),
+                operators: theirs.clone(),
+                findings: Findings::default(),
+            }
         }
+        None => by_lines?,
+        Some((syntax, documents)) => match by_fields(rules, *syntax, documents) {
+            Some(merged) => with_layout(*syntax, merged, by_lines.ok()),
+            None => {
+                let mut merged = by_lines?;
+                merged.findings.flags.has_conflict = true;
+                merged
+            }
+        },
     };
+    let carries_edits = findings.carries_edits || text.is_spelled_like(theirs);
     let [text, operators] = [text, operators].map(|it| rules.embed(path, &it.cursor().to_json()));
-    Ok(MergedText { text, operators, findings })
+    Ok(MergedText { text, operators, findings: Findings { carries_edits, ..findings } })
 }
 
-fn is_script(text: &Json) -> bool {
-    text.as_str().is_some_and(|text| recognise::is_script(&text))
+/// The reading in which every version has fields, and the editor has changed nothing but those.
+fn structure(format: Format, readings: &[Reading]) -> Option<&Reading> {
+    let is_script = |text: &Json| text.as_str().is_some_and(|text| recognise::is_script(&text));
+    // Almost any JSON with a slip in it is still YAML, in which mending it would be no change.
+    let mut same_syntax =
+        readings.iter().take_while(|(_, [base, mine, _])| parses(base) == parses(mine));
+    same_syntax.find(|(syntax, documents @ [base, mine, _])| {
+        documents.iter().all(Json::is_container)
+            && (*syntax == format || (syntax.has_same_comments(base, mine) && !is_script(mine)))
+    })
+}
+
+/// The merge of lines where it means the same, since only that keeps the editor's order and layout.
+fn with_layout(syntax: Format, by_fields: MergedText, by_lines: Option<MergedText>) -> MergedText {
+    let is_plain = |it: &Findings| !it.carries_edits && it.flags == Flags::default();
+    let agrees = |by_lines: &MergedText| {
+        is_plain(&by_fields.findings)
+            && is_plain(&by_lines.findings)
+            && syntax.embed(&by_lines.text) == by_fields.text
+    };
+    by_lines.filter(agrees).unwrap_or(by_fields)
 }
 
 /// `None` where a change has no place in the result. No entry could remember it while it lay dormant.
@@ -106,7 +138,7 @@ fn by_fields(rules: &Rules, syntax: Format, documents: &[Json; 3]) -> Option<Mer
 fn by_lines(
     path: &Path,
     versions: [&Json; 3],
-    readings: &[(Format, [Json; 3])],
+    readings: &[Reading],
 ) -> Result<MergedText, Obstacle> {
     let texts = versions.map(|text| text.as_str().unwrap_or_default());
     let is_indivisible = path.last().is_some_and(|name| recognise::names_script(name.text()))
@@ -120,7 +152,7 @@ fn by_lines(
         Unmerged::PastLimits => Obstacle::PastLimits,
     })?;
     let [text, operators] = [&merged.text, &merged.operators].map(|it| Json::string(it));
-    let is_broken = |(syntax, [_, mine, theirs]): &(Format, [Json; 3])| {
+    let is_broken = |(syntax, [_, mine, theirs]): &Reading| {
         parses(mine) && parses(theirs) && !parses(&syntax.embed(&text))
     };
     if readings.iter().any(is_broken) {

@@ -1,6 +1,6 @@
 //! Undoing edits in a document: for `release`, and to work out the operator's version of a part.
 
-use json::{Json, Map};
+use json::{Json, Map, Set};
 
 use crate::{
     edits::{Doubt, Edit, Edits, OperatorValue},
@@ -104,7 +104,8 @@ impl Undoer<'_> {
             return true;
         }
         let is_gone = value.items().is_some_and(<[_]>::is_empty) && self.rules.schema.is_normalised;
-        self.tree.set(path, (!is_gone).then(|| value.clone()))
+        let shown = self.tree.get(path).filter(|_| self.rules.schema.holds_texts);
+        self.tree.set(path, (!is_gone).then(|| laid_out_like(value, shown.as_ref())))
     }
 
     /// The outermost part that the operator lacks goes whole, or half of a key would stay.
@@ -140,4 +141,38 @@ impl Undoer<'_> {
         let empty = path.get(depth).map(empty_parent);
         empty.is_some_and(|empty| self.rules.schema.vanishes_when_empty(path.prefix(depth), &empty))
     }
+}
+
+/// `value`, made of the parts of `shown` where those say the same. The record holds no layout, and a
+/// list that is written anew from it would differ from the operator's text in every line.
+fn laid_out_like(value: &Json, shown: Option<&Json>) -> Json {
+    // A key's own text has its layout.
+    let is_text = value.is_string() && value.is_container();
+    let Some(shown) = shown.filter(|_| !is_text) else { return value.clone() };
+    let mut result = shown.clone();
+    if value == shown {
+        return result;
+    }
+    if let Some((items, shown)) = value.items().zip(shown.items()) {
+        let wanted: Set<String> = items.iter().map(Json::canonical).collect();
+        let equal: Map<String, &Json> = shown.iter().map(|it| (it.canonical(), it)).collect();
+        let mut changed = shown.iter().filter(|it| !wanted.contains(&it.canonical()));
+        let counterpart =
+            |item: &Json| equal.get(&item.canonical()).copied().or_else(|| changed.next());
+        let counterparts = items.iter().map(counterpart);
+        result.set_items(
+            items
+                .iter()
+                .zip(counterparts)
+                .map(|(item, shown)| laid_out_like(item, shown))
+                .collect(),
+        );
+    } else if value.is_object() && shown.is_object() {
+        for (name, field, shown) in value.paired_fields(shown).filter(|(_, a, b)| a != b) {
+            result.set_field(name, field.map(|field| laid_out_like(field, shown)));
+        }
+    } else {
+        result = value.clone();
+    }
+    result
 }

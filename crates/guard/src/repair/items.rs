@@ -36,8 +36,8 @@ impl Repairer<'_> {
 
         // The API server would take a removed name back from its older spelling.
         let [name, alias] = ["serviceAccountName", "serviceAccount"].map(|field| pod.child(field));
-        if self.is_built_in() && self.is_held(&name) && self.merged(&alias).is_some() {
-            let name = self.merged(&name);
+        if self.is_built_in() && self.is_held(&name) {
+            let name = self.merged(&name).filter(|_| self.stored(&alias).is_some());
             self.set(&alias, name);
         }
     }

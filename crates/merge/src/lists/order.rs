@@ -3,7 +3,8 @@
 use json::Json;
 
 /// Puts each item that `is_editors` after the one that it follows in the stored list, or failing
-/// that, after the nearest one before it. One that followed only items which are gone goes last.
+/// that, after the new one in its place or the nearest one before it. One that followed only items
+/// which are gone goes last.
 /// `stored` has the position in `items` of each stored item.
 pub fn interleave(
     items: &[Json],
@@ -14,6 +15,8 @@ pub fn interleave(
     let first_rank = |at| if is_editors(at) { (usize::MAX, usize::MAX) } else { (2 * at + 1, 0) };
     let mut ranked: Vec<_> =
         items.iter().enumerate().map(|(at, it)| (first_rank(at), it)).collect();
+    let known: json::Set<usize> = stored.iter().flatten().copied().collect();
+    let is_new = |at: usize| at < items.len() && !known.contains(&at) && !is_editors(at);
     let mut rank = 0;
     for (order, &position) in stored.iter().enumerate() {
         match position {
@@ -21,6 +24,7 @@ pub fn interleave(
                 ranked.get_mut(at).into_iter().for_each(|it| it.0 = (rank, order))
             }
             Some(at) => rank = 2 * at + 2,
+            None if is_new(rank / 2) => rank += 2,
             None if rank == 0 => rank = usize::MAX,
             None => {}
         }

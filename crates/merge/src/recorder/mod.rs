@@ -12,6 +12,7 @@ use crate::{
     lists::{self, arguments},
     path::{Path, Step},
     rules::Rules,
+    schema::Schema,
     undo,
     walker::{Held, Walker, value_at},
 };
@@ -82,9 +83,7 @@ impl<'a> Recorder<'a> {
         targets.dedup();
         targets.into_iter().for_each(|path| self.record(path, &mut base));
         reserved.into_iter().for_each(|path| self.hold_parent(path, &mut base));
-        changed.retain(|path| {
-            !rules.is_pinned(path) && !self.is_no_edit(path, base.held(path).value())
-        });
+        changed.retain(|path| !rules.is_pinned(path) && !self.is_no_edit(path, &base.held(path)));
         self.end_superseded(stored);
         Recorded { edits: self.finish(), changed }
     }
@@ -121,9 +120,17 @@ impl<'a> Recorder<'a> {
         covering.map_or(change, |(path, _)| path).clone()
     }
 
-    fn is_no_edit(&mut self, path: &Path, old: Option<&Json>) -> bool {
+    fn is_no_edit(&mut self, path: &Path, old: &Held) -> bool {
         let (new, parent) = (self.edited.get(path), self.edited.get(&path.parent()));
-        self.rules.schema.is_no_edit(path, [old, new.as_ref()], parent.as_ref())
+        // A stored part has its defaults already, unless its `type` decides which those are.
+        let has_type = path.last().is_some_and(|it| it != "type")
+            && parent.as_ref().is_some_and(|it| it.get("type").is_some());
+        let is_filled_in = has_type || old.lacked_depth().is_some_and(|it| it < path.depth());
+        let schema = Schema {
+            is_normalised: self.rules.schema.is_normalised && is_filled_in,
+            ..*self.rules.schema
+        };
+        schema.is_no_edit(path, [old.value(), new.as_ref()], parent.as_ref())
     }
 
     fn record(&mut self, path: Path, base: &mut Base) {
@@ -138,7 +145,7 @@ impl<'a> Recorder<'a> {
             gather::gather_items(self.rules, &mut self.edits, &path, list);
         }
         let replaced = self.edits.take_below(&path);
-        if replaced.is_empty() && self.is_no_edit(&path, before.value()) {
+        if replaced.is_empty() && self.is_no_edit(&path, &before) {
             return;
         }
         let earlier = replaced.get(&path);

@@ -5,7 +5,7 @@ use json::{Map, Set};
 use super::align::{Key, Level, UnitRow, is_one_addition, repeated};
 use super::outline::Unit;
 use super::rows::{Column, Row};
-use super::syntax::{first_word, has_letters};
+use super::syntax::{Fence, first_word, has_letters, is_branch, opens};
 
 /// A row, and which of the two resulting texts it is for.
 #[derive(Clone, Copy)]
@@ -133,7 +133,7 @@ fn join<'a>(level: &Level<'a>, places: &mut [Place<'a>], key: Key<'_, 'a>, joins
         };
         let Ok([old, new]) = places.get_disjoint_mut([home, at]) else { continue };
         let is_one =
-            |sent| joins_additions && level.is_distinct(stored) && is_one_addition(stored, sent);
+            |sent| joins_additions && level.is_distinct(stored) && is_one_anywhere(stored, sent);
         if new.role == Role::Both
             && old.row.stored.or(old.row.sent.and(new.row.sent)).is_none()
             && (old.row.base.is_some() || old.row.sent.is_some_and(is_one))
@@ -142,6 +142,16 @@ fn join<'a>(level: &Level<'a>, places: &mut [Place<'a>], key: Key<'_, 'a>, joins
             (*old, *new) =
                 (Place { row, role: Role::Operators }, Place { row, role: Role::Stored });
         }
+    }
+}
+
+/// Whether additions at two places are one unit. An `else` belongs to its own `if`, and one
+/// condition may guard any number of things.
+fn is_one_anywhere(stored: &Unit, sent: &Unit) -> bool {
+    match opens(stored.code) {
+        _ if is_branch(stored.code) => false,
+        Some(Fence::Keyword) => stored.text == sent.text,
+        _ => is_one_addition(stored, sent),
     }
 }
 

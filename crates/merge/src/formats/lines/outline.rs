@@ -202,7 +202,13 @@ impl<'a> Outline<'a> {
                 _ => branches.push(vec![unit]),
             }
         }
-        branches.into_iter().map(|parts| self.open_block(parts)).collect()
+        // As between any two blocks, a blank line between branches belongs to neither.
+        let with_blanks = |mut parts: Vec<Unit<'o>>| {
+            let filled = parts.iter().rposition(|unit| !unit.text.is_empty()).unwrap_or(0);
+            let blanks = parts.split_off(filled + 1);
+            std::iter::once(self.open_block(parts)).chain(blanks)
+        };
+        branches.into_iter().flat_map(with_blanks).collect()
     }
 
     fn open_block<'o>(&'o self, parts: Vec<Unit<'o>>) -> Unit<'o> {
