@@ -12,6 +12,7 @@ valid:
   - {labels: {required: [{key: a, namespaces: ["prod-*"], mustMatch: true, from: [{namespaceAnnotation: a.io/b}, {ownerLabel: c}, namespace]}, a]}}
   - {labels: {required: [a], constrained: [{key: a, namespaces: [dev], from: [owner]}]}}
   - {prerequisites: [{references: [persistentVolumeClaims, priorityClasses, configMapKeys, secretKeys], ignore: ["*-tls"]}]}
+  - {objects: [{apiVersion: helm.cattle.io/v1, kind: HelmChart, name: a, formats: {spec/valuesContent: yaml, "spec/*/args": whole}}]}
   - {configMaps: [{name: a, formats: {"*.conf": lines, b: null}, untilUpgrade: ["*/image"], listKeys: {a/clusters: id, a/b: null}}]}
   - {objects: [{apiVersion: apps/v1, kind: Deployment, name: a, fields: [spec, metadata/labels], pins: {spec/replicas: 2}}, {apiVersion: v1, kind: Service, name: a}]}
 invalid:
@@ -44,7 +45,7 @@ invalid:
   - {settings: {objects: [{apiVersion: apps/v1, kind: deployments, name: a}]}, says: 'objects[0].kind: "deployments" is not a valid kind'}
   - {settings: {objects: [{apiVersion: apps/v1, kind: "*", name: a}]}, says: "objects[0].kind: cannot be a glob; give each kind an entry"}
   - {settings: {objects: [{apiVersion: v1, kind: Service, name: a, field: [spec]}]}, says: 'objects[0].field: unknown key; did you mean "fields"?'}
-  - {settings: {objects: [{apiVersion: v1, kind: Service, name: a, formats: {a: yaml}}]}, says: "objects[0].formats: unknown key"}
+  - {settings: {objects: [{apiVersion: v1, kind: Service, name: a, formats: {"a~": yaml}}]}, says: "objects[0].formats.a~: "}
   - {settings: {objects: [{apiVersion: v1, kind: Service, name: a, fields: []}]}, says: "objects[0].fields: is empty"}
   - {settings: {objects: [{apiVersion: v1, kind: Service, name: a, fields: [metadata]}]}, says: "objects[0].fields[0]: names a part of metadata that is never kept; name metadata/labels or metadata/annotations"}
   - {settings: {objects: [{apiVersion: v1, kind: Service, name: a, untilUpgrade: [spec/a~b]}]}, says: 'objects[0].untilUpgrade[0]: the path "spec/a~b" has a stray ~'}

@@ -85,7 +85,7 @@ configMap:
       pins: {keys: path, values: pinned}
     formats:
       keys: {good: [Corefile, "*.yaml", "*", a_b], odd: ["", a/b, a b]}
-      values: {good: [json, yaml, lines, whole], odd: [YAML, ini]}
+      values: &format {good: [json, yaml, lines, whole], odd: [YAML, ini]}
 object:
   required:
     apiVersion:
@@ -93,7 +93,7 @@ object:
       odd: [apps, v2, apps/v1beta2, apps/1, apps/v1.0, a..b/v1, -a/v1, apps/v1-, /v1, apps/, a/b/c, "apps/*", Apps/v1, rbac.authorization.k8s.io/v1, admissionregistration.k8s.io/v1]
     kind: {good: [Deployment, Service, Widget], odd: [Secret, ConfigMap, deployment, "Deploy*", A b, 7up, -A]}
     name: nameGlob
-  optional: {<<: *guard, fields: "pathPattern[]"}
+  optional: {<<: *guard, fields: "pathPattern[]", formats: {keys: pathPattern, values: *format}}
 
 labels:
   optional:

@@ -9,7 +9,7 @@ use std::collections::{BTreeMap, BTreeSet};
 use fastrand::Rng;
 use model::{Change, Config, Setting, Syntax};
 
-use crate::{Key, seeds};
+use crate::{Home, Key, seeds};
 
 /// A section's first name, a setting's name, and which of the setting's values. The section's own
 /// name is the value of a setting without a name.
@@ -78,13 +78,17 @@ struct History {
 
 impl History {
     fn new(seed: u64, more_sections: usize) -> Self {
+        Self::at(Home::StatedKey("lines"), seed, more_sections)
+    }
+
+    fn at(home: Home, seed: u64, more_sections: usize) -> Self {
         let mut rng = Rng::with_seed(seed);
         let syntax = rng.choice([Syntax::Braces, Syntax::Sections, Syntax::Indented]).unwrap();
         let mut release = Config::new(&mut rng);
         for n in 0..more_sections {
             release.apply(&Change::AddSection { before: None, section: format!("section-{n}") });
         }
-        let key = Key::new("lines", seed, &release.text(syntax));
+        let key = Key::new(home, seed, &release.text(syntax));
         let written = words(&release).into_iter().collect();
         Self {
             rng,
@@ -100,6 +104,10 @@ impl History {
             conflicts: 0,
             edits_blocks: false,
         }
+    }
+
+    fn path(&self) -> &str {
+        if self.key.section == "data" { "/config" } else { "/spec/config" }
     }
 
     fn stored(&self) -> Config {
@@ -126,7 +134,12 @@ impl History {
         let text = self.saved(&edited);
         let told = self.key.edit(&text);
         let is_recorded = !self.key.entries().is_empty();
-        assert_eq!(told.contains("now keeps /config"), is_recorded, "{}", self.key.log);
+        assert_eq!(
+            told.contains(&format!("now keeps {}", self.path())),
+            is_recorded,
+            "{}",
+            self.key.log
+        );
     }
 
     /// The sections that clearly have a new name. Notes those that are mistakable.
@@ -187,7 +200,7 @@ impl History {
         let both_removed =
             upgrades.iter().filter(|(place, word)| word.is_none() && !before.contains_key(place));
         self.blurred.extend(both_removed.map(|(place, _)| place.0.clone()));
-        if told.contains("has a conflict in /config (line") {
+        if told.contains(&format!("has a conflict in {} (line", self.path())) {
             self.conflicts += 1;
             assert_eq!(self.key.entries()[0]["conflict"], true, "{log}");
             let is_contested = |(section, name, _): &Place| {
@@ -270,6 +283,14 @@ fn an_operator_that_makes_sure_of_its_line_meets_the_same_text_each_time() {
             let reads_first = history.rng.bool();
             history.upgrade(reads_first);
         }
+    }
+}
+
+#[test]
+fn that_holds_with_no_format_in_a_key_and_in_a_field() {
+    for (seed, home) in seeds().zip([Home::Key, Home::Field].into_iter().cycle()) {
+        let history = History { edits_blocks: seed % 4 < 2, ..History::at(home, seed, 0) };
+        history.play(Rng::bool);
     }
 }
 

@@ -1,4 +1,4 @@
-//! Seeded histories of one ConfigMap key that has a format, through the native policy.
+//! Seeded histories of one text, in a ConfigMap or in a custom resource, through the native policy.
 //!
 //! `HISTORIES=100000 cargo test --test format_histories` runs more of them.
 #![cfg(test)]
@@ -17,26 +17,56 @@ fn seeds() -> Range<u64> {
     0..std::env::var("HISTORIES").map_or(200, |count| count.parse().unwrap())
 }
 
-/// Holds the ConfigMap, and checks on every write what must be true of all of them. Each kind of
+/// Where a text lies, and whether the settings give its format.
+#[derive(Clone, Copy, Debug)]
+enum Home {
+    StatedKey(&'static str),
+    Key,
+    Field,
+}
+
+/// Holds the object, and checks on every write what must be true of all of them. Each kind of
 /// write returns its warnings.
 struct Key {
     settings: Value,
+    /// The object without the text or a record.
+    empty: Value,
+    section: &'static str,
     stored: Value,
     /// Each write so far, for a failure's message.
     log: String,
 }
 
 impl Key {
-    fn new(format: &str, seed: u64, shipped: &str) -> Self {
-        Self {
-            settings: json!({"configMaps": [{"name": "demo", "formats": {"config": format}}]}),
-            stored: json!({"data": {"config": shipped}}),
-            log: format!("seed {seed}\nshipped: {shipped:?}\n"),
-        }
+    fn new(home: Home, seed: u64, shipped: &str) -> Self {
+        let widget = json!({"apiVersion": "example.com/v1", "kind": "Widget"});
+        let (settings, empty, section) = match home {
+            Home::StatedKey(format) => (
+                json!({"configMaps": [{"name": "demo", "formats": {"config": format}}]}),
+                json!({}),
+                "data",
+            ),
+            Home::Key => (json!({"configMaps": [{"name": "demo"}]}), json!({}), "data"),
+            Home::Field => (
+                json!({"objects": [{"apiVersion": "example.com/v1", "kind": "Widget", "name": "demo"}]}),
+                widget,
+                "spec",
+            ),
+        };
+        let log = format!("seed {seed} in {home:?}\nshipped: {shipped:?}\n");
+        let mut key = Self { settings, stored: empty.clone(), empty, section, log };
+        key.stored = key.stored_with(shipped);
+        key
     }
 
     fn text(&self) -> &str {
-        self.stored["data"]["config"].as_str().unwrap()
+        self.stored[self.section]["config"].as_str().unwrap()
+    }
+
+    fn is_flagged(&self) -> bool {
+        let has_flag =
+            |entry: &Value| ["conflict", "moved", "dormant"].iter().any(|it| entry[it] == true);
+        self.entries().iter().any(has_flag)
     }
 
     fn entries(&self) -> Vec<Value> {
@@ -59,7 +89,9 @@ impl Key {
 
     /// The write of an operator that knows only its own text.
     fn replace(&mut self, text: &str) -> String {
-        self.reconcile(|_| json!({"data": {"config": text}}))
+        let mut sent = self.empty.clone();
+        sent[self.section]["config"] = text.into();
+        self.reconcile(|_| sent.clone())
     }
 
     /// The write of an operator that has read the object, and so sends the record back.
@@ -69,7 +101,7 @@ impl Key {
 
     fn stored_with(&self, text: &str) -> Value {
         let mut sent = self.stored.clone();
-        sent["data"]["config"] = text.into();
+        sent[self.section]["config"] = text.into();
         sent
     }
 
@@ -85,9 +117,9 @@ impl Key {
     fn write(&mut self, sent: &Value, user: &str) -> String {
         let response = respond(&self.settings, &self.stored, sent, user);
         let result = response.get("mutated_object").unwrap_or(sent);
-        self.log += &format!("{user}: {}\n", sent["data"]["config"]);
-        if result["data"] != sent["data"] {
-            self.log += &format!("stored: {}\n", result["data"]["config"]);
+        self.log += &format!("{user}: {}\n", sent[self.section]["config"]);
+        if result[self.section] != sent[self.section] {
+            self.log += &format!("stored: {}\n", result[self.section]["config"]);
         }
         assert_eq!(response["accepted"], true, "{response}\n{}", self.log);
         for mutates in [true, false] {

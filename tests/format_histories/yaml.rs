@@ -7,7 +7,32 @@ use documents::{Value as Document, libyaml};
 use fastrand::Rng;
 use yaml_serde::Value as Yaml;
 
-use crate::{Key, seeds};
+use crate::{Home, Key, seeds};
+
+const STATED: Home = Home::StatedKey("yaml");
+
+/// libyaml reads `on` as `'on'`, where the policy keeps the two apart for the readers that do not.
+fn meaning(text: &str) -> Yaml {
+    let words = text.split_inclusive([' ', '\r', '\n', ',', '[', ']', '}']);
+    let is_on = |word: &str| word.trim_end_matches([' ', '\r', '\n', ',', ']', '}']) == "on";
+    libyaml(&String::from_iter(
+        words.map(|word| if is_on(word) { format!("plain-{word}") } else { word.to_owned() }),
+    ))
+}
+
+/// What a program writes that has decoded `document` as YAML 1.1.
+fn reencoded(document: &Document) -> String {
+    let mut resolve = |spellings: &[&'static str]| match spellings[0] {
+        "on" => "true",
+        "0644" => "420",
+        spelling => spelling,
+    };
+    // This writer would leave the string `on` without its quotes.
+    yaml_serde::to_string(&libyaml(&document.flow(&mut resolve, ", ")))
+        .unwrap()
+        .replace(": on\n", ": 'on'\n")
+        .replace("- on\n", "- 'on'\n")
+}
 
 struct History {
     rng: Rng,
@@ -15,10 +40,17 @@ struct History {
 }
 
 impl History {
-    fn new(seed: u64) -> (Self, Document) {
+    fn new(home: Home, seed: u64) -> (Self, Document) {
         let mut rng = Rng::with_seed(seed);
         let shipped = Document::mapping(&mut rng, 3);
-        let key = Key::new("yaml", seed, &shipped.written(&mut rng));
+        let mut text = shipped.written(&mut rng);
+        // An edit that makes YAML of a key's JSON object is denied.
+        if matches!(home, Home::Key)
+            && text.trim_start_matches('\u{feff}').parse::<serde_json::Value>().is_ok()
+        {
+            text += "\n# No JSON.\n";
+        }
+        let key = Key::new(home, seed, &text);
         (Self { rng, key }, shipped)
     }
 
@@ -40,7 +72,7 @@ impl History {
     }
 
     fn meaning(&self) -> Yaml {
-        libyaml(self.key.text())
+        meaning(self.key.text())
     }
 }
 
@@ -72,33 +104,68 @@ fn assert_merged([base, mine, theirs, result]: [Option<&Yaml>; 4], log: &str) {
     }
 }
 
+/// Returns whether the result was checked. One that is flagged need only parse, if `may_flag`.
+fn edit_and_upgrade(home: Home, seed: u64, may_flag: bool) -> bool {
+    let (mut history, shipped) = History::new(home, seed);
+    let [edited, upgraded] = [(); 2].map(|()| history.changed(&shipped));
+    history.edit(&edited);
+    history.ship(&upgraded);
+    let [base, mine, theirs] = [&shipped, &edited, &upgraded].map(|it| meaning(&it.plainly()));
+    let result = history.meaning();
+    if may_flag && history.key.is_flagged() {
+        return false;
+    }
+    assert_merged([&base, &mine, &theirs, &result].map(Some), &history.key.log);
+    let written = [leaves(&mine), leaves(&theirs)].concat();
+    for leaf in leaves(&result) {
+        assert!(written.contains(&leaf), "{leaf:?} is invented: {}", history.key.log);
+    }
+    true
+}
+
 #[test]
 fn an_edit_and_an_upgrade_both_arrive_and_nothing_is_invented() {
-    for seed in seeds() {
-        let (mut history, shipped) = History::new(seed);
-        let [edited, upgraded] = [(); 2].map(|()| history.changed(&shipped));
+    seeds().for_each(|seed| _ = edit_and_upgrade(STATED, seed, false));
+}
+
+#[test]
+fn quoting_on_is_an_edit() {
+    edit_and_upgrade(STATED, 1157, false);
+}
+
+/// Each version has comments and a layout of its own, which is the worst case for a merge of lines.
+#[test]
+fn with_no_format_that_holds_or_is_flagged() {
+    for home in [Home::Key, Home::Field] {
+        let checked = seeds().filter(|&seed| edit_and_upgrade(home, seed, true)).count();
+        assert!(checked > seeds().count() / 4, "only {checked} have no flag in {home:?}");
+    }
+}
+
+#[test]
+fn an_operator_that_decodes_and_reencodes_ends_no_edit_and_passes_none_off_as_its_own() {
+    for (seed, home) in
+        seeds().flat_map(|seed| [STATED, Home::Key, Home::Field].map(|it| (seed, it)))
+    {
+        let (mut history, shipped) = History::new(home, seed);
+        let (edited, first_text) = (history.changed(&shipped), history.key.text().to_owned());
         history.edit(&edited);
-        history.ship(&upgraded);
-        let [base, mine, theirs] = [&shipped, &edited, &upgraded].map(|it| libyaml(&it.plainly()));
-        let result = history.meaning();
-        assert_merged([&base, &mine, &theirs, &result].map(Some), &history.key.log);
-        let written = [leaves(&mine), leaves(&theirs)].concat();
-        for leaf in leaves(&result) {
-            assert!(written.contains(&leaf), "{leaf:?} is invented: {}", history.key.log);
-        }
+        history.key.update(&reencoded(&edited));
+        history.key.replace(&first_text);
+        assert_eq!(history.meaning(), meaning(&edited.plainly()), "{}", history.key.log);
     }
 }
 
 #[test]
 fn no_reconcile_undoes_what_was_kept_and_a_release_gives_everything_back() {
     for seed in seeds() {
-        let (mut history, shipped) = History::new(seed);
+        let (mut history, shipped) = History::new(STATED, seed);
         let mut edited = shipped.clone();
         for _ in 0..3 {
             edited = history.changed(&edited);
             history.edit(&edited);
             history.ship(&shipped);
-            assert_eq!(history.meaning(), libyaml(&edited.plainly()), "{}", history.key.log);
+            assert_eq!(history.meaning(), meaning(&edited.plainly()), "{}", history.key.log);
         }
         history.key.release();
         let upgraded = history.changed(&shipped);
@@ -110,19 +177,19 @@ fn no_reconcile_undoes_what_was_kept_and_a_release_gives_everything_back() {
 #[test]
 fn an_operator_that_reads_the_document_and_writes_it_in_its_own_style_ends_no_edit() {
     for seed in seeds() {
-        let (mut history, shipped) = History::new(seed);
+        let (mut history, shipped) = History::new(STATED, seed);
         let edited = history.changed(&shipped);
         history.edit(&edited);
         history.key.update(&edited.written(&mut history.rng));
         history.ship(&shipped);
-        assert_eq!(history.meaning(), libyaml(&edited.plainly()), "{}", history.key.log);
+        assert_eq!(history.meaning(), meaning(&edited.plainly()), "{}", history.key.log);
     }
 }
 
 #[test]
 fn another_way_of_writing_the_same_document_is_no_edit() {
     for seed in seeds() {
-        let (mut history, shipped) = History::new(seed);
+        let (mut history, shipped) = History::new(STATED, seed);
         history.edit(&shipped);
         assert!(history.key.entries().is_empty(), "{}", history.key.log);
     }

@@ -61,24 +61,30 @@ pub fn to_record(rules: &Rules, edits: &mut Edits, document: &Json) {
 /// So does a list of an earlier release, once `listKeys` has a key for it.
 fn split_texts(rules: &Rules, edits: &mut Edits, document: &Json) {
     let has_key = |path: &Path| rules.policy.list_keys.iter().any(|(list, _)| list.overlaps(path));
-    let is_recognised = |path: &Path, edit: &Edit| {
-        let (Change::Value(mine), Some(base)) = (&edit.change, edit.operators.value()) else {
-            return false;
-        };
-        // Trying a large text on every write would cost more than its paths are worth.
-        mine.text().len() <= record::MAX_VALUE_BYTES / 2
-            && edit.since.is_none()
-            && !edit.change.is_any_object()
-            && !rules.is_one_change(path, Some(base), Some(mine))
-    };
     let is_structured = |(path, edit): &(&Path, &Edit)| {
         matches!(rules.format(path), Some(Format::Json | Format::Yaml))
-            || (rules.format(path) == Some(Format::Unstated) && is_recognised(path, edit))
             || (edit.since.is_some()
                 && matches!(&edit.change, Change::Value(kept) if kept.is_list())
                 && has_key(path))
     };
     for path in Vec::from_iter(edits.iter().filter(is_structured).map(|(path, _)| path.clone())) {
+        split(rules, edits, &path, document);
+    }
+}
+
+/// A recognised key that is kept as one text gets paths again, once they can hold all that differs.
+/// That changes the layout of the next result, so no write of the operator's may do it.
+pub fn split_recognised(rules: &Rules, edits: &mut Edits, document: &Json) {
+    let has_only_fields = |(path, edit): &(&Path, &Edit)| {
+        let (Change::Value(mine), Some(base)) = (&edit.change, edit.operators.value()) else {
+            return false;
+        };
+        rules.format(path) == Some(Format::Unstated)
+            && (edit.since, edit.flags) == (None, Flags::default())
+            && !edit.change.is_any_object()
+            && !rules.is_one_change(path, Some(base), Some(mine))
+    };
+    for path in Vec::from_iter(edits.iter().filter(has_only_fields).map(|(path, _)| path.clone())) {
         split(rules, edits, &path, document);
     }
 }

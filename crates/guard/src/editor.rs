@@ -100,6 +100,7 @@ fn edit(
     draft.document = merge::undo_edits(rules, &Path::default(), sent, &due, &draft.edits).0;
     repair::after_release(context, draft, &due);
     let adopted = commands.keep(context, draft, author, &mut decision.notices);
+    adapt::split_recognised(rules, &mut draft.edits, &draft.document);
     adapt::to_record(rules, &mut draft.edits, &draft.document);
 
     // Events are derived from the edits before and after.

@@ -3,7 +3,7 @@
 use json::Json;
 
 use crate::{
-    edits::Edit,
+    edits::{Change, Edit},
     formats::{Format, recognise},
     path::{self, Path, Pattern, Step},
     schema::Schema,
@@ -82,9 +82,17 @@ impl Rules<'_> {
         self.policy.pins.iter().any(|pin| pin.path.overlaps(path))
     }
 
-    /// What an earlier release kept whole stays so, unless a setting names its format.
+    /// A text that has been kept whole stays so, unless a setting names its format. That is one of
+    /// an earlier release, or a single line under which the operator has put a text of its own.
     pub fn for_edit(&self, edit: &Edit) -> Self {
-        Self { text_levels: if edit.since.is_some() { 0 } else { self.text_levels }, ..*self }
+        let is_one_line = |it: &Json| {
+            it.as_str().is_some_and(|text| !recognise::is_made_of_lines(&text))
+                && !it.is_container()
+        };
+        let is_whole = edit.since.is_some()
+            || (edit.flags.has_moved
+                && matches!(&edit.change, Change::Value(kept) if is_one_line(kept)));
+        Self { text_levels: if is_whole { 0 } else { self.text_levels }, ..*self }
     }
 
     /// The format of the key at `path`, if that is a key of a document that holds texts.

@@ -145,7 +145,7 @@ impl Undoer<'_> {
 
 /// `value`, made of the parts of `shown` where those say the same. The record holds no layout, and a
 /// list that is written anew from it would differ from the operator's text in every line.
-fn laid_out_like(value: &Json, shown: Option<&Json>) -> Json {
+pub(crate) fn laid_out_like(value: &Json, shown: Option<&Json>) -> Json {
     // A key's own text has its layout.
     let is_text = value.is_string() && value.is_container();
     let Some(shown) = shown.filter(|_| !is_text) else { return value.clone() };

@@ -132,7 +132,7 @@ fn of_mutating(event: &Event, paths: &str) -> (Severity, String) {
             "still has {paths}, which your manifest no longer applies: a kept addition has no owner that could drop it. To remove it, set {RELEASE}."
         ),
         Event::ItemConflict => format!(
-            "has a conflict in {paths}: an edited item or flag may or may not be one that the operator now ships, and the edit stays. Check the list and edit it, or set {RELEASE} to take the operator's."
+            "has a conflict in {paths}: it is unclear how an edited item, flag or text fits what the operator now ships, and the edit stays. Check it and edit it, or set {RELEASE} to take the operator's."
         ),
         Event::Repaired(repair) => repaired(*repair, paths),
         Event::TooLarge => format!(

@@ -144,10 +144,10 @@ definitions:
             then: {contains: {not: {type: "null"}}, items: &optionalName {if: {type: "null"}, else: {$ref: "#/definitions/name"}}}
             else: *optionalName
       formats:
-        description: How the keys that match these globs are merged. The longest glob that matches wins.
+        description: The formats of the keys that match these globs, where the recognised one will not do. The longest glob wins.
         type: object
         propertyNames: {pattern: '^[-A-Za-z0-9_.*]{1,253}$'}
-        additionalProperties: {enum: [json, yaml, lines, whole, null]}
+        additionalProperties: &format {enum: [json, yaml, lines, whole, null]}
       pins:
         description: Values by path that hold on every write.
         type: object
@@ -174,6 +174,11 @@ definitions:
         type: array
         minItems: 1
         items: {allOf: [{$ref: "#/definitions/pathPattern"}, {$ref: "#/definitions/keepablePath"}]}
+      formats:
+        description: The formats of the strings at or below these paths, with globs, where the recognised one will not do. The longest path wins.
+        type: object
+        propertyNames: {$ref: "#/definitions/pathPattern"}
+        additionalProperties: *format
       pins:
         description: Values by path, from the object's root, that hold on every write.
         type: object

@@ -100,7 +100,11 @@ impl Value {
         }
     }
 
-    fn flow(&self, pick: &mut dyn FnMut(&[&'static str]) -> &'static str, comma: &str) -> String {
+    pub fn flow(
+        &self,
+        pick: &mut dyn FnMut(&[&'static str]) -> &'static str,
+        comma: &str,
+    ) -> String {
         let members = self.members().into_iter().map(|(key, value)| {
             key.map_or(String::new(), |key| format!("{key}: ")) + &value.flow(pick, comma)
         });

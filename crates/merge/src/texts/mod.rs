@@ -3,6 +3,8 @@
 //! That is any text inside an object or a document, and a ConfigMap's key that no path enters. It
 //! is merged by its fields where all versions have some, and otherwise by its lines.
 
+mod fields;
+
 use json::Json;
 
 use crate::{
@@ -14,8 +16,8 @@ use crate::{
         parses, recognise,
     },
     path::Path,
-    rules::{Policy, Rules, Scope},
-    three_way::{Findings, ThreeWay},
+    rules::Rules,
+    three_way::Findings,
 };
 
 /// The three versions of a text, in one syntax that it may have.
@@ -62,6 +64,23 @@ pub fn is_merged_as_text(rules: &Rules, path: &Path, base: Option<&Json>, mine: 
 }
 
 pub fn merge(rules: &Rules, path: &Path, versions: [&Json; 3]) -> Result<MergedText, Obstacle> {
+    let ([base, mine, theirs], mut merged) = (versions, merge_once(rules, path, versions)?);
+    let stays = |[base, mine]: [&Json; 2], it: &MergedText| {
+        it.operators.is_spelled_like(base) && it.text.is_spelled_like(mine)
+    };
+    if merged.operators.is_spelled_like(theirs)
+        || stays([base, mine], &merged)
+        || rules.format_of_text(path) == Format::Lines
+    {
+        return Ok(merged);
+    }
+    // The operator's text was inferred. If the same write would not confirm it, the operator loops.
+    let again = merge_once(rules, path, [&merged.operators, &merged.text, theirs])?;
+    merged.findings.flags = merged.findings.flags.or(again.findings.flags);
+    stays([&merged.operators, &merged.text], &again).then_some(merged).ok_or(Obstacle::WrongResult)
+}
+
+fn merge_once(rules: &Rules, path: &Path, versions: [&Json; 3]) -> Result<MergedText, Obstacle> {
     let ([base, mine, theirs], format) = (versions, rules.format_of_text(path));
     // Most writes are repeats or echoes, which need no parse. `lines` has its own short way for them.
     let is_repeat = theirs.is_spelled_like(base);
@@ -72,67 +91,12 @@ pub fn merge(rules: &Rules, path: &Path, versions: [&Json; 3]) -> Result<MergedT
     let readings = [Format::Json, Format::Yaml].into_iter().filter(|&it| format.may_be(it));
     let readings = Vec::from_iter(readings.map(|it| (it, versions.map(|text| it.embed(text)))));
     let by_lines = by_lines(path, versions, &readings);
-    let MergedText { text, operators, findings } = match structure(format, &readings) {
-        // A base that was worked out from the record can differ from the operator's in spelling.
-        None if !by_lines.as_ref().is_ok_and(|it| it.findings.lines.is_empty())
-            && base == theirs =>
-        {
-            MergedText {
-                text: mine.clone(),
-                operators: theirs.clone(),
-                findings: Findings::default(),
-            }
-        }
-        None => by_lines?,
-        Some((syntax, documents)) => match by_fields(rules, *syntax, documents) {
-            Some(merged) => with_layout(*syntax, merged, by_lines.ok()),
-            None => {
-                let mut merged = by_lines?;
-                merged.findings.flags.has_conflict = true;
-                merged
-            }
-        },
-    };
+    let reading = fields::structure(format, &readings);
+    let by_fields = reading.and_then(|it| fields::merge(rules, format, it, by_lines.as_ref().ok()));
+    let MergedText { text, operators, findings } = by_fields.map_or(by_lines, Ok)?;
     let carries_edits = findings.carries_edits || text.is_spelled_like(theirs);
     let [text, operators] = [text, operators].map(|it| rules.embed(path, &it.cursor().to_json()));
     Ok(MergedText { text, operators, findings: Findings { carries_edits, ..findings } })
-}
-
-/// The reading in which every version has fields, and the editor has changed nothing but those.
-fn structure(format: Format, readings: &[Reading]) -> Option<&Reading> {
-    let is_script = |text: &Json| text.as_str().is_some_and(|text| recognise::is_script(&text));
-    // Almost any JSON with a slip in it is still YAML, in which mending it would be no change.
-    let mut same_syntax =
-        readings.iter().take_while(|(_, [base, mine, _])| parses(base) == parses(mine));
-    same_syntax.find(|(syntax, documents @ [base, mine, _])| {
-        documents.iter().all(Json::is_container)
-            && (*syntax == format || (syntax.has_same_comments(base, mine) && !is_script(mine)))
-    })
-}
-
-/// The merge of lines where it means the same, since only that keeps the editor's order and layout.
-fn with_layout(syntax: Format, by_fields: MergedText, by_lines: Option<MergedText>) -> MergedText {
-    let is_plain = |it: &Findings| !it.carries_edits && it.flags == Flags::default();
-    let agrees = |by_lines: &MergedText| {
-        is_plain(&by_fields.findings)
-            && is_plain(&by_lines.findings)
-            && syntax.embed(&by_lines.text) == by_fields.text
-    };
-    by_lines.filter(agrees).unwrap_or(by_fields)
-}
-
-/// `None` where a change has no place in the result. No entry could remember it while it lay dormant.
-fn by_fields(rules: &Rules, syntax: Format, documents: &[Json; 3]) -> Option<MergedText> {
-    let [base, mine, theirs] = documents;
-    let (policy, text_levels) = (&Policy::default(), rules.text_levels.saturating_sub(1));
-    let rules =
-        Rules { policy, schema: &rules.schema.inside_texts(), scope: &|_| Scope::All, text_levels };
-    let mut three_way = ThreeWay::new(rules);
-    let contents = documents.each_ref().map(|document| Some(document.content()));
-    let [result, operators, _] = three_way.merge(&Path::from_iter([""]), contents);
-    let write = |content: Option<Json>, donor| syntax.rewrite(theirs, &content?, Some(donor));
-    let findings = Some(three_way.findings).filter(|it| !it.flags.is_dormant)?;
-    Some(MergedText { text: write(result, mine)?, operators: write(operators, base)?, findings })
 }
 
 fn by_lines(
