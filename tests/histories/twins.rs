@@ -13,7 +13,7 @@ use crate::{
 
 #[test]
 fn no_edit_moves_to_a_namesake_of_an_item_that_is_still_shipped() {
-    run::<Twins>();
+    run::<Twins>(&[]);
 }
 
 struct Twins {

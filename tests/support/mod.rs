@@ -9,13 +9,13 @@ pub const EDITOR: &str = "alice";
 pub const OPERATOR: &str = "system:serviceaccount:kserve:operator";
 pub const RECORD: &str = "operator-guard/overrides";
 
-/// The policy's answer to an UPDATE.
+/// The policy's answer to an UPDATE, or to a CREATE where `old` is null.
 pub fn respond(settings: &Value, old: &Value, new: &Value, user: &str) -> Value {
     let text = |field| new.get(field).and_then(Value::as_str);
     let (group, _) = text("apiVersion").and_then(|it| it.split_once('/')).unwrap_or_default();
     let request = json!({
         "kind": {"group": group, "version": "v1", "kind": text("kind").unwrap_or("ConfigMap")},
-        "operation": "UPDATE",
+        "operation": if old.is_null() { "CREATE" } else { "UPDATE" },
         "name": "demo",
         "userInfo": {"username": user},
         "object": new,

@@ -59,7 +59,7 @@ pub fn to_record(rules: &Rules, edits: &mut Edits, document: &Json) {
 
 /// A document that is kept whole becomes the editor's changes to the operator's, once both are known.
 /// So does a list of an earlier release, once `listKeys` has a key for it.
-fn split_texts(rules: &Rules, edits: &mut Edits, document: &Json) {
+pub fn split_texts(rules: &Rules, edits: &mut Edits, document: &Json) {
     let has_key = |path: &Path| rules.policy.list_keys.iter().any(|(list, _)| list.overlaps(path));
     let is_structured = |(path, edit): &(&Path, &Edit)| {
         matches!(rules.format(path), Some(Format::Json | Format::Yaml))
@@ -107,7 +107,7 @@ fn split(rules: &Rules, edits: &mut Edits, path: &Path, document: &Json) -> Opti
         for (_, part) in parts.iter_mut() {
             (part.operators.doubt, part.since) = (operators.doubt, since);
             // Nobody knows which of the parts a flag was about.
-            part.flags = if since.is_none() { flags } else { part.flags };
+            (part.flags.has_moved, part.flags.has_conflict) = (flags.has_moved, flags.has_conflict);
         }
         edits.take_below(path);
         edits.extend(parts);

@@ -5,10 +5,14 @@
 
 use json::Json;
 use merge::{
-    Change, Doubt, Edit, Held, OperatorValue, Placement, Rules, formats::Format, path::Path,
+    Change, Doubt, Edit, Held, OperatorValue, Placement, Rules, path::Path,
 };
 
-use crate::intent::{Intent, Provenance};
+use crate::{
+    context::Context,
+    intent::{Intent, Provenance},
+    record::MAX_VALUE_BYTES,
+};
 
 /// One path of one write.
 pub struct Observation<'a> {
@@ -34,22 +38,32 @@ enum Assertion {
 
 impl Observation<'_> {
     /// Brings the edit's knowledge of the operator up to date, and returns whether its value moved.
-    pub fn teach(&self, rules: &Rules, intent: &Intent, edit: &mut Edit) -> bool {
-        let known = &edit.operators;
+    pub fn teach(&self, context: &Context, intent: &Intent, edit: &mut Edit) -> bool {
+        let (rules, known) = (&context.rules, &edit.operators);
         let Doubt { is_assumed, is_carried } = known.doubt;
         let (held, doubt) = match self.assertion(rules, intent, edit) {
             Assertion::Nothing => return false,
             Assertion::Ships(held) => (held, Doubt { is_assumed: false, is_carried }),
             Assertion::Unattributed(held) => (held, Doubt { is_assumed: true, is_carried }),
             Assertion::Carries { rest, may_be_default } => {
-                let is_assumed = is_assumed && (rest.is_none() || !self.lacks_edit);
+                let tells = self.lacks_edit || self.provenance == Provenance::Own;
+                let is_assumed = is_assumed && !(tells && rest.is_some());
                 let Some(held) = rest.or(known.held.clone()) else { return false };
                 (held, Doubt { is_assumed, is_carried: is_carried || may_be_default })
             }
         };
         let is_same = |a: Option<&Json>, b| rules.schema.is_same(self.path, a, b);
         let is_editors = matches!(&edit.change, Change::Value(kept) if Some(kept) == held.value());
-        let has_moved = known.held.is_some()
+        // A value that no record holds is unknown at each write, however often somebody has seen it.
+        let is_first_seen = || {
+            let is_recorded =
+                edit.change != Change::Stored || rules.schema.is_kept_by_path(self.path);
+            is_recorded
+                && self.lacks_edit
+                && !context.profile.is_secret
+                && held.value().is_some_and(|value| value.text().len() <= MAX_VALUE_BYTES)
+        };
+        let has_moved = (known.held.is_some() || is_first_seen())
             && !(is_assumed || doubt.is_assumed || is_editors)
             && !is_same(known.value(), held.value());
         // An equal value keeps its recorded spelling, but the next merge of a text needs every byte.
@@ -76,13 +90,13 @@ impl Observation<'_> {
             Assertion::Carries { rest, may_be_default }
         };
         let is_text = self.stored.as_ref().is_some_and(|stored| {
-            merge::is_merged_as_text(&rules.for_edit(edit), self.path, known.value(), stored)
+            merge::is_merged_as_text(rules, self.path, edit, stored)
         });
         // A text that the operator drops has moved like any value, unless a setting says to merge it.
         let is_dropped = || {
             matches!(self.placement, Placement::InPlace)
                 && self.sent.value().and_then(Json::as_str).is_none()
-                && matches!(rules.format_of_text(self.path), Format::Unstated | Format::Script)
+                && rules.format_of_text(self.path).is_recognised()
         };
         match self.placement {
             Placement::Unmerged(_) => Assertion::Nothing,

@@ -117,9 +117,7 @@ impl Walk<'_> {
         {
             return None;
         }
-        let list = new.or(old).filter(|value| value.is_list());
-        let in_use = list.map(|_| self.diff.edits.names_in(&Path::of(path))).unwrap_or_default();
-        let members = members::pair(rules, path, old, new, &in_use)?;
+        let members = members::pair(rules, path, old, new, self.diff.edits)?;
         let is_one_change =
             members.has_nameless_change || (old.is_none() && members.pairs.is_empty());
         (scope == Scope::Part || !is_one_change).then_some(members)

@@ -3,6 +3,7 @@
 use json::Json;
 
 use crate::{
+    edits::Edits,
     formats::Format,
     members::{self, Pair},
     path::Path,
@@ -32,7 +33,7 @@ pub fn take_from_operator(
     }
     let mut result = None;
     for Pair { step, old, new } in
-        members::pair(rules, path, Some(kept), Some(operators), &[])?.pairs
+        members::pair(rules, path, Some(kept), Some(operators), &Edits::default())?.pairs
     {
         let path = path.child(step.clone());
         let taken = match rules.is_followed(&path) {

@@ -4,7 +4,7 @@
 use json::{Json, Set};
 
 use crate::{
-    edits::{Flags, ItemEdits},
+    edits::{Flags, ItemEdits, OperatorValue},
     formats::yaml,
     lists::{self, Replay},
     path::Path,
@@ -87,7 +87,7 @@ impl<'a> ThreeWay<'a> {
     pub fn only_text(&mut self, path: &Path, versions: [&Json; 3]) -> Option<[Json; 2]> {
         let [base, mine, theirs] = versions;
         if theirs.is_string() {
-            return texts::is_merged_as_text(&self.rules, path, Some(base), mine)
+            return texts::are_texts(&self.rules, path, Some(base), mine)
                 .then(|| self.text(path, versions));
         }
         if let [Some(base), Some(mine), Some(words)] = versions.map(Json::items) {
@@ -141,7 +141,7 @@ impl<'a> ThreeWay<'a> {
     fn items(&mut self, path: &Path, [base, mine, theirs]: [Option<&Json>; 3]) -> Option<Versions> {
         let old = base.map_or(Some(&[][..]), lists::items_of)?;
         let (stored, sent) = (lists::items_of(mine?)?, lists::items_of(theirs?)?);
-        let edits = ItemEdits::default().then(&self.rules, path, old, stored, None)?;
+        let edits = ItemEdits::default().then(&self.rules, path, old, stored, &OperatorValue::default())?;
         let lists =
             Replay { base: Some(old), stored, theirs: sent, is_own: false, adds_last: false };
         let replayed = lists::replay(&self.rules, path, &edits, &lists);

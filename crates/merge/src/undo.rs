@@ -13,6 +13,7 @@ struct Undoer<'a> {
     rules: &'a Rules<'a>,
     /// The edits that stay, and still need the parts around them.
     remaining: &'a Edits,
+    undone: &'a Edits,
     tree: Walker,
     /// The depth of the tree's root in the whole document.
     offset: usize,
@@ -53,7 +54,8 @@ pub fn undo_edits(
     remaining: &Edits,
 ) -> (Json, bool) {
     let (offset, items) = (at.depth(), Map::default());
-    let mut undoer = Undoer { rules, remaining, tree: Walker::at(offset, part), offset, items };
+    let mut undoer =
+        Undoer { rules, remaining, undone, tree: Walker::at(offset, part), offset, items };
     let (orders, others): (Vec<_>, Vec<_>) =
         undone.iter().partition(|(path, _)| matches!(path.last(), Some(Step::Order(_))));
     let mut is_complete = true;
@@ -119,6 +121,7 @@ impl Undoer<'_> {
             depth == path.depth()
                 || ((!may_be_shipped || is_item)
                     && !self.remaining.any_overlaps(&path.ancestor(depth))
+                    && !self.is_shipped(&path.ancestor(depth))
                     && !self.vanishes(path, depth))
         };
         let Some(depth) = (outermost..=path.depth()).find(is_removable) else { return false };
@@ -135,6 +138,13 @@ impl Undoer<'_> {
             }
         }
         true
+    }
+
+    /// Whether another edit in `part` has seen a value of the operator's there.
+    fn is_shipped(&self, part: &Path) -> bool {
+        self.undone
+            .below(part)
+            .any(|(_, it)| it.operators.value().is_some() && !it.operators.doubt.is_assumed)
     }
 
     fn vanishes(&self, path: &Path, depth: usize) -> bool {

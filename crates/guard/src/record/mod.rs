@@ -13,9 +13,12 @@ use merge::Edits;
 
 pub(crate) use self::entry::{MAX_VALUE_BYTES, is_oversized};
 pub use self::{
-    fit::{Fitted, Room},
+    entry::MAX_VALUE_BYTES,
+    fit::{Fitted, Room, write_in_full},
     text_diff::digest,
 };
+
+pub const VERSION: u8 = 3;
 
 /// No record is longer.
 pub const MAX_BYTES: usize = 256 * 1024;

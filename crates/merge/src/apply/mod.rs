@@ -50,8 +50,8 @@ pub enum Obstacle {
 struct Applier<'a> {
     rules: &'a Rules<'a>,
     is_own: &'a dyn Fn(&Path) -> bool,
-    sent: &'a Json,
     stored: Walker,
+    sent: Walker,
     result: Walker,
     carried_over: Vec<Path>,
     /// The items of each list that keep the place which they have in the stored one.
@@ -65,9 +65,9 @@ pub fn apply_edits(
     [stored, sent]: [&Json; 2],
     is_own: &dyn Fn(&Path) -> bool,
 ) -> Applied {
-    let (stored, result, carried_over) = (Walker::new(stored), Walker::new(sent), Vec::new());
-    let mut applier =
-        Applier { rules, is_own, sent, stored, result, carried_over, placed_items: Map::default() };
+    let [stored, sent, result] = [stored, sent, sent].map(Walker::new);
+    let (carried_over, placed_items) = Default::default();
+    let mut applier = Applier { rules, is_own, stored, sent, result, carried_over, placed_items };
     // First, so that a part which is carried over cannot undo an edit that was applied before it.
     let placeless: Vec<_> =
         edits.iter().filter(|(path, edit)| !applier.make_place(path, edit)).collect();
@@ -149,10 +149,10 @@ impl Applier<'_> {
             };
             (followed(value), Placement::Merged(merged.into()))
         };
-        let Some(versions @ [base, ..]) = base.map(|base| [base, &kept, theirs]) else {
+        let Some(versions) = base.map(|base| [base, &kept, theirs]) else {
             return (followed(kept), Placement::InPlace);
         };
-        if formats::is_text(theirs) && texts::is_merged_as_text(rules, path, Some(base), &kept) {
+        if formats::is_text(theirs) && texts::is_merged_as_text(rules, path, edit, &kept) {
             return match texts::merge(rules, path, versions) {
                 Ok(it) => merged(it.text, it.operators, it.findings),
                 Err(obstacle) => (Some(kept), Placement::Unmerged(obstacle)),
@@ -173,8 +173,11 @@ impl Applier<'_> {
         theirs: Option<&Json>,
         stored: Option<&Json>,
     ) -> (Option<Json>, Placement) {
-        let [their_items, stored_items] =
+        let [present_items, stored_items] =
             [theirs, stored].map(|it| it.and_then(Json::items).unwrap_or_default());
+        // A part that the editor added has been taken from the stored document, with its lists.
+        let is_editors = edit.operators.lacked_depth().is_some() && self.sent.get(path).is_none();
+        let their_items = if is_editors { &[] } else { present_items };
         let base = edit
             .operators
             .held
@@ -183,13 +186,13 @@ impl Applier<'_> {
         let (is_own, adds_last) = ((self.is_own)(path), edit.since == Some(1));
         let replay = Replay { base, stored: stored_items, theirs: their_items, is_own, adds_last };
         let mut replayed = lists::replay(&self.rules.for_edit(edit), path, items, &replay);
-        replayed.findings.flags.has_conflict |= self.has_flag_next_door(path, items, their_items);
-        if self.rules.is_in_yaml(path, self.sent) {
+        replayed.findings.flags.has_conflict |= self.has_flag_next_door(path, edit, their_items);
+        if self.sent.get(&[]).is_some_and(|sent| self.rules.is_in_yaml(path, &sent)) {
             spell_as_stored(&mut replayed.items, their_items, stored_items);
         }
         let relisted = |items: Vec<Json>| {
             let mut list = theirs?.clone();
-            (their_items != items).then(|| list.set_items(items));
+            (present_items != items).then(|| list.set_items(items));
             Some(list)
         };
         let is_gone = |list: &Json| {
@@ -211,7 +214,7 @@ impl Applier<'_> {
             Change::Items(ItemEdits { made_for: made_for.filter(|_| is_dormant), ..items.clone() });
         let flags = Flags {
             is_dormant,
-            has_conflict: self.has_flag_next_door(path, items, &[]),
+            has_conflict: self.has_flag_next_door(path, edit, &[]),
             has_moved: false,
         };
         let findings = Findings { flags, carries_edits: !is_dormant, lines: Vec::new() };
@@ -219,13 +222,13 @@ impl Applier<'_> {
     }
 
     /// Whether an edited flag, which the operator's list lacks, has turned up in the list beside it.
-    fn has_flag_next_door(&mut self, path: &Path, items: &ItemEdits, theirs: &[Json]) -> bool {
+    /// One that was there before counts while the conflict stands.
+    fn has_flag_next_door(&mut self, path: &Path, edit: &Edit, theirs: &[Json]) -> bool {
         let lists = self.rules.schema.argument_lists;
-        if !items.are_arguments
-            || !lists.iter().any(|name| path.last().is_some_and(|it| it == *name))
-        {
+        let is_listed = lists.iter().any(|name| path.last().is_some_and(|it| it == *name));
+        let Some(items) = edit.change.items().filter(|it| it.are_arguments && is_listed) else {
             return false;
-        }
+        };
         let names = |words: &[Json]| Set::from_iter(words.iter().filter_map(arguments::name_of));
         let (edited, here) = (names(&Vec::from_iter(items.items().cloned())), names(theirs));
         lists.iter().map(|&name| path.parent().child(name)).filter(|other| other != path).any(
@@ -233,7 +236,9 @@ impl Applier<'_> {
                 let [now, before] = [self.result.get(&other), self.stored.get(&other)]
                     .map(|list| names(list.as_ref().and_then(Json::items).unwrap_or_default()));
                 now.iter().any(|name| {
-                    edited.contains(name) && !here.contains(name) && !before.contains(name)
+                    edited.contains(name)
+                        && !here.contains(name)
+                        && (edit.flags.has_conflict || !before.contains(name))
                 })
             },
         )

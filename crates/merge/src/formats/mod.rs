@@ -128,6 +128,11 @@ impl Format {
         self.may_be(Self::Json) && json_text::is_source_of(document)
     }
 
+    /// Whether no setting has given it.
+    pub fn is_recognised(self) -> bool {
+        matches!(self, Self::Unstated | Self::Script)
+    }
+
     pub(crate) fn may_be(self, syntax: Self) -> bool {
         self == syntax || self == Self::Unstated
     }

@@ -9,7 +9,7 @@ use json::Json;
 
 use crate::{
     apply::Obstacle,
-    edits::Flags,
+    edits::{Edit, Flags},
     formats::{
         self, Format,
         lines::{self, Unmerged},
@@ -30,9 +30,23 @@ pub struct MergedText {
     pub findings: Findings,
 }
 
-/// Whether these versions of the value at `path`, the operator's and the editor's, are merged as a
-/// text. Without the operator's, whether they would be.
-pub fn is_merged_as_text(rules: &Rules, path: &Path, base: Option<&Json>, mine: &Json) -> bool {
+/// Whether `mine`, which `edit` holds, is merged as a text, or will be once the operator's is known.
+pub fn is_merged_as_text(rules: &Rules, path: &Path, edit: &Edit, mine: &Json) -> bool {
+    match rules.format_of_text(path) {
+        Format::Unstated | Format::Script if edit.is_short_text => formats::is_text(mine),
+        // The text that the operator has put under a plain value is not what that was made from.
+        Format::Unstated | Format::Script if edit.flags.has_moved && is_one_line(mine) => false,
+        _ => are_texts(&rules.for_edit(edit), path, edit.operators.value(), mine),
+    }
+}
+
+/// Whether `value` is a string that has no parts to merge.
+pub fn is_one_line(value: &Json) -> bool {
+    value.as_str().is_some_and(|text| !text.trim_ascii().contains('\n')) && !value.is_container()
+}
+
+/// Whether the operator's version of the value at `path` and the editor's can be merged as texts.
+pub fn are_texts(rules: &Rules, path: &Path, base: Option<&Json>, mine: &Json) -> bool {
     let versions = || base.into_iter().chain([mine]);
     if !versions().all(formats::is_text) {
         return false;
