@@ -3,7 +3,7 @@
 use std::borrow::Cow;
 
 use json::{Cursor, Json};
-use merge::{Policy, formats::Format};
+use merge::{Policy, formats::Format, path::Pattern};
 
 use super::{
     names, paths,
@@ -27,7 +27,7 @@ const DEFAULT_OPERATORS: &[Glob] = &[
     Glob::fixed("aksService"),
 ];
 
-const SHARED_KEYS: [&str; 11] = [
+const SHARED_KEYS: [&str; 12] = [
     "name",
     "namespaces",
     "matchLabels",
@@ -38,6 +38,7 @@ const SHARED_KEYS: [&str; 11] = [
     "untilUpgrade",
     "pins",
     "listKeys",
+    "formats",
     "restore",
 ];
 
@@ -67,11 +68,7 @@ impl Guard {
     }
 
     pub(super) fn read_config_map(value: Cursor) -> Result<Self> {
-        let section = Section::open(value, &[&SHARED_KEYS[..], &["formats"]].concat())?;
-        let formats = section.optional("formats", formats)?.unwrap_or_default();
-        let mut guard = Self::read(&section, Selector::default(), true)?;
-        guard.core.policy.formats = formats;
-        Ok(guard)
+        Self::read(&Section::open(value, &SHARED_KEYS)?, Selector::default(), true)
     }
 
     pub(super) fn read_object(value: Cursor) -> Result<Self> {
@@ -129,7 +126,12 @@ impl Guard {
                         .optional("pins", |value| paths::pins(value, is_config_map))?
                         .unwrap_or_default(),
                     list_keys: section.optional("listKeys", paths::list_keys)?.unwrap_or_default(),
-                    formats: Vec::new(),
+                    formats: section
+                        .optional(
+                            "formats",
+                            if is_config_map { formats_of_keys } else { formats_of_fields },
+                        )?
+                        .unwrap_or_default(),
                 },
             },
         })
@@ -189,13 +191,20 @@ fn managed_annotation(value: Cursor) -> Result<String> {
     }
 }
 
-fn formats(value: Cursor) -> Result<Vec<(Glob, Format)>> {
-    let choices = [
-        ("json", Format::Json),
-        ("yaml", Format::Yaml),
-        ("lines", Format::Lines),
-        ("whole", Format::Whole),
-    ];
+const FORMATS: [(&str, Format); 4] = [
+    ("json", Format::Json),
+    ("yaml", Format::Yaml),
+    ("lines", Format::Lines),
+    ("whole", Format::Whole),
+];
+
+fn formats_of_fields(value: Cursor) -> Result<Vec<(Pattern, Format)>> {
+    reader::map(value, "path to format, such as {spec/valuesContent: yaml}", |path, format| {
+        Ok((paths::pattern(Json::string(path).cursor())?, reader::choice(format, &FORMATS)?))
+    })
+}
+
+fn formats_of_keys(value: Cursor) -> Result<Vec<(Pattern, Format)>> {
     reader::map(value, "key to format, such as {Corefile: lines}", |key, format| {
         if !names::is_config_map_key(&key.replace('*', "x")) {
             let form = "letters, digits, \"-\", \"_\", \".\" and \"*\"";
@@ -204,7 +213,7 @@ fn formats(value: Cursor) -> Result<Vec<(Glob, Format)>> {
                 quoted(key)
             )));
         }
-        Ok((Glob::new(key), reader::choice(format, &choices)?))
+        Ok((Pattern::of_name(Glob::new(key)), reader::choice(format, &FORMATS)?))
     })
 }
 

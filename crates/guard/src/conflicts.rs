@@ -18,7 +18,7 @@ pub fn end_settled(
 ) -> bool {
     let mut earlier = Edits::default();
     for ((path, edit), placement) in edits.iter().zip(&applied.placements) {
-        let is_echo = matches!(placement, Placement::Merged(merged) if merged.carries_edit);
+        let is_echo = matches!(placement, Placement::Merged(merged) if merged.findings.carries_edits);
         if edit.flags.has_conflict && (!is_echo || is_own(path, edit)) {
             before_conflict(edit).inspect(|edit| _ = earlier.insert(path.clone(), edit.clone()));
         }
@@ -28,7 +28,7 @@ pub fn end_settled(
     }
     let mut placements = apply(&earlier).placements.into_iter();
     let mut settled = earlier.take_where(&mut |_, _| {
-        matches!(placements.next(), Some(Placement::Merged(it)) if !(it.flags.has_conflict || it.flags.is_dormant))
+        matches!(placements.next(), Some(Placement::Merged(it)) if !(it.findings.flags.has_conflict || it.findings.flags.is_dormant))
     });
     settled.iter_mut().for_each(|(_, edit)| (edit.flags.has_conflict, edit.cause) = (false, None));
     let has_settled = !settled.is_empty();

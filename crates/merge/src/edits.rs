@@ -22,6 +22,8 @@ pub struct Edit {
     pub cause: Option<Cause>,
     /// The version of the record that it was made under, if that is not the present one.
     pub since: Option<u8>,
+    /// Whether a merge has left one line of a text, which would otherwise pass for a plain value.
+    pub is_short_text: bool,
 }
 
 #[derive(Clone, Debug, PartialEq)]
@@ -108,7 +110,7 @@ impl Edit {
             author,
             flags,
             cause: None,
-            since: None,
+since: None, is_short_text: false,
         }
     }
 

@@ -66,6 +66,7 @@ impl Entry {
         flag(&mut entry.required, "removed", edit.change == Change::Removed);
         flag(&mut entry.required, "dormant", edit.flags.is_dormant);
         flag(&mut entry.required, "conflict", edit.flags.has_conflict);
+        flag(&mut entry.required, "shortText", edit.is_short_text);
         edit.since.inspect(|since| field(&mut entry.required, "since", &since.to_string()));
         // Beside the operator's value it would change that part's size, and so what fits next time.
         flag(&mut entry.author, "moved", edit.flags.has_moved);
@@ -135,6 +136,11 @@ impl Entry {
     }
 }
 
+/// Whether the edits of a list's items are too large for an entry, which would keep the list whole.
+pub fn is_oversized(path: &Path, edit: &Edit) -> bool {
+    edit.change.items().is_some() && change(path, &edit.change, MAX_VALUE_BYTES).is_none()
+}
+
 fn change(path: &Path, change: &Change, max_bytes: usize) -> Option<String> {
     let items = match change {
         Change::Stored | Change::Removed => return None,
@@ -172,10 +178,12 @@ fn operators_diff(
     edit: &Edit,
     document: &mut Walker,
 ) -> Option<String> {
-    let is_merged = matches!(rules.format(path)?, Format::Lines | Format::Yaml | Format::Json);
-    let (theirs, stored) = (edit.operators.value().filter(|_| is_merged)?, document.get(path)?);
+    let (theirs, stored) =
+        (edit.operators.value().filter(|it| it.is_string())?, document.get(path)?);
+    let is_merged = matches!(rules.format(path), Some(Format::Lines | Format::Yaml | Format::Json))
+        || merge::is_merged_as_text(rules, path, edit, &stored);
     let is_shown = edit.change == Change::Stored || edit.change == Change::Value(stored.clone());
-    is_shown.then(|| text_diff::write(&stored.as_str()?, &theirs.as_str()?))?
+    (is_merged && is_shown).then(|| text_diff::write(&stored.as_str()?, &theirs.as_str()?))?
 }
 
 fn value(
@@ -185,8 +193,11 @@ fn value(
     value: &Json,
     max_bytes: usize,
 ) -> Option<String> {
-    let mut text = (path.depth() > 0 && value.text().len() <= max_bytes).then(String::new)?;
-    field(&mut text, name, &value.compact());
+    // Indentation can be most of a value, and is not recorded.
+    let compact =
+        (path.depth() > 0 && value.text().len() <= max_bytes.saturating_mul(4)).then(|| value.compact())?;
+    let mut text = (compact.len() <= max_bytes).then(String::new)?;
+    field(&mut text, name, &compact);
     flag(&mut text, binary_flag, value.is_bytes());
     Some(text)
 }

@@ -11,6 +11,7 @@ mod text_diff;
 use json::Json;
 use merge::Edits;
 
+pub(crate) use self::entry::{MAX_VALUE_BYTES, is_oversized};
 pub use self::{
     entry::MAX_VALUE_BYTES,
     fit::{Fitted, Room, write_in_full},

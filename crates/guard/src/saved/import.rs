@@ -165,12 +165,12 @@ fn placed(
             let is_base_saved = is_shown
                 && is_as_saved
                 && merged.operators.as_ref().is_none_or(|it| Some(it) == present.value());
-            (edit.change, edit.flags) = (merged.change, merged.flags);
+            (edit.change, edit.flags) = (merged.change, merged.findings.flags);
             edit.cause = edit.flags.has_conflict.then(|| Cause::base_of(saved));
             let theirs = merged.operators.filter(|_| present.value().is_some());
             (
                 Some(theirs.map_or(present, Held::Value)).filter(|_| !is_base_saved),
-                merged.carries_edit,
+                merged.findings.carries_edits,
             )
         }
         Placement::InPlace if is_shown => (None, true),

@@ -67,6 +67,7 @@ impl SavedEdits {
         }
         edits.take_where(&mut |_, edit| edit.change == Change::Stored);
         adapt::split_texts(rules, &mut edits, sent);
+        adapt::split_recognised(rules, &mut edits, sent);
         Ok(Self { edits, lists, incomplete })
     }
 

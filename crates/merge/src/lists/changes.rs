@@ -1,6 +1,6 @@
 //! `edits + (list → edited list) → edits`, for items that no path names.
 
-use json::{Json, Set};
+use json::{Json, Map, Set};
 
 use super::{Identity, Pairing, arguments, items_of, out_of_order};
 use crate::{
@@ -53,9 +53,7 @@ impl ItemEdits {
         let [old, new, theirs] =
             if are_arguments { arguments::units(versions) } else { versions.map(<[Json]>::to_vec) };
         let meanings = |items: &[Json]| Set::from_iter(items.iter().map(|it| identity.meaning(it)));
-        if meanings(&old).len() < old.len() || meanings(&new).len() < new.len() {
-            return None;
-        }
+        let twins = unchanged_twins(identity, &old, &new)?;
 
         // Edits that were made for another program end when somebody edits the present one.
         let earlier = if self.made_for.is_some() { &Self::default() } else { self };
@@ -96,6 +94,9 @@ impl ItemEdits {
             moved.filter(|item| !added.contains(&identity.meaning(item))).cloned().collect();
         if is_certain && out_of_order(&Pairing::of(identity, &theirs, &new).origins()).is_empty() {
             next.moved.clear();
+        }
+        if next.moved.iter().any(|item| twins.contains(&identity.meaning(item))) {
+            return None;
         }
         let [_, new_words, their_words] = versions;
         // A word may have changed from a flag's value to an operand, or back.
@@ -196,4 +197,14 @@ impl ItemEdits {
         }
         dropped
     }
+}
+
+/// The items that a list has several times. `None` if their number has changed, since no edit could
+/// say which of them it is about.
+fn unchanged_twins(identity: &Identity, old: &[Json], new: &[Json]) -> Option<Set<String>> {
+    let mut counts = Map::<String, (usize, usize)>::default();
+    old.iter().for_each(|item| counts.entry(identity.meaning(item)).or_default().0 += 1);
+    new.iter().for_each(|item| counts.entry(identity.meaning(item)).or_default().1 += 1);
+    let twins = counts.into_iter().filter(|(_, (before, after))| *before.max(after) > 1);
+    twins.map(|(meaning, (before, after))| (before == after).then_some(meaning)).collect()
 }

@@ -12,8 +12,9 @@ use crate::{
     lists::{self, arguments},
     path::{Path, Step},
     rules::Rules,
+    schema::Schema,
     undo,
-    walker::{Held, Walker},
+    walker::{Held, Walker, value_at},
 };
 
 pub struct Recorder<'a> {
@@ -77,13 +78,12 @@ impl<'a> Recorder<'a> {
             |path: &Path| (rules.is_followed(path) && !is_removed(path)) || rules.is_pinned(path);
         let (reserved, others): (Vec<&Path>, Vec<&Path>) =
             changed.iter().partition(|path| is_reserved(path));
-        let mut targets: Vec<Path> = others.into_iter().map(|path| self.target_of(path)).collect();
+        let mut targets: Vec<Path> =
+            others.into_iter().map(|path| self.target_of(path, stored)).collect();
         targets.dedup();
         targets.into_iter().for_each(|path| self.record(path, &mut base));
         reserved.into_iter().for_each(|path| self.hold_parent(path, &mut base));
-        changed.retain(|path| {
-            !rules.is_pinned(path) && !self.is_no_edit(path, base.held(path).value())
-        });
+        changed.retain(|path| !rules.is_pinned(path) && !self.is_no_edit(path, &base.held(path)));
         self.end_superseded(stored);
         Recorded { edits: self.finish(), changed }
     }
@@ -103,7 +103,15 @@ impl<'a> Recorder<'a> {
     }
 
     /// A change below an edit updates that edit, unless it only asks for an object or a list.
-    fn target_of(&self, change: &Path) -> Path {
+    fn target_of(&mut self, change: &Path, stored: &Json) -> Path {
+        // No path could hold the comments of a new key.
+        let key = change.ancestor(1);
+        if self.rules.format(&key).is_some()
+            && value_at(stored, &key).is_none()
+            && self.rules.is_one_change(&key, None, self.edited.get(&key).as_ref())
+        {
+            return key;
+        }
         let holds_values = |edit: &Edit| match &edit.change {
             Change::Items(items) => !items.is_empty(),
             change => !change.is_any_object() || edit.operators.value().is_some(),
@@ -112,9 +120,17 @@ impl<'a> Recorder<'a> {
         covering.map_or(change, |(path, _)| path).clone()
     }
 
-    fn is_no_edit(&mut self, path: &Path, old: Option<&Json>) -> bool {
+    fn is_no_edit(&mut self, path: &Path, old: &Held) -> bool {
         let (new, parent) = (self.edited.get(path), self.edited.get(&path.parent()));
-        self.rules.schema.is_no_edit(path, [old, new.as_ref()], parent.as_ref())
+        // A stored part has its defaults already, unless its `type` decides which those are.
+        let has_type = path.last().is_some_and(|it| it != "type")
+            && parent.as_ref().is_some_and(|it| it.get("type").is_some());
+        let is_filled_in = has_type || old.lacked_depth().is_some_and(|it| it < path.depth());
+        let schema = Schema {
+            is_normalised: self.rules.schema.is_normalised && is_filled_in,
+            ..*self.rules.schema
+        };
+        schema.is_no_edit(path, [old.value(), new.as_ref()], parent.as_ref())
     }
 
     fn record(&mut self, path: Path, base: &mut Base) {
@@ -123,11 +139,13 @@ impl<'a> Recorder<'a> {
         }
         let (before, new) = (base.held(&path), self.edited.get(&path));
         let has_edited_items = self.edits.below(&path).any(|(below, _)| *below != path);
-        if let Some(list) = before.value().filter(|it| has_edited_items && it.is_list()) {
+        let is_list =
+            |it: &&Json| it.is_list() && !self.rules.is_one_change(&path, Some(it), new.as_ref());
+        if let Some(list) = before.value().filter(|_| has_edited_items).filter(is_list) {
             gather::gather_items(self.rules, &mut self.edits, &path, list);
         }
         let replaced = self.edits.take_below(&path);
-        if replaced.is_empty() && self.is_no_edit(&path, before.value()) {
+        if replaced.is_empty() && self.is_no_edit(&path, &before) {
             return;
         }
         let earlier = replaced.get(&path);
@@ -143,7 +161,11 @@ impl<'a> Recorder<'a> {
             operators = operators.assumed();
         }
         self.ended.extend((!replaced.is_empty()).then(|| path.clone()));
-        if earlier.is_some_and(|earlier| self.splits(&path, earlier, &operators, new.as_ref())) {
+        let is_one_text = self.rules.is_one_change(&path, operators.value(), new.as_ref());
+        let earlier_parts = earlier.filter(|_| !is_one_text);
+        if earlier_parts
+            .is_some_and(|earlier| self.splits(&path, earlier, &operators, new.as_ref()))
+        {
             return;
         }
 
@@ -158,6 +180,7 @@ impl<'a> Recorder<'a> {
             )),
         };
         let items = items
+.filter(|_| !is_one_text)
             .and_then(|(items, old)| self.item_edits(&path, items, old, new.as_ref(), &operators));
         // A list that the editor added is still theirs when they have emptied it.
         let is_added = new.is_some() && certain.is_some_and(|held| held.value().is_none());
