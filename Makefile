@@ -4,7 +4,7 @@ override KEY := $(value KEY)
 export IMAGE KEY
 
 RUN := cargo run --quiet --locked
-PACKAGE := $(RUN) --profile quick --package package --
+PACKAGE := $(RUN) --package package --
 SOURCES := $(shell find src crates -type f) Cargo.toml Cargo.lock scripts/build-wasm.sh scripts/wasm-target.sh
 
 .PHONY: demo test test-cluster test-reproducible lint bench fuzz generate push sign clean
@@ -17,13 +17,13 @@ policy.wasm: $(SOURCES)
 	scripts/build-wasm.sh operator-guard $@
 
 demo: annotated-policy.wasm
-	@$(RUN) --profile quick --package demo
+	@$(RUN) --package demo
 
 # The tools are built apart, or their features would change the dependencies of the module's crates.
 # e2e-tests goes last, because it ends with the line that sums up what was skipped.
 test: annotated-policy.wasm
 	cargo test --locked --workspace --exclude demo --exclude e2e-tests --exclude package
-	cargo test --locked --profile quick --package package
+	cargo test --locked --package package
 	$(PACKAGE) check
 	cargo test --locked --package e2e-tests
 

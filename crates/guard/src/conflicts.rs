@@ -18,7 +18,8 @@ pub fn end_settled(
 ) -> bool {
     let mut earlier = Edits::default();
     for ((path, edit), placement) in edits.iter().zip(&applied.placements) {
-        let is_echo = matches!(placement, Placement::Merged(merged) if merged.findings.carries_edits);
+        let is_echo =
+            matches!(placement, Placement::Merged(merged) if merged.findings.carries_edits);
         if edit.flags.has_conflict && (!is_echo || is_own(path, edit)) {
             before_conflict(edit).inspect(|edit| _ = earlier.insert(path.clone(), edit.clone()));
         }

@@ -84,7 +84,12 @@ fn in_context<T>(
 ) -> Result<T, MalformedData> {
     let scope = |reach| move |path: &[_]| scope::of(guard, profile, reach, path);
     let (edits, freeze) = (scope(Reach::Edits), scope(Reach::Freeze));
-    let rules = |scope| Rules { policy: &guard.policy, schema: &profile.schema, scope, text_levels: TEXT_LEVELS };
+    let rules = |scope| Rules {
+        policy: &guard.policy,
+        schema: &profile.schema,
+        scope,
+        text_levels: TEXT_LEVELS,
+    };
     Ok(work(&Context::new(guard, write, profile, [rules(&edits), rules(&freeze)])?))
 }
 

@@ -4,9 +4,7 @@
 //! operator may have read that and sent it back, or may have made it the new default.
 
 use json::Json;
-use merge::{
-    Change, Doubt, Edit, Held, OperatorValue, Placement, Rules, path::Path,
-};
+use merge::{Change, Doubt, Edit, Held, OperatorValue, Placement, Rules, path::Path};
 
 use crate::{
     context::Context,
@@ -89,9 +87,10 @@ impl Observation<'_> {
                 || (provenance == Provenance::MayEcho && intent.is_news());
             Assertion::Carries { rest, may_be_default }
         };
-        let is_text = self.stored.as_ref().is_some_and(|stored| {
-            merge::is_merged_as_text(rules, self.path, edit, stored)
-        });
+        let is_text = self
+            .stored
+            .as_ref()
+            .is_some_and(|stored| merge::is_merged_as_text(rules, self.path, edit, stored));
         // A text that the operator drops has moved like any value, unless a setting says to merge it.
         let is_dropped = || {
             matches!(self.placement, Placement::InPlace)

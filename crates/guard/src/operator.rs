@@ -262,7 +262,8 @@ impl Reconciler<'_> {
             Placement::Merged(merged) => {
                 edit.change = merged.change.clone();
                 let is_recognised = self.context.rules.format_of_text(path).is_recognised();
-                edit.is_short_text = is_recognised && matches!(&edit.change, Change::Value(text) if merge::is_one_line(text));
+                edit.is_short_text = is_recognised
+                    && matches!(&edit.change, Change::Value(text) if merge::is_one_line(text));
                 standing(false, has_conflict).or(merged.findings.flags)
             }
         };

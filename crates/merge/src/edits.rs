@@ -110,7 +110,8 @@ impl Edit {
             author,
             flags,
             cause: None,
-since: None, is_short_text: false,
+            since: None,
+            is_short_text: false,
         }
     }
 

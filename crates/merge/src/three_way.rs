@@ -141,7 +141,8 @@ impl<'a> ThreeWay<'a> {
     fn items(&mut self, path: &Path, [base, mine, theirs]: [Option<&Json>; 3]) -> Option<Versions> {
         let old = base.map_or(Some(&[][..]), lists::items_of)?;
         let (stored, sent) = (lists::items_of(mine?)?, lists::items_of(theirs?)?);
-        let edits = ItemEdits::default().then(&self.rules, path, old, stored, &OperatorValue::default())?;
+        let edits =
+            ItemEdits::default().then(&self.rules, path, old, stored, &OperatorValue::default())?;
         let lists =
             Replay { base: Some(old), stored, theirs: sent, is_own: false, adds_last: false };
         let replayed = lists::replay(&self.rules, path, &edits, &lists);

@@ -194,8 +194,8 @@ fn value(
     max_bytes: usize,
 ) -> Option<String> {
     // Indentation can be most of a value, and is not recorded.
-    let compact =
-        (path.depth() > 0 && value.text().len() <= max_bytes.saturating_mul(4)).then(|| value.compact())?;
+    let compact = (path.depth() > 0 && value.text().len() <= max_bytes.saturating_mul(4))
+        .then(|| value.compact())?;
     let mut text = (compact.len() <= max_bytes).then(String::new)?;
     field(&mut text, name, &compact);
     flag(&mut text, binary_flag, value.is_bytes());

@@ -13,7 +13,6 @@ use merge::Edits;
 
 pub(crate) use self::entry::{MAX_VALUE_BYTES, is_oversized};
 pub use self::{
-    entry::MAX_VALUE_BYTES,
     fit::{Fitted, Room, write_in_full},
     text_diff::digest,
 };

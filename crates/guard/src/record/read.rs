@@ -27,7 +27,10 @@ const ENTRY_FIELDS: &Fields = &[
     (1..=3, &["removedItems", "binary", "operatorBinary"]),
     (2..=3, &["operatorDiff", "operatorIndex"]),
     (2..=2, &["repeatedFlags"]),
-    (3..=3, &["changedItems", "movedItems", "madeFor", "fieldSteps", "appliedAs", "since", "shortText"]),
+    (
+        3..=3,
+        &["changedItems", "movedItems", "madeFor", "fieldSteps", "appliedAs", "since", "shortText"],
+    ),
     (3..=3, &["reason", "conflictBase", "heldBack"]),
 ];
 

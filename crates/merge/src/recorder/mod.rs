@@ -180,7 +180,7 @@ impl<'a> Recorder<'a> {
             )),
         };
         let items = items
-.filter(|_| !is_one_text)
+            .filter(|_| !is_one_text)
             .and_then(|(items, old)| self.item_edits(&path, items, old, new.as_ref(), &operators));
         // A list that the editor added is still theirs when they have emptied it.
         let is_added = new.is_some() && certain.is_some_and(|held| held.value().is_none());
