@@ -35,7 +35,6 @@ pub use cluster::{Access, Cluster, Decision, ObjectQuery};
 pub extern "C" fn wapc_init() {
     use wapc_guest::register_function;
 
-    heap::claim_pages();
     register_function("validate", |payload| Ok(validate(payload, &cluster::Host)));
     register_function("validate_settings", |payload| Ok(validate_settings(payload)));
     register_function("protocol_version", kubewarden_policy_sdk::protocol_version_guest);

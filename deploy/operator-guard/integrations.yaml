@@ -5,6 +5,9 @@ argo:
   - {apiVersion: argoproj.io/v1alpha1, kind: Workflow}
 kserve:
   - {apiVersion: serving.kserve.io/v1beta1, kind: InferenceService}
+  - {apiVersion: serving.kserve.io/v1alpha2, kind: LLMInferenceService}
+  - {apiVersion: serving.kserve.io/v1alpha1, kind: LLMInferenceService}
+  - {apiVersion: leaderworkerset.x-k8s.io/v1, kind: LeaderWorkerSet}
   - {apiVersion: serving.knative.dev/v1, kind: Service}
   - {apiVersion: serving.knative.dev/v1, kind: Configuration}
   - {apiVersion: serving.knative.dev/v1, kind: Revision}

@@ -141,3 +141,35 @@ scenarios:
     steps:
       - {create: {<<: *pod, metadata: {labels: {team: a-1_b}}}, expect: *passes}
       - {create: {<<: *pod, metadata: {labels: {team: a.b}}}, expect: {denied: 400, says: ['matches ^[a-z\d-_]+$.']}}
+
+  - name: warns whoever takes away what a namespace's Pods inherit, and says what will follow
+    settings:
+      labels:
+        scope: pods
+        inherit: [owner, namespace]
+        required: [team, *centre, {key: tier, default: bronze}, {key: site, action: warn}]
+    steps:
+      - bypass: &shop
+          apiVersion: v1
+          kind: Namespace
+          metadata:
+            name: shop
+            labels: {team: a, cc: cc-2, tier: gold, site: north, other: x}
+            annotations: {example.com/centre: cc-1}
+      - {edit: {metadata: {labels: {other: null, team: b}}}, expect: *passes}
+      - edit: {metadata: {labels: {team: null}}}
+        expect:
+          unpatched: true
+          says: ['Namespace shop no longer has a valid label "team"', "and whose owners do, will be denied."]
+      - story: The label cc still gives the cost centre, until that goes too.
+        edit: {metadata: {annotations: {example.com/centre: R & D}}}
+        expect: *passes
+      - edit: {metadata: {labels: {cc: null}}}
+        expect: {says: ['label "cc", from which its Pods and workloads inherit the label "cost-center". New ones that lack that label will be denied.']}
+      - edit: {metadata: {labels: {tier: null, site: null}}}
+        expect: {says: ['will get the default "bronze"', will get a warning]}
+      - bypass: *shop
+      - {edit: {metadata: {labels: {cc: null}}}, expect: *passes}
+      - {edit: {metadata: {annotations: null}}, expect: {says: ['valid annotation "example.com/centre"']}}
+      - bypass: {<<: *shop, metadata: {name: kube-system, labels: {team: a}}}
+      - {edit: {metadata: {labels: {team: null}}}, expect: *passes}

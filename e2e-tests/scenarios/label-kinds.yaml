@@ -21,6 +21,20 @@ scenarios:
       - {edit: {spec: {predictor: {minReplicas: 0, autoScaling: {metrics: []}}}}, expect: {says: [lacks]}}
       - {edit: {spec: {predictor: {model: {storageUri: s3://b}}}}, expect: *at-own}
 
+  - name: judges an LLMInferenceService's Pods by the labels of each part, and not by its own
+    settings: *pods
+    steps:
+      - create: &llm {apiVersion: serving.kserve.io/v1alpha2, kind: LLMInferenceService, metadata: *team, spec: {model: {uri: hf://a}}}
+        expect: {denied: 400, says: [in spec.labels.]}
+      - {create: {<<: *llm, spec: {<<: *team, template: *spec, worker: *spec}}, expect: *passes}
+      - create: {<<: *llm, spec: {<<: *team, prefill: {worker: *spec}, router: {scheduler: {}}}}
+        expect: {denied: 400, says: [spec.prefill.labels, spec.router.scheduler.labels], neverSays: [worker]}
+
+  - name: lets an LLMInferenceService's Pods inherit its own labels
+    settings: {labels: {required: [team], inherit: [owner]}}
+    steps:
+      - {create: *llm, expect: *passes}
+
   - name: stamps an InferenceService, whose controller then passes the label on
     settings: {labels: {required: [team], inherit: [namespace]}}
     cluster: {objects: [{apiVersion: v1, kind: Namespace, metadata: {name: apps, <<: *team}}]}

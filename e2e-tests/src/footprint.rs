@@ -7,8 +7,8 @@ pub struct Footprint {
     pub bytes: usize,
     /// Whether the call made the engine map more memory.
     pub has_grown: bool,
-    /// The addresses of the pages that differ from a fresh instance's.
-    pub written_pages: Vec<usize>,
+    /// Those of the pages that differ from a fresh instance's.
+    pub written_bytes: usize,
 }
 
 impl Footprint {
@@ -18,11 +18,7 @@ impl Footprint {
         Self {
             bytes: used.len(),
             has_grown: used.len() > fresh.len(),
-            written_pages: (0..used.len()).step_by(PAGE).filter(is_written).collect(),
+            written_bytes: (0..used.len()).step_by(PAGE).filter(is_written).count() * PAGE,
         }
-    }
-
-    pub fn written_bytes(&self) -> usize {
-        self.written_pages.len() * PAGE
     }
 }

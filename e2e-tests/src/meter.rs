@@ -10,11 +10,11 @@ use std::{
 use anyhow::{Result, anyhow};
 use serde_json::{Map, Value};
 use wasmtime_provider::wasmtime::{
-    self, Caller, Config, Engine, Instance, InstancePre, Linker, Memory, Module, Store, Trap,
+    self, Caller, Config, Engine, Instance, InstancePre, Linker, Memory, Module, Store,
 };
 
 use crate::{
-    engine::{Outcome, Responder, no_cluster},
+    engine::{Outcome, Responder},
     footprint::Footprint,
 };
 
@@ -68,11 +68,6 @@ impl Meter {
         self.run(payload, cluster).map_err(|error| anyhow!("{error:?}"))
     }
 
-    /// Stops a fresh instance at the first call or loop after so many instructions.
-    pub fn memory_after(&self, instructions: u64) -> Result<Footprint> {
-        self.start(instructions).map_err(|error| anyhow!("{error:?}"))
-    }
-
     fn link(module: &Path) -> wasmtime::Result<Self> {
         let engine = Engine::new(Config::new().consume_fuel(true))?;
         let module = Module::from_file(&engine, module)?;
@@ -123,17 +118,6 @@ impl Meter {
         let instructions = u64::MAX - store.get_fuel()?;
         let memory = self.footprint(instance, &mut store)?;
         Ok(Cost { instructions, memory, time, response: store.into_data().response })
-    }
-
-    fn start(&self, instructions: u64) -> wasmtime::Result<Footprint> {
-        let mut store = Store::new(self.0.module().engine(), Call::new(&[], &no_cluster()));
-        store.set_fuel(instructions)?;
-        let instance = self.0.instantiate(&mut store)?;
-        let init = instance.get_typed_func::<(), ()>(&mut store, "wapc_init")?;
-        match init.call(&mut store, ()) {
-            Err(error) if error.downcast_ref() != Some(&Trap::OutOfFuel) => Err(error),
-            _ => self.footprint(instance, &mut store),
-        }
     }
 
     fn footprint(&self, used: Instance, store: &mut Store<Call>) -> wasmtime::Result<Footprint> {

@@ -95,6 +95,10 @@ fn run_checks(
         false => (guarded.map(|it| it.validating()), labels.map(|it| it.validating())),
     };
     let (mut report, mut others) = (report.unwrap_or_default(), others.unwrap_or_default());
+    settings
+        .labels
+        .iter()
+        .for_each(|rules| labels::warn_of_lost_sources(write, rules, &mut others));
     prerequisites::check(&workload, &settings.prerequisites, &lookups, &mut others);
     // Denying an operator would leave it failed, and its upgrade half applied.
     if is_operators {

@@ -24,17 +24,13 @@ const CHUNK: Layout = Layout::new::<Chunk>();
 #[repr(align(16))]
 struct Chunk(#[expect(dead_code, reason = "only its size counts")] [u8; 16 * LARGEST]);
 
-/// In this order, so that the lists lie on the same page as the reserve's first blocks.
-#[repr(C)]
 pub struct Heap {
-    front: Cell<u8>,
     /// The first free block of each size. A free block starts with the address of the next.
     free: [Cell<*mut u8>; LARGEST / STEP],
     /// What has not been handed out of the newest chunk. Small blocks come from chunks once the
     /// reserve is used up, and chunks are never given back.
     unused: Cell<(*mut u8, usize)>,
     reserve: Reserve,
-    back: Cell<u8>,
 }
 
 // SAFETY: without atomics a wasm module has one thread.
@@ -45,24 +41,10 @@ unsafe impl Sync for Heap {}
 #[global_allocator]
 static HEAP: Heap = Heap::new();
 
-/// Writes to the pages of the module's variables, which the linker puts right before and after the heap.
-///
-/// A page that is read first gets mapped read-only. To replace it at the first write, the kernel has to
-/// interrupt the server's other cores, which costs about as much as checking a Pod.
-#[cfg(target_arch = "wasm32")]
-pub fn claim_pages() {
-    // SAFETY: each is a `Cell`'s own pointer. A plain write that nothing reads would be left out.
-    unsafe {
-        HEAP.front.as_ptr().write_volatile(1);
-        HEAP.back.as_ptr().write_volatile(1);
-    }
-}
-
 impl Heap {
     const fn new() -> Self {
         let free = [const { Cell::new(null_mut()) }; LARGEST / STEP];
-        let (front, back) = (Cell::new(0), Cell::new(0));
-        Self { front, free, unused: Cell::new((null_mut(), 0)), reserve: Reserve::new(), back }
+        Self { free, unused: Cell::new((null_mut(), 0)), reserve: Reserve::new() }
     }
 
     /// `None` for a large block, or one that is aligned to more than [`STEP`].

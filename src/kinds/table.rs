@@ -18,7 +18,7 @@ pub const DESCRIBING_GROUPS: [&str; 5] = [
     "mutations.gatekeeper.sh",
 ];
 
-pub static KINDS: [Kind; 16] = [
+pub static KINDS: [Kind; 17] = [
     Kind { has_fixed_template: true, ..kind("batch", "Job", &[]) },
     ray("RayCluster"),
     ray("RayService"),
@@ -28,6 +28,7 @@ pub static KINDS: [Kind; 16] = [
     // Kubeflow, notebook_controller.go: an update of the StatefulSet leaves its template's labels.
     Kind { copies_labels_once: true, ..kind("kubeflow.org", "Notebook", NOTEBOOK) },
     Kind { scaling: KSERVE_SCALING, ..kind("serving.kserve.io", "InferenceService", KSERVE) },
+    kind("serving.kserve.io", "LLMInferenceService", KSERVE_LLM),
     kind("serving.knative.dev", "Service", KNATIVE_TEMPLATE),
     kind("serving.knative.dev", "Configuration", KNATIVE_TEMPLATE),
     kind("serving.knative.dev", "Revision", KNATIVE_REVISION),
@@ -109,6 +110,20 @@ const KSERVE_SCALING: &[&str] = &[
     "autoScaling",
     "canaryTrafficPercent",
 ];
+
+// KServe, pkg/controller/v1alpha2/llmisvc. `template` and `worker` are pod specs, and the service's
+// own labels reach no Pod. Beneath all this lie the configurations that `baseRefs` names.
+const KSERVE_LLM: &[Pod] = &[
+    llm_pod(&["", "prefill"], &[Map("./labels")], &[&[("./template", Spec)], LLM_MODEL]),
+    llm_pod(&["worker"], &[Map("labels")], &[&[(".", Spec)], LLM_MODEL]),
+    llm_pod(&["prefill/worker"], &[Map("prefill/labels")], &[&[(".", Spec)], LLM_MODEL]),
+    llm_pod(&["router/scheduler"], &[Map("./labels")], &[&[("./template", Spec)]]),
+];
+const LLM_MODEL: Parts = &[("model/uri", StorageUri), ("model/lora/adapters/*/uri", StorageUri)];
+const fn llm_pod(at: &'static [Path], labels: &'static [Layer; 1], parts: &'static [Parts]) -> Pod {
+    let [add_labels_to] = *labels;
+    Pod { labels, add_labels_to, may_inherit_account: true, ..pod(at, parts) }
+}
 
 // Knative Serving, pkg/reconciler/{configuration,revision}/resources: a Revision is a copy of the
 // template, and its labels become its Pods'. Those of the Service do not.

@@ -4,6 +4,7 @@ mod cures;
 mod findings;
 mod judge;
 mod label_set;
+mod namespaces;
 mod outcome;
 mod own;
 mod rules;
@@ -11,8 +12,8 @@ mod sentences;
 mod sources;
 mod templates;
 
-pub use self::outcome::Outcome;
 use self::{findings::Findings, judge::Judge, label_set::LabelSet, rules::Rules, sources::Sources};
+pub use self::{namespaces::warn_of_lost_sources, outcome::Outcome};
 use crate::{
     cluster::Lookups,
     selector::Subject,

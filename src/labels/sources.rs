@@ -111,8 +111,7 @@ impl<'a> Sources<'a> {
 
     fn usable(&self, text: &str, rule: &Rule, source: &Source) -> Option<String> {
         if rule.violation(text).is_none() {
-            // An inherited default would hide a real value further up.
-            return (rule.default.as_deref() != Some(text)).then(|| text.to_owned());
+            return rule.may_inherit(text).then(|| text.to_owned());
         }
         let mut noted = self.passed_over.borrow_mut();
         if !noted.iter().any(|noted| noted.label == rule.key && noted.source == *source) {

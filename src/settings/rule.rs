@@ -54,6 +54,11 @@ impl Rule {
         })
     }
 
+    /// An inherited default would hide a real value further up.
+    pub fn may_inherit(&self, value: &str) -> bool {
+        self.violation(value).is_none() && self.default.as_deref() != Some(value)
+    }
+
     /// Whether an object that is created without the label gets it from a source.
     pub fn is_inherited(&self) -> bool {
         self.is_required || self.from.is_some()

@@ -36,7 +36,13 @@ fn main() -> Result<(), Box<dyn Error>> {
             continue;
         }
         let (policy, schema_of_kind) = (&Policy::default(), &Profile::of(group, kind).schema);
-        let rules = Rules { policy, schema: schema_of_kind, scope: &|_| Scope::All };
+        let rules = Rules {
+            policy,
+            schema: schema_of_kind,
+            scope: &|_| Scope::All,
+            text_levels: 0,
+            work: &merge::Work::unlimited(),
+        };
         for KeyedList { path, key, item } in keyed_lists(definitions, schema, Path::default()) {
             let identity = Identity::of(&rules, &path);
             let is_in_item =

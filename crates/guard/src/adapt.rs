@@ -13,8 +13,8 @@ use crate::{
     pins, record,
 };
 
-/// Ends what `follow` has come to cover or `fields` to leave out, and goes by each text's format.
-pub fn to_settings(rules: &Rules, edits: &mut Edits, stored: &Json, decision: &mut Decision) {
+/// Ends what `follow` has come to cover or `fields` to leave out.
+pub fn to_scope(rules: &Rules, edits: &mut Edits, decision: &mut Decision) {
     decision.tell_ended(&edits.take_where(&mut |path, _| rules.is_followed(path)), End::Followed);
     let mut is_outside = |path: &Path, edit: &Edit| match (rules.scope)(path) {
         // A record that had no room for each path may name a parent of what is guarded.
@@ -22,6 +22,10 @@ pub fn to_settings(rules: &Rules, edits: &mut Edits, stored: &Json, decision: &m
         scope => scope == Scope::Nothing,
     };
     decision.tell_ended(&edits.take_where(&mut is_outside), End::OutsideFields);
+}
+
+/// Goes by the format that each text has today.
+pub fn to_formats(rules: &Rules, edits: &mut Edits, stored: &Json) {
     split_texts(rules, edits, stored);
     gather_texts(rules, edits, stored, &|_, _, format| {
         matches!(format, Format::Script | Format::Lines | Format::Whole)
@@ -49,9 +53,10 @@ pub fn to_operators_texts(rules: &Rules, edits: &mut Edits, stored: &Json, sent:
 /// a dashboard can be. The record can hold any text, as a difference from the stored one.
 pub fn to_record(rules: &Rules, edits: &mut Edits, document: &Json) {
     split_texts(rules, edits, document);
-    gather_texts(rules, edits, document, &|edits, key, _| {
+    gather_texts(rules, edits, document, &|edits, key, format| {
         let is_large = |text: Json| text.text().len() > record::MAX_VALUE_BYTES / 2;
-        value_at(document, key).is_some_and(is_large)
+        format != Format::Unopened
+            && value_at(document, key).is_some_and(is_large)
             && edits.below(key).all(|(_, it)| it.operators.held.is_some() && !it.flags.is_dormant)
             && edits.below(key).any(|(path, edit)| record::is_oversized(path, edit))
     });

@@ -48,19 +48,16 @@ fn before_conflict(edit: &Edit) -> Option<Edit> {
 }
 
 /// Notes the cause of each conflict in `after`, which is what a merge has made of `before`.
-/// `held_back` has, for each edit, the parts of `shipped` that were not stored for its sake.
+/// `held_back` has, for each edit, the digest of what was not stored for its sake.
 pub fn note_causes(
     before: &Edits,
     after: &mut Edits,
-    shipped: &Json,
-    held_back: impl Iterator<Item = Vec<Path>>,
+    held_back: impl Iterator<Item = Option<Json>>,
 ) {
-    let mut shipped = Walker::new(shipped);
-    for (((_, old), (_, new)), parts) in before.iter().zip(after.iter_mut()).zip(held_back) {
+    for (((_, old), (_, new)), digest) in before.iter().zip(after.iter_mut()).zip(held_back) {
         match (old.flags.has_conflict, new.flags.has_conflict) {
-            (_, true) if !parts.is_empty() => {
-                let texts = parts.iter().filter_map(|part| Some(shipped.get(part)?.canonical()));
-                new.cause = Some(Cause::HeldBack(digest(&[&texts.collect::<String>()])));
+            (_, true) if digest.is_some() => {
+                new.cause = digest.map(Cause::HeldBack);
                 // Each repeat of the write is held back again, and an editor has seen this one.
                 new.flags.has_conflict = old.flags.has_conflict || old.cause != new.cause;
             }
@@ -69,6 +66,13 @@ pub fn note_causes(
             _ => {}
         }
     }
+}
+
+/// `None` for no parts.
+pub fn digest_of(shipped: &Json, parts: &[Path]) -> Option<Json> {
+    let mut shipped = Walker::new(shipped);
+    let texts = parts.iter().filter_map(|part| Some(shipped.get(part)?.canonical()));
+    (!parts.is_empty()).then(|| digest(&[&texts.collect::<String>()]))
 }
 
 /// An editor has looked at the edit, and at the operator's version as it is now.

@@ -74,7 +74,7 @@ impl<'a> Context<'a> {
         [rules, freeze_rules]: [Rules<'a>; 2],
     ) -> Result<Self, MalformedData> {
         let read = |object: &Json| match profile.schema.holds_texts {
-            true => texts::read(&guard.policy, object),
+            true => texts::read(&rules, object),
             false => Ok(object.clone()),
         };
         let sent = read(&write.sent)?;

@@ -83,6 +83,8 @@ pub enum Kept {
     WholeForNow,
     /// A document that is too large or too deep for its format.
     WholePastLimits,
+    /// A text that the write could not afford to open.
+    Unopened,
 }
 
 /// Why an edit ended.

@@ -10,6 +10,7 @@ use crate::{
     context::Context,
     ownership::{Listing, Managers},
     record_source::{Origin, RecordSource},
+    texts,
     write::{LAST_APPLIED, RECORD, annotation},
 };
 
@@ -47,6 +48,11 @@ impl<'a> Intent<'a> {
         let manifest = |object| annotation(object, LAST_APPLIED).map(Cursor::text);
         // A record of version 1 cannot be sealed without changing, so this may be a second pass.
         let may_be_own_output = self.is_version_1 && annotation(&write.sent, RECORD).is_some();
+        let has_changes = || match self.context.is_config_map() {
+            true => texts::differing_keys(stored, sent)
+                .any(|(key, a, b)| texts::differ(freeze_rules, &texts::path_of(key), [a, b])),
+            false => !Diff::between(freeze_rules, stored, sent).is_empty(),
+        };
         *self.is_news.get_or_init(|| {
             !may_be_own_output
                 && (self.managers.applies_other_fields()
@@ -54,7 +60,7 @@ impl<'a> Intent<'a> {
                         .stored
                         .as_ref()
                         .is_some_and(|stored| manifest(stored) != manifest(&write.sent))
-                    || !Diff::between(freeze_rules, stored, sent).is_empty())
+                    || has_changes())
         })
     }
 

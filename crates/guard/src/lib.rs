@@ -19,12 +19,14 @@ pub mod profile;
 pub mod record;
 mod record_source;
 mod repair;
+mod repeats;
 mod saved;
 mod scope;
 mod secret;
 mod size_budget;
 mod store;
 mod texts;
+mod work;
 mod write;
 
 use json::Json;
@@ -80,17 +82,19 @@ fn in_context<T>(
     guard: &Guard,
     write: &Write,
     profile: &Profile,
-    work: &dyn Fn(&Context) -> T,
+    job: &dyn Fn(&Context) -> T,
 ) -> Result<T, MalformedData> {
     let scope = |reach| move |path: &[_]| scope::of(guard, profile, reach, path);
     let (edits, freeze) = (scope(Reach::Edits), scope(Reach::Freeze));
+    let work = &work::plan(guard, write, profile);
     let rules = |scope| Rules {
         policy: &guard.policy,
         schema: &profile.schema,
         scope,
         text_levels: TEXT_LEVELS,
+        work,
     };
-    Ok(work(&Context::new(guard, write, profile, [rules(&edits), rules(&freeze)])?))
+    Ok(job(&Context::new(guard, write, profile, [rules(&edits), rules(&freeze)])?))
 }
 
 fn decide_in_full(context: &Context) -> Decision {

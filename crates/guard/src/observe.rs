@@ -52,10 +52,11 @@ impl Observation<'_> {
         };
         let is_same = |a: Option<&Json>, b| rules.schema.is_same(self.path, a, b);
         let is_editors = matches!(&edit.change, Change::Value(kept) if Some(kept) == held.value());
-        // A value that no record holds is unknown at each write, however often somebody has seen it.
+        // A value that no record holds is unknown at each write, however often somebody has seen it. A
+        // record that has no room for an edit's author has none for its flag either.
         let is_first_seen = || {
-            let is_recorded =
-                edit.change != Change::Stored || rules.schema.is_kept_by_path(self.path);
+            let is_recorded = (edit.author.by.is_some() || edit.since.is_some())
+                && (edit.change != Change::Stored || rules.schema.is_kept_by_path(self.path));
             is_recorded
                 && self.lacks_edit
                 && !context.profile.is_secret

@@ -1,9 +1,11 @@
 //! An operator's write: allowed, with the edits applied to it, or the stored data under a freeze.
 
-use json::Json;
+use std::slice;
+
+use json::{Json, Map};
 use merge::{
     Applied, Change, Edit, Edits, Flags, Held, Obstacle, Placement, Walker,
-    formats::yaml,
+    formats::{Format, yaml},
     path::{Path, Step},
     value_at,
 };
@@ -18,6 +20,7 @@ use crate::{
     pins,
     record_source::RecordSource,
     repair,
+    repeats::Bases,
     saved::SavedEdits,
     size_budget,
     store::{self, Outcome},
@@ -37,18 +40,23 @@ pub fn write(context: &Context, source: RecordSource, decision: &mut Decision) {
     let intent = &Intent::new(context, managers, &source);
     let mut told = Decision::default();
 
-    let mut edits = source.adapted_edits(context, &mut told);
+    let mut edits = source.edits(context, &mut told);
+    let (mut bases, mut news) = (Bases::read(context, source.bases(), &edits), sent.clone());
+    let standing = bases.take_repeats(context, intent, &mut edits, &mut news, &mut told);
+    adapt::to_formats(rules, &mut edits, source.shown_in(context));
     let mut stored_tree = Walker::new(stored);
     let mut is_lost =
         |path: &Path, edit: &Edit| edit.change == Change::Stored && stored_tree.get(path).is_none();
     told.tell_ended(&edits.take_where(&mut is_lost), End::Lost);
-    let named = merge::follow_operators_items(rules, &mut edits, stored, sent);
+    let named = merge::follow_operators_items(rules, &mut edits, stored, &news);
     let reconciler = Reconciler { context, intent, shipped: intent.shipped(&edits, &named) };
     adapt::to_operators_texts(rules, &mut edits, stored, &reconciler.shipped);
     let mut draft = match context.was_frozen() || source.record.is_none() {
         true => reconciler.hold(edits, &mut told),
         false => reconciler.merge(edits, &mut told),
     };
+    bases.note_merge(context, intent, &draft.edits, &told.events);
+    draft.edits.extend(standing);
 
     if context.is_create() && !source.is_backup() {
         restore(context, &mut draft, &mut told, &mut decision.notices);
@@ -67,8 +75,15 @@ pub fn write(context: &Context, source: RecordSource, decision: &mut Decision) {
         source.record.as_ref().filter(|_| context.was_frozen()).map(|it| it.released.clone());
     let (undone, released) =
         (context.differences(sent, &draft.document), released.unwrap_or_default());
-    let outcome =
-        Outcome { draft, released, changed, undone, put_back: Vec::new(), is_commanded: false };
+    let outcome = Outcome {
+        draft,
+        bases,
+        released,
+        changed,
+        undone,
+        put_back: Vec::new(),
+        is_commanded: false,
+    };
     store::store(context, &source, managers, outcome, decision);
 }
 
@@ -124,15 +139,23 @@ impl Reconciler<'_> {
         let leaves_out = &|path: &Path| self.intent.leaves_out(path);
         interventions.events.extend(repair::after_merge(context, &mut draft, shipped, leaves_out));
 
-        let repaired = || interventions.events.iter().map(|(path, _)| path.clone()).collect();
+        let repaired = Vec::from_iter(interventions.events.iter().map(|(path, _)| path.clone()));
+        let repaired = conflicts::digest_of(shipped, &repaired);
+        let mut unmerged = Map::default();
         let held_back = before.paths().zip(&applied.placements).zip(settled).map(
             |((path, placement), had_conflict)| match placement {
-                Placement::Unmerged(_) => vec![path.clone()],
-                _ if had_conflict => Vec::new(),
-                _ => repaired(),
+                Placement::Unmerged(_) => {
+                    let is_key = rules.format(path.prefix(1)) == Some(Format::Unopened);
+                    let text = unmerged.entry(if is_key { path.ancestor(1) } else { path.clone() });
+                    text.or_insert_with_key(|text| {
+                        conflicts::digest_of(shipped, slice::from_ref(text))
+                    })
+                    .clone()
+                }
+                _ => repaired.clone().filter(|_| !had_conflict),
             },
         );
-        conflicts::note_causes(&before, &mut draft.edits, shipped, held_back);
+        conflicts::note_causes(&before, &mut draft.edits, held_back);
         let is_clear = |path: &Path| {
             draft.edits.get(path).is_some_and(|it| !it.flags.has_conflict && !it.flags.is_dormant)
         };
@@ -173,13 +196,13 @@ impl Reconciler<'_> {
         let mut tried = context.differences(&stored, &sent);
         tried.retain(|path| {
             let [old, new] = [&stored, &sent].map(|document| value_at(document, path));
+            let (values, parent) = ([old.as_ref(), new.as_ref()], value_at(&sent, &path.parent()));
+            if context.is_config_map() {
+                return texts::differ(rules, path, values);
+            }
             (freeze_rules.scope)(path) != merge::Scope::Nothing
                 && old != new
-                && !rules.schema.is_no_edit(
-                    path,
-                    [old.as_ref(), new.as_ref()],
-                    value_at(&sent, &path.parent()).as_ref(),
-                )
+                && !rules.schema.is_no_edit(path, values, parent.as_ref())
         });
         let annotation = context.was_frozen().then(|| context.guard.managed_annotation.to_string());
         let lifts = context.freeze == Freeze::Dropped;

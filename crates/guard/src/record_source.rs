@@ -102,16 +102,31 @@ impl<'a> RecordSource<'a> {
         self.text.is_some() && !matches!(self.origin, Origin::Foreign)
     }
 
-    /// The edits, fitted to today's settings by the document that they came with.
-    pub fn adapted_edits(&self, context: &Context, decision: &mut Decision) -> Edits {
-        let (mut edits, document) = match (&self.origin, &self.record) {
-            (Origin::Backup(edits), _) => (edits.clone(), &context.sent),
-            (_, record) => {
-                (record.as_ref().map(|it| it.edits.clone()).unwrap_or_default(), &context.stored)
-            }
+    /// The edits that today's settings still keep.
+    pub fn edits(&self, context: &Context, decision: &mut Decision) -> Edits {
+        let mut edits = match (&self.origin, &self.record) {
+            (Origin::Backup(edits), _) => edits.clone(),
+            (_, record) => record.as_ref().map(|it| it.edits.clone()).unwrap_or_default(),
         };
-        adapt::to_settings(&context.rules, &mut edits, document, decision);
+        adapt::to_scope(&context.rules, &mut edits, decision);
         edits
+    }
+
+    /// The same, in the form that today's formats ask for.
+    pub fn adapted_edits(&self, context: &Context, decision: &mut Decision) -> Edits {
+        let mut edits = self.edits(context, decision);
+        adapt::to_formats(&context.rules, &mut edits, self.shown_in(context));
+        edits
+    }
+
+    /// The document that the record came with.
+    pub fn shown_in<'c>(&self, context: &'c Context) -> &'c Json {
+        if matches!(self.origin, Origin::Backup(_)) { &context.sent } else { &context.stored }
+    }
+
+    /// A backup was made in another object, whose operator may have sent something else since.
+    pub fn bases(&self) -> Option<&Json> {
+        self.record.as_ref().filter(|_| matches!(self.origin, Origin::Stored))?.bases.as_ref()
     }
 
     fn read(context: &Context, object: &'a Json, document: &Json) -> Self {

@@ -10,6 +10,7 @@ use crate::{
     pins,
     record::{Fitted, Record, Room},
     record_source::{self, Origin, RecordSource},
+    repeats::Bases,
     secret, size_budget,
     write::{FROZEN, RECORD, annotation},
 };
@@ -20,6 +21,7 @@ const KEEPS_EVERYTHING: &str = r#"{"version":3,"overrides":[{"path":""}]}"#;
 /// What has been decided about one write.
 pub struct Outcome {
     pub draft: Draft,
+    pub bases: Bases,
     /// The edits that wait for the end of a freeze to be undone.
     pub released: Edits,
     /// Where the document differs from the stored one, and where from an operator's.
@@ -38,6 +40,7 @@ pub fn store(
     outcome: Outcome,
     decision: &mut Decision,
 ) {
+    let bases = outcome.bases.to_note(context, &outcome.draft);
     let Outcome {
         draft: Draft { document, mut edits },
         mut released,
@@ -45,6 +48,7 @@ pub fn store(
         undone,
         put_back,
         is_commanded,
+        ..
     } = outcome;
     if context.profile.is_secret {
         [&mut edits, &mut released].into_iter().for_each(secret::drop_marks);
@@ -71,6 +75,7 @@ pub fn store(
             edits: edits.clone(),
             released,
             appliers,
+            bases,
             kind: context.kind_in_record(),
             ..before.clone()
         };
@@ -130,7 +135,9 @@ fn unchanged_text<'a>(
     object: &Json,
 ) -> Option<Cursor<'a>> {
     let text = source.text.filter(|_| !matches!(source.origin, Origin::Foreign))?;
-    let before = Record { kind: record.kind.clone(), ..source.record.clone()? };
+    // Bases alone are no reason to write: two writers that take turns would wake each other for ever.
+    let before =
+        Record { kind: record.kind.clone(), bases: record.bases.clone(), ..source.record.clone()? };
     let shown =
         if matches!(source.origin, Origin::Stored) { &context.stored } else { &context.sent };
     let fitted =

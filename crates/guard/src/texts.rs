@@ -1,7 +1,7 @@
 //! `data + binaryData ⇄ one tree`, in which each key of a ConfigMap is an embedded document.
 
 use json::{Cursor, Json, Substr};
-use merge::{Diff, Edits, Policy, Rules, Walker, formats::Format, path::Path};
+use merge::{Diff, Edits, Rules, Walker, formats::Format, path::Path};
 
 use crate::{decision::Event, write::MalformedData};
 
@@ -10,7 +10,7 @@ pub const SECTIONS: [&str; 2] = ["data", "binaryData"];
 /// The remark about a duplicate helps somebody who types, and nobody types changes to more objects.
 const MAX_OBJECTS_SEARCHED: usize = 1000;
 
-pub fn read(policy: &Policy, object: &Json) -> Result<Json, MalformedData> {
+pub fn read(rules: &Rules, object: &Json) -> Result<Json, MalformedData> {
     let [data, binary] = SECTIONS.map(|name| object.cursor().get(name).filter(|it| !it.is_null()));
     let holds_strings =
         |section: Cursor| section.is_object() && section.members().all(Cursor::is_string);
@@ -18,7 +18,7 @@ pub fn read(policy: &Policy, object: &Json) -> Result<Json, MalformedData> {
         return Err(MalformedData);
     }
     let mut tree = data.map_or_else(Json::empty_object, Cursor::to_json);
-    tree.map_fields(&|key, text| policy.format_of(&path_of(key)).embed(text));
+    tree.map_fields(&|key, text| rules.embed(&path_of(key), text));
     for (key, bytes) in binary.map(Cursor::to_json).iter().flat_map(Json::fields) {
         tree.set_field(key, Some(bytes.to_bytes()));
     }
@@ -44,7 +44,7 @@ pub fn close(rules: &Rules, document: &mut Json, fallback: &Json) -> Vec<Path> {
     for (key, old, new) in
         rules.schema.holds_texts.then(|| differing_keys(fallback, &merged)).into_iter().flatten()
     {
-        let (Some(new), format) = (new, rules.policy.format_of(&path_of(key))) else { continue };
+        let (Some(new), format) = (new, rules.format_of_text(&path_of(key))) else { continue };
         let closed = match old {
             Some(old) if format.is_respelling(new, old) => Some(old.clone()),
             _ if !new.is_edited() => continue,
@@ -104,6 +104,13 @@ pub fn differing_keys<'a>(
     b: &'a Json,
 ) -> impl Iterator<Item = (&'a Substr, Option<&'a Json>, Option<&'a Json>)> {
     a.paired_fields(b).filter(|(_, a, b)| !a.zip(*b).is_some_and(|(a, b)| a.is_spelled_like(b)))
+}
+
+/// Whether two versions of a key say different things. Where the write cannot afford to read them,
+/// their texts decide.
+pub fn differ(rules: &Rules, key: &Path, versions: [Option<&Json>; 2]) -> bool {
+    let [Some(a), Some(b)] = versions else { return versions[0] != versions[1] };
+    !rules.work.pay_for(rules.format_of_text(key), &[a, b]) || a != b
 }
 
 /// Typing a field a second time, above the first, is an edit that has no effect.

@@ -62,6 +62,17 @@ impl Json {
         self.reading()?.as_ref().err()?.downcast_ref()
     }
 
+    /// Spares a document that has just been written the work of being read.
+    pub fn set_reading(&self, reading: Result<Json, Reason>) {
+        self.embedded().map(|embedded| embedded.original.reading.set(reading));
+    }
+
+    /// One note for the whole tree and its clones, made when it is first asked for. A [`Syntax`] keeps
+    /// there where each value lies in its own text.
+    pub fn remember<T: Any>(&self, make: impl FnOnce() -> T) -> Option<&T> {
+        self.cursor().document.note.get_or_init(|| Box::new(make())).downcast_ref()
+    }
+
     fn reading(&self) -> Option<&Result<Json, Reason>> {
         let Embedded { syntax, original, .. } = self.embedded()?;
         Some(original.reading.get_or_init(|| syntax.read(self.embedded_text().unwrap_or_default())))

@@ -1,5 +1,7 @@
 //! Splitting a scanned container into its members, the first time that somebody looks inside.
 
+use std::{any::Any, cell::OnceCell};
+
 use arcstr::ArcStr;
 
 use crate::{
@@ -12,6 +14,7 @@ use crate::{
 pub(crate) struct Document {
     pub text: ArcStr,
     pub extents: Vec<Extent>,
+    pub note: OnceCell<Box<dyn Any>>,
 }
 
 /// Where one value lies.

@@ -50,7 +50,7 @@ impl Json {
     /// Refuses objects and lists that are nested more than `max_depth` deep.
     pub fn parse_within(text: &str, max_depth: usize) -> Result<Self, Error> {
         let extents = scan::scan(text, max_depth.min(MAX_DEPTH))?;
-        Ok(Self::root_of(&Rc::new(Document { text: text.into(), extents })))
+        Ok(Self::root_of(&Rc::new(Document { text: text.into(), extents, note: OnceCell::new() })))
     }
 
     pub(crate) fn root_of(document: &Rc<Document>) -> Self {

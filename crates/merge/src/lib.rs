@@ -23,6 +23,7 @@ mod texts;
 mod three_way;
 mod undo;
 mod walker;
+mod work;
 
 pub use self::{
     apply::{Applied, Merged, Obstacle, Placement, apply_edits},
@@ -37,4 +38,5 @@ pub use self::{
     three_way::Findings,
     undo::{operators_version, undo_edits},
     walker::{Held, Walker, empty_parent, value_at},
+    work::Work,
 };

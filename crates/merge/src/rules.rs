@@ -7,6 +7,7 @@ use crate::{
     formats::{Format, recognise},
     path::{self, Path, Pattern, Step},
     schema::Schema,
+    work::Work,
 };
 
 /// Enough for a script in the YAML in a field's YAML. Each level parses all that lies below it again.
@@ -47,6 +48,7 @@ pub struct Rules<'a> {
     pub scope: &'a dyn Fn(&[Step]) -> Scope,
     /// How many texts, one inside another, are merged though no setting names their format.
     pub text_levels: u8,
+    pub work: &'a Work,
 }
 
 impl Policy {
@@ -89,14 +91,24 @@ impl Rules<'_> {
 
     /// The format of the key at `path`, if that is a key of a document that holds texts.
     pub fn format(&self, path: &[Step]) -> Option<Format> {
-        (self.schema.holds_texts && path.len() == 1).then(|| self.policy.format_of(path))
+        match path {
+            _ if !self.schema.holds_texts => None,
+            [key] if self.work.is_unopened(key.text()) => Some(Format::Unopened),
+            [_] => Some(self.policy.format_of(path)),
+            _ => None,
+        }
+    }
+
+    /// Whether an edit lies inside a key that this write cannot afford to open.
+    pub fn is_out_of_reach(&self, path: &Path, edit: &Edit) -> bool {
+        self.format(path.prefix(1)) == Some(Format::Unopened)
+            && (path.depth() > 1 || edit.change.items().is_some())
     }
 
     /// The format of a string at any path. That of a key says nothing of the strings inside it.
     pub fn format_of_text(&self, path: &[Step]) -> Format {
-        let is_inside_key = self.schema.holds_texts && path.len() > 1;
-        match is_inside_key {
-            true => Policy::default().format_of(path),
+        match self.schema.holds_texts {
+            true => self.format(path).unwrap_or_else(|| Policy::default().format_of(path)),
             false => self.policy.format_of(path),
         }
     }

@@ -13,7 +13,8 @@ struct Undoer<'a> {
     rules: &'a Rules<'a>,
     /// The edits that stay, and still need the parts around them.
     remaining: &'a Edits,
-    undone: &'a Edits,
+    /// The parts in which one of the undone edits has seen a value of the operator's.
+    shipped: Set<&'a [Step]>,
     tree: Walker,
     /// The depth of the tree's root in the whole document.
     offset: usize,
@@ -54,8 +55,13 @@ pub fn undo_edits(
     remaining: &Edits,
 ) -> (Json, bool) {
     let (offset, items) = (at.depth(), Map::default());
+    let seen = undone
+        .iter()
+        .filter(|(_, it)| it.operators.value().is_some() && !it.operators.doubt.is_assumed);
+    let shipped =
+        seen.flat_map(|(path, _)| (0..=path.depth()).map(|depth| path.prefix(depth))).collect();
     let mut undoer =
-        Undoer { rules, remaining, undone, tree: Walker::at(offset, part), offset, items };
+        Undoer { rules, remaining, shipped, tree: Walker::at(offset, part), offset, items };
     let (orders, others): (Vec<_>, Vec<_>) =
         undone.iter().partition(|(path, _)| matches!(path.last(), Some(Step::Order(_))));
     let mut is_complete = true;
@@ -121,12 +127,13 @@ impl Undoer<'_> {
             depth == path.depth()
                 || ((!may_be_shipped || is_item)
                     && !self.remaining.any_overlaps(&path.ancestor(depth))
-                    && !self.is_shipped(&path.ancestor(depth))
+                    && !self.shipped.contains(path.prefix(depth))
                     && !self.vanishes(path, depth))
         };
         let Some(depth) = (outermost..=path.depth()).find(is_removable) else { return false };
         let is_key = matches!(path.prefix(depth), [.., item, field] if item.keys().any(|(key, _)| field == key));
-        if is_key || (depth > lacked && !edit.owns(depth) && !may_be_shipped) {
+        let is_in_maps_alone = (lacked..depth).all(|depth| self.vanishes(path, depth));
+        if is_key || !(is_in_maps_alone || edit.owns(depth) || may_be_shipped) {
             return false;
         }
         self.tree.set(path.prefix(depth), None);
@@ -138,13 +145,6 @@ impl Undoer<'_> {
             }
         }
         true
-    }
-
-    /// Whether another edit in `part` has seen a value of the operator's there.
-    fn is_shipped(&self, part: &Path) -> bool {
-        self.undone
-            .below(part)
-            .any(|(_, it)| it.operators.value().is_some() && !it.operators.doubt.is_assumed)
     }
 
     fn vanishes(&self, path: &Path, depth: usize) -> bool {

@@ -41,4 +41,21 @@
   "not-a-pod" (printf "!%s" (include "operator-guard.cel.is" "Pod"))
   "keeps-labels-and-templates" $isHarmless) $conditions) }}
 {{- include "operator-guard.policy" $instance }}
+
+{{- /* Whoever takes an inherited label off a Namespace is told. With this scope it is never denied. */}}
+{{- range $instance.reads }}
+{{- if eq .fullName "namespaces" }}
+{{- include "operator-guard.policy" (dict
+  "root" $
+  "name" "labels-namespaces"
+  "settings" (dict "mutate" false "labels" (set (deepCopy $.Values.labels) "scope" "pods"))
+  "mutating" false
+  "failurePolicy" "Ignore"
+  "rules" (include "operator-guard.rules" (list (list .) (list "UPDATE")))
+  "namespaces" $scope.namespaces
+  "conditions" (dict "changes-labels-or-annotations" (printf "!(%s && %s)"
+    (include "operator-guard.cel.keeps" "metadata.labels")
+    (include "operator-guard.cel.keeps" "metadata.annotations")))) }}
+{{- end }}
+{{- end }}
 {{- end }}

@@ -1,4 +1,4 @@
-//! An edit and an upgrade of a ConfigMap key that is merged as YAML, or as lines.
+//! An edit, a repeat and an upgrade of a ConfigMap key that is merged as YAML, or as lines.
 
 use anyhow::Result;
 use serde_json::{Value, json};
@@ -78,5 +78,60 @@ impl Text {
             (self.section)(n, edited, upgraded)
         };
         self.heading.to_owned() + &(0..50 * scale).map(section).collect::<String>()
+    }
+}
+
+/// Keys that each hold the same list of Prometheus scrape jobs, of about 100 bytes each, with one edit.
+#[derive(Clone, Copy)]
+pub struct ScrapeJobs {
+    pub keys: usize,
+    pub jobs: usize,
+    /// `None` leaves it to be recognised.
+    pub format: Option<&'static str>,
+}
+
+impl ScrapeJobs {
+    pub const SMALL: Self = Self { keys: 1, jobs: 100, format: None };
+    pub const SMALL_AS_LINES: Self = Self { format: Some("lines"), ..Self::SMALL };
+    pub const MANY: Self = Self { keys: 40, jobs: 200, format: None };
+
+    pub fn edit(self) -> Workload {
+        let request = kubectl_edit(&self.config_map("90s", 9090), &self.config_map("30s", 9090));
+        Workload::new(request, self.settings(), self.job(9090))
+    }
+
+    pub fn repeat(self) -> Result<Workload> {
+        self.edit().then_applied(&self.config_map("30s", 9090), self.job(9090))
+    }
+
+    /// The release moves every tenth job to another port.
+    pub fn upgrade(self) -> Result<Workload> {
+        self.edit().then_applied(&self.config_map("30s", 9091), self.job(9091))
+    }
+
+    pub fn settings(self) -> Value {
+        json!({"configMaps": [{"name": "inferenceservice-config", "formats": {"*": self.format}}]})
+    }
+
+    pub fn config_map(self, interval: &str, port: u16) -> Value {
+        let (mut object, text) = (workloads::config_map(""), self.text(interval, port));
+        object["data"] = (0..self.keys).map(|n| (format!("scrape-{n:02}.yml"), &*text)).collect();
+        object
+    }
+
+    fn job(self, port: u16) -> Job {
+        Job::patch("/data", self.config_map("90s", port)["data"].take())
+    }
+
+    fn text(self, interval: &str, port: u16) -> String {
+        let job = |n: usize| {
+            let interval = if n == 7 { interval } else { "30s" };
+            let port = if n.is_multiple_of(10) { port } else { 9090 };
+            format!(
+                "- job_name: service-{n}\n  scrape_interval: {interval}\n  static_configs:\n  \
+                 - targets:\n    - service-{n}:{port}\n"
+            )
+        };
+        "scrape_configs:\n".to_owned() + &(0..self.jobs).map(job).collect::<String>()
     }
 }

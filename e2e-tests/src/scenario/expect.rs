@@ -17,7 +17,7 @@ pub const OVERRIDES: &str = "/metadata/annotations/operator-guard~1overrides/ove
 pub struct Expect {
     /// The code of the denial.
     pub denied: Option<u16>,
-    /// The code of a request that is allowed.
+    /// The code of a request that is allowed. Where it is not given, only a conflict may have one.
     pub code: Option<u16>,
     /// Text that the message or a warning holds, and text that none does.
     pub says: Vec<String>,
@@ -45,7 +45,8 @@ impl Expect {
         let outcome = &played.outcome;
         same("the denial", outcome.code.filter(|_| !outcome.accepted), self.denied)?;
         same("allowed", outcome.accepted, self.denied.is_none())?;
-        same("the code", outcome.code.filter(|_| outcome.accepted), self.code)?;
+        let code = outcome.code.filter(|_| outcome.accepted);
+        same("the code", code, self.code.or(code.and(has_conflict(played).then_some(409))))?;
         self.check_words(played)?;
         self.check_object(played)?;
         if let Some(expected) = &self.audit_annotations {
@@ -116,6 +117,11 @@ impl Expect {
             same("the record", &without_unnamed_authorship(&record, expected), expected)
         })
     }
+}
+
+fn has_conflict(played: &Played) -> bool {
+    let record = played.stored.as_ref().and_then(|stored| value_at(stored, OVERRIDES));
+    record.iter().filter_map(Value::as_array).flatten().any(|entry| entry["conflict"] == true)
 }
 
 fn without_unnamed_authorship(record: &Value, expected: &Value) -> Value {

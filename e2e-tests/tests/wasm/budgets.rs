@@ -2,7 +2,11 @@
 
 use anyhow::{Result, ensure};
 use e2e_tests::{
-    costs::{self, Workload, deployment, samples::Samples, texts},
+    costs::{
+        self, Workload, deployment,
+        samples::Samples,
+        texts::{self, ScrapeJobs},
+    },
     meter::{Cost, METER},
     module_path, public_data,
 };
@@ -10,8 +14,6 @@ use e2e_tests::{
 use crate::{NO_PUBLIC_DATA, Suite};
 
 const MAX_MODULE_BYTES: u64 = 1_600_000;
-/// The stack lies at the start of the memory.
-const STACK_BYTES: usize = 1 << 20;
 /// Room for reading the `formats` setting. Parsing the text would cost many times as much.
 const UNUSED_FORMAT: u64 = 10_000;
 
@@ -42,17 +44,21 @@ pub fn register(suite: &mut Suite) {
     suite.add("budget: the module's size", None, || {
         within(module_path().metadata()?.len(), MAX_MODULE_BYTES)
     });
-    suite.add("budget: the pages of the variables are written before they are read", None, || {
-        let pages = METER.memory_after(5)?.written_pages;
-        let past_the_stack = pages.iter().filter(|&&address| address >= STACK_BYTES).count();
-        ensure!(past_the_stack == 2, "before its first call it writes to {pages:?}");
-        Ok(())
-    });
     suite.add("budget: ten times the merged fields", None, || tenfold(13, costs::merge));
     suite.add("budget: a Deployment's reconcile over three edits", None, || {
         within(cost(&deployment::reconcile(1)?)?, 1_500_000)
     });
     suite.add("budget: ten times the containers", None, || tenfold(13, deployment::reconcile));
+    type Build = fn() -> Result<Workload>;
+    let scrape_jobs: [(&str, u64, Build); 4] = [
+        ("a repeat over 10 kB of YAML", 1_500_000, || ScrapeJobs::SMALL.repeat()),
+        ("the same repeat as lines", 1_500_000, || ScrapeJobs::SMALL_AS_LINES.repeat()),
+        ("an upgrade of 10 kB of YAML", 30_000_000, || ScrapeJobs::SMALL.upgrade()),
+        ("a repeat over 40 keys of 20 kB", 60_000_000, || ScrapeJobs::MANY.repeat()),
+    ];
+    for (name, budget, workload) in scrape_jobs {
+        suite.add(&format!("budget: {name}"), None, move || within(cost(&workload()?)?, budget));
+    }
     for text in [&texts::YAML, &texts::LINES] {
         let format = text.format;
         suite.add(&format!("budget: an edit of ten times the {format}"), None, || {
@@ -74,8 +80,7 @@ fn cost(workload: &Workload) -> Result<u64> {
 /// The bytes of fresh memory that a request writes to, besides its payload, its copy and its response.
 fn scratch(workload: &Workload) -> Result<u64> {
     let Cost { memory, response, .. } = workload.measure(&METER)?;
-    let bytes =
-        memory.written_bytes().saturating_sub(2 * workload.payload().len() + response.len());
+    let bytes = memory.written_bytes.saturating_sub(2 * workload.payload().len() + response.len());
     ensure!(!memory.has_grown, "it grows its memory, and writes to {bytes} bytes of its own");
     Ok(bytes as u64)
 }

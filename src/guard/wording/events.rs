@@ -165,10 +165,13 @@ fn of_mutating(event: &Event, paths: &str) -> (Severity, String) {
         Event::LineConflict(_) => format!(
             "has a conflict in {paths}: the operator changed the same words, and the edit stays. Edit the text, or set {RELEASE} to take the operator's."
         ),
+        Event::Unmerged(Obstacle::TooMuchAtOnce) => format!(
+            "kept the text of {paths} unmerged: the write has more text than one request can merge. In a ConfigMap, set {KEEP} to that path, and the operator's next write tries again. Or set {RELEASE} to take the operator's."
+        ),
         Event::Unmerged(obstacle) => {
             let cause = match obstacle {
                 Obstacle::WrongResult => "the merged text would be malformed",
-                Obstacle::PastLimits => "the text is too large to merge",
+                _ => "the text is too large to merge",
             };
             format!(
                 "kept the text of {paths} unmerged: {cause}. Make the change by hand, or set {RELEASE} to take the operator's."
@@ -205,6 +208,9 @@ fn recorded(kept: &Kept, paths: &str) -> String {
         ),
         Kept::WholeForNow => format!(
             "now keeps {paths} as a whole text, until the operator writes a text of its own to merge against."
+        ),
+        Kept::Unopened => format!(
+            "now keeps {paths} as a whole text: the write has more text than one request can compare field by field. {to_end_it}"
         ),
         Kept::WholePastLimits => format!(
             "now keeps {paths} as a whole text, which takes no upgrade: it is too large or too deep to merge. {to_end_it}"

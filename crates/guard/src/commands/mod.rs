@@ -197,7 +197,8 @@ fn spells_out(pattern: &Pattern, path: &Path) -> bool {
     pattern.globs().iter().map(|glob| glob.as_str()).eq(path.iter().map(|it| it.text().as_str()))
 }
 
-fn may_undo(context: &Context, path: &Path, Edit { change, operators, .. }: &Edit) -> bool {
+fn may_undo(context: &Context, path: &Path, edit: &Edit) -> bool {
+    let Edit { change, operators, .. } = edit;
     let Context { rules, profile, sent, .. } = context;
     // No later write of the operator's would take these away, or say what belongs there.
     let would_stay = match (operators.value(), change) {
@@ -212,6 +213,7 @@ fn may_undo(context: &Context, path: &Path, Edit { change, operators, .. }: &Edi
     operators.held.is_some()
         && (operators.certain().is_some() || would_stay)
         && !rules.overlaps_pin(&part)
+        && !rules.is_out_of_reach(path, edit)
         && !profile.is_irreversible(path)
 }
 

@@ -16,6 +16,7 @@ use crate::{
     record::Record,
     record_source::{Origin, RecordSource},
     repair,
+    repeats::Bases,
     saved::SavedEdits,
     store::{self, Outcome},
     texts,
@@ -30,6 +31,8 @@ pub fn write(context: &Context, mut source: RecordSource, decision: &mut Decisio
     decision.ignore_commands(context.write.commands(), Ignored::UnlessStored);
     let mut draft =
         Draft { document: sent.clone(), edits: source.adapted_edits(context, decision) };
+    let (before, mut bases) =
+        (draft.edits.clone(), Bases::read(context, source.bases(), &draft.edits));
     let commands = Commands::read(context, &draft, &mut decision.notices);
     let drops_record = source.record.is_none() && commands.releases_everything();
     if drops_record {
@@ -59,7 +62,13 @@ pub fn write(context: &Context, mut source: RecordSource, decision: &mut Decisio
         .extend((context.is_create() && draft.edits.is_empty()).then_some(Notice::NothingKeptYet));
     let (changed, is_commanded) =
         (context.differences(stored, &draft.document), is_commanded || drops_record);
-    let outcome = Outcome { draft, released, changed, undone: Vec::new(), put_back, is_commanded };
+    // Imported edits are from another base, and under a freeze no stored text need be the operator's.
+    match commands.import.is_some() || context.freeze != Freeze::None || context.is_create() {
+        true => bases = Bases::default(),
+        false => bases.note_edit(context, [&before, &draft.edits], &decision.events),
+    }
+    let outcome =
+        Outcome { draft, bases, released, changed, undone: Vec::new(), put_back, is_commanded };
     store::store(context, &source, managers, outcome, decision);
 }
 

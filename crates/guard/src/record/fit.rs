@@ -88,9 +88,12 @@ impl Record {
     fn frame(&self, room: Room, released: &[Entry]) -> (String, String) {
         let mut tail = String::new();
         let released = (!released.is_empty()).then(|| Json::from_valid(Entry::list(released)));
-        for (name, note) in
-            [("released", &released), ("appliers", &self.appliers), ("replaces", &self.replaces)]
-        {
+        for (name, note) in [
+            ("released", &released),
+            ("appliers", &self.appliers),
+            ("bases", &self.bases),
+            ("replaces", &self.replaces),
+        ] {
             let text =
                 note.as_ref().map(Json::compact).filter(|it| (room.measure)(it) <= room.limit / 8);
             text.iter().for_each(|text| field(&mut tail, name, text));

@@ -31,6 +31,7 @@ pub struct Record {
     pub released: Edits,
     pub kind: Option<Json>,
     pub appliers: Option<Json>,
+    pub bases: Option<Json>,
     pub replaces: Option<Json>,
 }
 

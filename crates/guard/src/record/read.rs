@@ -18,7 +18,7 @@ const RECORD_FIELDS: &Fields = &[
     (1..=3, &["version", "overrides"]),
     (2..=3, &["kind", "replaces", "appliers"]),
     (2..=2, &["merged"]),
-    (3..=3, &["released", "lists"]),
+    (3..=3, &["released", "lists", "bases"]),
 ];
 
 const ENTRY_FIELDS: &Fields = &[
@@ -52,9 +52,9 @@ impl Record {
         let edits = reader.edits(record.get("overrides")?)?;
         let released =
             optional(record.get("released"), |list| reader.edits(list))?.unwrap_or_default();
-        let [kind, appliers, replaces] =
-            ["kind", "appliers", "replaces"].map(|it| record.get(it).map(Cursor::to_json));
-        Some(Self { version, edits, released, kind, appliers, replaces })
+        let [kind, appliers, bases, replaces] =
+            ["kind", "appliers", "bases", "replaces"].map(|it| record.get(it).map(Cursor::to_json));
+        Some(Self { version, edits, released, kind, appliers, bases, replaces })
     }
 }
 

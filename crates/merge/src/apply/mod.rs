@@ -45,6 +45,8 @@ pub enum Obstacle {
     /// The result would have unbalanced brackets, or would not mean what it should.
     WrongResult,
     PastLimits,
+    /// The write has more to merge than [`crate::Work`] allows.
+    TooMuchAtOnce,
 }
 
 struct Applier<'a> {
@@ -82,6 +84,11 @@ pub fn apply_edits(
 
 impl Applier<'_> {
     fn apply(&mut self, path: &Path, edit: &Edit) -> Placement {
+        if self.rules.is_out_of_reach(path, edit) {
+            let Some(text) = self.stored.get(path.prefix(1)) else { return Placement::Dormant };
+            self.result.set(path.prefix(1), Some(text));
+            return Placement::Unmerged(Obstacle::TooMuchAtOnce);
+        }
         let (present, stored) = (self.result.get(path), self.stored.get(path));
         let has_place = edit.change == Change::Removed || self.missing(path, edit).is_none();
         let (value, placement) = match &edit.change {

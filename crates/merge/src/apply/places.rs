@@ -16,6 +16,7 @@ impl Applier<'_> {
     pub(super) fn make_place(&mut self, path: &Path, edit: &Edit) -> bool {
         let needs_place = match &edit.change {
             _ if matches!(path.last(), Some(Step::Order(_))) => false,
+            _ if self.rules.is_out_of_reach(path, edit) => false,
             Change::Removed => false,
             Change::Stored => self.stored.get(path).is_some(),
             // Arguments mean nothing without the operator's, unless the list is the editor's own.

@@ -24,6 +24,8 @@ pub enum Format {
     Yaml,
     Lines,
     Whole,
+    /// The write has more texts to open than it can afford, and this one is left over.
+    Unopened,
 }
 
 /// Why a text is not a document of its format. It quotes none of the text.
@@ -42,21 +44,14 @@ pub enum Fault {
 
 impl Syntax for Format {
     fn read(&self, text: &str) -> Result<Json, Reason> {
-        let read_yaml = || yaml::read(text).map_err(|unread| Box::new(unread) as Reason);
-        let may_be_json = matches!(self, Self::Unstated | Self::Json);
-        match may_be_json.then(|| json_text::read(text, &['{', '['])).flatten() {
-            Some(content) => Ok(content),
-            None if *self == Self::Yaml => read_yaml(),
-            None if *self == Self::Unstated && recognise::may_be_yaml(text) => read_yaml(),
-            None => Err(Box::new(())),
-        }
+        self.read_with(text, &|| yaml::read(text))
     }
 
     fn is_same_text(&self, a: &str, b: &str) -> bool {
         match self {
             Self::Yaml | Self::Lines => lines::is_same(a, b),
             Self::Unstated | Self::Script => lines::is_same(a, b) && recognise::is_made_of_lines(a),
-            Self::Json | Self::Whole => false,
+            Self::Json | Self::Whole | Self::Unopened => false,
         }
     }
 
@@ -70,6 +65,31 @@ impl Syntax for Format {
 }
 
 impl Format {
+    /// Its name in the settings, or none for one that they cannot give.
+    pub fn name(self) -> &'static str {
+        match self {
+            Self::Json => "json",
+            Self::Yaml => "yaml",
+            Self::Lines => "lines",
+            Self::Whole => "whole",
+            Self::Unstated | Self::Script | Self::Unopened => "",
+        }
+    }
+
+    fn read_with(
+        self,
+        text: &str,
+        as_yaml: &dyn Fn() -> Result<Json, Unread>,
+    ) -> Result<Json, Reason> {
+        let as_yaml = || as_yaml().map_err(|unread| Box::new(unread) as Reason);
+        match self.may_be(Self::Json).then(|| json_text::read(text, &['{', '['])).flatten() {
+            Some(content) => Ok(content),
+            None if self == Self::Yaml => as_yaml(),
+            None if self == Self::Unstated && recognise::may_be_yaml(text) => as_yaml(),
+            None => Err(Box::new(())),
+        }
+    }
+
     pub fn embed(self, string: &Json) -> Json {
         string.embed(match self {
             Self::Unstated => &Self::Unstated,
@@ -78,6 +98,7 @@ impl Format {
             Self::Yaml => &Self::Yaml,
             Self::Lines => &Self::Lines,
             Self::Whole => &Self::Whole,
+            Self::Unopened => &Self::Unopened,
         })
     }
 
@@ -102,15 +123,16 @@ impl Format {
         // A key that is rebuilt from the record starts empty, and only its values tell its syntax.
         let is_rebuilt_yaml =
             || text == "{}" && self == Self::Unstated && yaml::may_be_reencoded(content);
-        let text = if self.syntax_of(document) == Self::Yaml || is_rebuilt_yaml() {
-            let donor = donor.filter(|donor| self.syntax_of(donor) == Self::Yaml);
-            let donor = donor.and_then(|donor| donor.as_str().zip(donor.original_content()));
-            let donor = donor.as_ref().map(|(text, content)| (&**text, *content));
-            yaml::write(&text, original, content, donor)?
-        } else {
-            json_text::write(&text, content)
-        };
-        Some(self.embed(&Json::string(&text)))
+        if self.syntax_of(document) != Self::Yaml && !is_rebuilt_yaml() {
+            return Some(self.embed(&Json::string(&json_text::write(&text, content))));
+        }
+        let donor = donor.filter(|donor| self.syntax_of(donor) == Self::Yaml);
+        let donor = donor.and_then(|donor| donor.as_str().zip(donor.original_content()));
+        let donor = donor.as_ref().map(|(text, content)| (&**text, *content));
+        let (text, meaning) = yaml::write(&text, original, content, donor)?;
+        let written = self.embed(&Json::string(&text));
+        written.set_reading(self.read_with(&text, &|| Ok(meaning.clone())));
+        Some(written)
     }
 
     /// The format that `document` has been read in.
@@ -165,7 +187,7 @@ impl Format {
         let gains_mark = json_text::has_mark(new) && !old.is_some_and(json_text::has_mark);
         let mark = (self != Self::Yaml && gains_mark).then_some(Fault::ByteOrderMark);
         match self {
-            Self::Script | Self::Lines | Self::Whole => None,
+            Self::Script | Self::Lines | Self::Whole | Self::Unopened => None,
             Self::Unstated if !old.is_some_and(is_whole) => None,
             _ => self.fault(new).or(mark).filter(|fault| match fault {
                 Fault::NoMembers => old.is_some_and(is_whole),
@@ -176,18 +198,16 @@ impl Format {
 
     /// Whether a text that would be merged if it were smaller counts whole.
     pub fn is_past_limits(self, document: &Json) -> bool {
-        if !is_text(document) || document.is_container() {
-            return false;
-        }
-        match self {
+        let is_too_large = || match self {
             Self::Unstated | Self::Json if self.fault(document).is_none() => true,
             Self::Yaml if matches!(yaml_unread(document), Some(Unread::PastLimits)) => true,
-            Self::Json | Self::Whole => false,
+            Self::Json | Self::Whole | Self::Unopened => false,
             Self::Unstated | Self::Script if !recognise::is_made_of_lines(&text_of(document)) => {
                 false
             }
             _ => !lines::is_within_limits(&text_of(document)),
-        }
+        };
+        is_text(document) && is_too_large() && !document.is_container()
     }
 
     /// Where no format is stated, only a JSON object has none.
@@ -212,7 +232,7 @@ impl Format {
                 Unread::NoCollection if !is_blank_yaml(document) => Some(Fault::NoMembers),
                 _ => None,
             },
-            Self::Script | Self::Lines | Self::Whole => None,
+            Self::Script | Self::Lines | Self::Whole | Self::Unopened => None,
         }
     }
 }

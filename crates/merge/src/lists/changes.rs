@@ -1,5 +1,7 @@
 //! `edits + (list → edited list) → edits`, for items that no path names.
 
+use std::cell::LazyCell;
+
 use json::{Json, Map, Set};
 
 use super::{Identity, Pairing, arguments, items_of, out_of_order};
@@ -63,8 +65,10 @@ impl ItemEdits {
         let is_shipped = |item: &Json| known.map(|_| shipped.contains(&identity.meaning(item)));
         let is_certainly_shipped = &|item: &Json| is_certain && is_shipped(item) == Some(true);
         // Its item is gone, and a namesake that is left must not be taken for that.
-        let is_dormant =
-            |[from, to]: &mut [Json; 2]| is_shipped(from) == Some(false) && !old.contains(to);
+        let shown = LazyCell::new(|| texts_of(&old));
+        let is_dormant = |[from, to]: &mut [Json; 2]| {
+            is_shipped(from) == Some(false) && !shown.contains(&to.canonical())
+        };
         let dormant = Vec::from_iter(next.changed.extract_if(.., is_dormant));
         let fresh = next.carry_over(identity, [&old, &new], &pairing, is_certainly_shipped);
         let dropped = next.add(identity, fresh, is_certainly_shipped);
@@ -72,6 +76,7 @@ impl ItemEdits {
 
         // The operator may have other values under the key of an item, and that is now gone too.
         let [present, namesakes] = [&new, &dropped].map(|it| Pairing::exact(identity, it, &theirs));
+        let mut gone = texts_of(&next.removed);
         for (at, item) in dropped.iter().enumerate() {
             let namesake = namesakes.partner(at).filter(|&at| !present.is_taken(at));
             let removed = match is_shipped(item) {
@@ -80,7 +85,7 @@ impl ItemEdits {
                 }
                 _ => Some(item),
             };
-            next.removed.extend(removed.filter(|it| !next.removed.contains(it)).cloned());
+            next.removed.extend(removed.filter(|it| gone.insert(it.canonical())).cloned());
         }
 
         let origins = pairing.origins();
@@ -114,11 +119,10 @@ impl ItemEdits {
 
     /// Whether a unit that the editor wants is none of `units`, though they have its words.
     fn is_misread_in(&self, units: &[Json]) -> bool {
-        let words = arguments::words(units);
-        let has_words = |unit: &Json| {
-            arguments::words(std::slice::from_ref(unit)).iter().all(|word| words.contains(word))
-        };
-        self.wanted().iter().any(|unit| !units.contains(unit) && has_words(unit))
+        let [words, units] = [&arguments::words(units), units].map(texts_of);
+        let has_words =
+            |unit: &Json| texts_of(&arguments::words(std::slice::from_ref(unit))).is_subset(&words);
+        self.wanted().iter().any(|unit| !units.contains(&unit.canonical()) && has_words(unit))
     }
 
     /// Takes out the edits of the items that have changed, and returns each such item as the
@@ -197,6 +201,10 @@ impl ItemEdits {
         }
         dropped
     }
+}
+
+fn texts_of(items: &[Json]) -> Set<String> {
+    items.iter().map(Json::canonical).collect()
 }
 
 /// The items that a list has several times. `None` if their number has changed, since no edit could

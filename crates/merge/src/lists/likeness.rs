@@ -36,18 +36,38 @@ pub fn matches(identity: &Identity, lists: [&[Json]; 2], free: [Vec<usize>; 2]) 
     }
     let weight = |leaf: &String| counts.get(leaf.as_str()).map_or(0, |[a, b]| 1_000_000 / a.max(b));
 
-    let mut scores: Vec<(u64, usize, usize)> = Vec::new();
     let ([old_leaves, new_leaves], [old_items, new_items], [old_free, new_free]) =
         (&leaves, lists, &free);
-    for (old, new) in old_free.iter().flat_map(|&old| new_free.iter().map(move |&new| (old, new))) {
-        let Some((a, b)) = old_leaves.get(old).zip(new_leaves.get(new)) else { continue };
-        let shared: u64 = a.intersection(b).map(weight).sum();
-        let score = 2000 * shared / a.iter().chain(b).map(weight).sum::<u64>().max(1);
-        // An item that has only grown may be the same one, however much it has grown.
-        let score = if shared > 0 && a.is_subset(b) { score.max(POSSIBLE) } else { score };
-        let items = old_items.get(old).zip(new_items.get(new));
-        if score >= POSSIBLE && items.is_some_and(|(a, b)| !identity.tells_apart(a, b)) {
-            scores.push((score, old, new));
+    let total =
+        |leaves: Option<&Set<String>>| leaves.into_iter().flatten().map(weight).sum::<u64>();
+    let new_totals = Vec::from_iter(new_free.iter().map(|&new| total(new_leaves.get(new))));
+    // For each leaf, which of the free new items have it, so that no two items are compared leaf by leaf.
+    let mut holders = Map::<&str, Vec<usize>>::default();
+    for (nth, &new) in new_free.iter().enumerate() {
+        new_leaves
+            .get(new)
+            .into_iter()
+            .flatten()
+            .for_each(|it| holders.entry(it).or_default().push(nth));
+    }
+
+    let mut scores: Vec<(u64, usize, usize)> = Vec::new();
+    for &old in old_free {
+        let (mut shares, old_total) = (vec![0; new_free.len()], total(old_leaves.get(old)));
+        for leaf in old_leaves.get(old).into_iter().flatten() {
+            let weight = weight(leaf);
+            for &nth in holders.get(leaf.as_str()).into_iter().flatten() {
+                shares.get_mut(nth).into_iter().for_each(|shared| *shared += weight);
+            }
+        }
+        for ((&new, shared), new_total) in new_free.iter().zip(shares).zip(&new_totals) {
+            let score = 2000 * shared / (old_total + new_total).max(1);
+            // An item that has only grown may be the same one, however much it has grown.
+            let score = if shared > 0 && shared == old_total { score.max(POSSIBLE) } else { score };
+            let items = old_items.get(old).zip(new_items.get(new));
+            if score >= POSSIBLE && items.is_some_and(|(a, b)| !identity.tells_apart(a, b)) {
+                scores.push((score, old, new));
+            }
         }
     }
     json::sort_by(&mut scores, |a, b| {

@@ -65,7 +65,7 @@ fn by_fields(rules: &Rules, (syntax, documents): &Reading) -> Option<MergedText>
     let (policy, text_levels) = (&Policy::default(), rules.text_levels.saturating_sub(1));
     let schema = &rules.schema.inside_texts();
     let mut three_way =
-        ThreeWay::new(Rules { policy, schema, scope: &|_| Scope::All, text_levels });
+        ThreeWay::new(Rules { policy, schema, scope: &|_| Scope::All, text_levels, ..*rules });
     let contents = documents.each_ref().map(|document| Some(document.content()));
     let [result, operators, wanted] = three_way.merge(&Path::from_iter([""]), contents);
     let write = |content: Option<Json>, donor| syntax.rewrite(theirs, &content?, Some(donor));

@@ -64,7 +64,7 @@ pub fn are_texts(rules: &Rules, path: &Path, base: Option<&Json>, mine: &Json) -
     };
     match format {
         Format::Whole => false,
-        Format::Lines => true,
+        Format::Lines | Format::Unopened => true,
         // YAML that was shipped empty has no fields to compare the editor's with.
         Format::Yaml if base.is_some_and(formats::is_blank_yaml) => true,
         Format::Json | Format::Yaml => has_parts() && is_within_limits(),
@@ -96,12 +96,17 @@ pub fn merge(rules: &Rules, path: &Path, versions: [&Json; 3]) -> Result<MergedT
 
 fn merge_once(rules: &Rules, path: &Path, versions: [&Json; 3]) -> Result<MergedText, Obstacle> {
     let ([base, mine, theirs], format) = (versions, rules.format_of_text(path));
-    // Most writes are repeats or echoes, which need no parse. `lines` has its own short way for them.
+    // A key has been paid for. Any other text pays on a repeat too, so that the same ones are left over.
+    let is_paid = match rules.format(path) {
+        Some(format) => format != Format::Unopened,
+        None => rules.work.pay_for(format, &versions),
+    };
     let is_repeat = theirs.is_spelled_like(base);
-    if format != Format::Lines && (is_repeat || theirs.is_spelled_like(mine)) {
+    if is_repeat || theirs.is_spelled_like(mine) {
         let findings = Findings { carries_edits: !is_repeat, ..Findings::default() };
         return Ok(MergedText { text: mine.clone(), operators: base.clone(), findings });
     }
+    is_paid.then_some(()).ok_or(Obstacle::TooMuchAtOnce)?;
     let readings = [Format::Json, Format::Yaml].into_iter().filter(|&it| format.may_be(it));
     let readings = Vec::from_iter(readings.map(|it| (it, versions.map(|text| it.embed(text)))));
     let by_lines = by_lines(path, versions, &readings);

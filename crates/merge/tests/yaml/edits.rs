@@ -34,11 +34,12 @@ fn edit_towards(base: &Json, wanted: &Json) -> Json {
 /// `text` with the meaning of `donor`, spelled as `donor` spells it.
 pub fn write_from(text: &str, donor: &str) -> Option<String> {
     let (original, wanted) = (read(text).unwrap(), read(donor).unwrap());
-    write(text, &original, &edit_towards(&original, &wanted), Some((donor, &wanted)))
+    write(text, &original, &edit_towards(&original, &wanted), Some((donor, &wanted))).map(|it| it.0)
 }
 
 /// `text` with the meaning of `wanted`, whose values come from no YAML, as the record's do.
 pub fn write_json(text: &str, wanted: &str) -> Option<String> {
     let original = read(text).unwrap();
     write(text, &original, &edit_towards(&original, &Json::parse(wanted).unwrap()), None)
+        .map(|it| it.0)
 }

@@ -97,7 +97,7 @@ fn writes_a_new_collection_like_its_neighbours() {
     let (original, stored) = (read(text).unwrap(), read(donor).unwrap());
     let mut edited = original.clone();
     edited.set_at(&["80", "on"], stored.at(&["80", "on"]).cloned());
-    let result = write(text, &original, &edited, Some((donor, &stored)));
+    let result = write(text, &original, &edited, Some((donor, &stored))).map(|it| it.0);
     assert_eq!(result.unwrap(), format!("{text}80:\n    on: 'x'\n"));
 }
 
@@ -110,7 +110,7 @@ fn adds_keys_in_the_donors_order() {
     for path in [&["b"][..], &["z", "x"], &["z", "y"]] {
         edited.set_at(path, stored.at(path).cloned());
     }
-    let result = write(text, &original, &edited, Some((donor, &stored)));
+    let result = write(text, &original, &edited, Some((donor, &stored))).map(|it| it.0);
     assert_eq!(result.unwrap(), "a: 1\nz:\n  y: 1\n  x: 2\nb: 3\npinned: 4\n");
 }
 

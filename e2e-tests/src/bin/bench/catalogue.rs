@@ -2,7 +2,11 @@
 
 use anyhow::{Result, ensure};
 use e2e_tests::{
-    costs::{self, Workload, deployment, samples::Samples, texts},
+    costs::{
+        self, Workload, deployment,
+        samples::Samples,
+        texts::{self, ScrapeJobs},
+    },
     public_data,
 };
 
@@ -38,12 +42,17 @@ pub fn entries() -> Result<Vec<Entry>> {
         add(format!("{origin}-reconcile"), is_first, &|| samples.reconcile_over_edit());
     }
     add("ray-job-denied".to_owned(), false, &|| Ok(costs::denied_ray_job()));
+    add("jobs-edit".to_owned(), false, &|| Ok(ScrapeJobs::SMALL.edit()));
+    add("jobs-repeat".to_owned(), true, &|| ScrapeJobs::SMALL.repeat());
+    add("jobs-repeat-as-lines".to_owned(), true, &|| ScrapeJobs::SMALL_AS_LINES.repeat());
+    add("jobs-upgrade".to_owned(), true, &|| ScrapeJobs::SMALL.upgrade());
+    add("jobs-repeat-of-40-keys".to_owned(), false, &|| ScrapeJobs::MANY.repeat());
     for (scale, suffix) in [(1, ""), (10, "-x10")] {
         add(format!("json-upgrade{suffix}"), false, &|| costs::merge(scale));
         add(format!("deployment{suffix}"), scale == 1, &|| deployment::reconcile(scale));
         for text in [&texts::YAML, &texts::LINES] {
             add(format!("{}-edit{suffix}", text.format), false, &|| Ok(text.edit(scale)));
-            add(format!("{}-upgrade{suffix}", text.format), scale == 1, &|| text.upgrade(scale));
+            add(format!("{}-upgrade{suffix}", text.format), false, &|| text.upgrade(scale));
         }
     }
     for (name, has_format) in [("yaml-untouched-no-format", false), ("yaml-untouched", true)] {

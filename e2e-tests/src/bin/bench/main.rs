@@ -91,7 +91,7 @@ fn cells(workload: &Workload, noop: &Meter, peer: Option<&(Meter, Policy)>) -> R
         payload.len(),
         cost.instructions,
         cost.memory.bytes / 1024,
-        cost.memory.written_bytes() / 1024,
+        cost.memory.written_bytes / 1024,
         cost.time.as_micros(),
         noop.time.as_micros()
     ))

@@ -4,6 +4,7 @@ mod growth;
 mod objects;
 mod room;
 mod thresholds;
+mod work;
 
 use anyhow::{Result, ensure};
 use e2e_tests::{
@@ -18,8 +19,8 @@ use serde_json::{Value, json};
 use crate::Suite;
 
 const MAX_MEMORY_BYTES: usize = 128 << 20;
-/// Catches work that grows faster than the input. It is a count, so no machine's speed matters.
-const MAX_INSTRUCTIONS: u64 = 3_300_000_000;
+/// What docs/limits.md promises of any request. It is a count, so no machine's speed matters.
+const MAX_INSTRUCTIONS: u64 = 2_000_000_000;
 const MAX_ANNOTATIONS_BYTES: usize = 256 * 1024;
 const RECORD: &str = "/metadata/annotations/operator-guard~1overrides";
 
@@ -28,6 +29,7 @@ pub fn register(suite: &mut Suite) {
     objects::register(suite);
     room::register(suite);
     thresholds::register(suite);
+    work::register(suite);
     // Each makes a value of about 1 MB, in which every leaf is the digit that it is given.
     type Shape = fn(u8) -> String;
     let shapes: [(&str, Shape); 10] = [

@@ -12,15 +12,15 @@ use super::{MAX_BYTES, MAX_DEPTH, MAX_VALUES, Unread, scalar};
 pub struct Layout<'a> {
     pub text: &'a str,
     /// A collection's members follow it.
-    pub nodes: Vec<Node<'a>>,
+    pub nodes: Cow<'a, [Node]>,
 }
 
 /// One value, as byte offsets: `entry` key `key_end` colon `lead` space `start` value `end`.
-#[derive(Default)]
-pub struct Node<'a> {
+#[derive(Clone, Default)]
+pub struct Node {
     pub form: Form,
     /// The key, in a mapping.
-    pub name: Option<Cow<'a, str>>,
+    pub name: Option<String>,
     /// Where its key or its dash starts.
     pub entry: usize,
     pub key_end: usize,
@@ -57,7 +57,7 @@ impl<'a> Layout<'a> {
         }
         let mut reader = Reader {
             parser: Parser::new_from_str(text),
-            layout: Self { text, nodes: Vec::new() },
+            layout: Self { text, nodes: Vec::new().into() },
             json: String::new(),
             at: 0,
             needs_lines: false,
@@ -163,14 +163,14 @@ impl<'a> Reader<'a> {
     fn value(
         &mut self,
         (event, span): (Event<'a>, Span),
-        mut node: Node<'a>,
+        mut node: Node,
         depth: usize,
     ) -> Result<(), Unread> {
         let index = self.layout.nodes.len();
         if index >= MAX_VALUES {
             return Err(Unread::PastLimits);
         }
-        self.layout.nodes.push(Node::default());
+        self.layout.nodes.to_mut().push(Node::default());
         node.json_start = self.json.len();
         match &event {
             Event::Scalar { value, style, .. } => self.scalar(value, style, &span, &mut node),
@@ -190,7 +190,7 @@ impl<'a> Reader<'a> {
             _ => {}
         }
         (node.end, node.next) = (self.at, self.layout.nodes.len());
-        if let Some(place) = self.layout.nodes.get_mut(index) {
+        if let Some(place) = self.layout.nodes.to_mut().get_mut(index) {
             *place = node;
         }
         Ok(())
@@ -239,7 +239,7 @@ impl<'a> Reader<'a> {
     fn key(
         &mut self,
         (event, span): (Event<'a>, Span),
-        node: &mut Node<'a>,
+        node: &mut Node,
         names: &mut Set<(Cow<'a, str>, bool)>,
         depth: usize,
     ) -> Result<(), Unread> {
@@ -263,7 +263,7 @@ impl<'a> Reader<'a> {
         let colon = self.layout.next_token(node.key_end);
         node.lead = (self.layout.slice(colon, colon + 1) == ":").then_some(colon + 1);
         self.json.extend([&quote(&value), ":"]);
-        node.name = Some(value);
+        node.name = Some(value.into_owned());
         Ok(())
     }
 

@@ -43,10 +43,13 @@ pub enum Unread {
 
 /// The mapping or sequence that `text` means.
 pub fn read(text: &str) -> Result<Json, Unread> {
-    Ok(Json::from_valid(Layout::of(text)?.1))
+    let (Layout { nodes, .. }, json) = Layout::of(text)?;
+    let tree = Json::from_valid(json);
+    tree.remember(|| Some(nodes.into_owned()));
+    Ok(tree)
 }
 
-/// `text`, changed no more than it takes to mean `edited`, or `None` where that fails.
+/// `text`, changed no more than it takes to mean `edited`, with what [`read`] gives for that.
 ///
 /// `original` is what [`read`] gave for `text`, and `edited` is a changed clone of it. A value that
 /// was taken from the tree of `donor` is spelled as the donor's text spells it.
@@ -55,7 +58,7 @@ pub fn write(
     original: &Json,
     edited: &Json,
     donor: Option<(&str, &Json)>,
-) -> Option<String> {
+) -> Option<(String, Json)> {
     let own = Source::new(text, original)?;
     let donor = donor.and_then(|(text, tree)| Source::new(text, tree));
     // The least care comes first, so that a result which is its own donor needs the same again.
@@ -63,12 +66,12 @@ pub fn write(
     attempts.into_iter().find_map(|(quotes_donors, closes_own)| {
         let care = Care { quotes_donors, closes_own };
         let result = splice::splice(&own, edited, donor.as_ref(), care)?;
-        // Most writes are repeats, and the stored text has been read already.
+        // The stored text has been read already.
         let meaning = match donor.as_ref().filter(|donor| donor.text == result) {
             Some(donor) => donor.tree.clone(),
             None => read(&result).ok()?,
         };
-        (meaning == *edited || meaning == once_written(edited)).then_some(result)
+        (meaning == *edited || meaning == once_written(edited)).then_some((result, meaning))
     })
 }
 

@@ -21,7 +21,8 @@ impl<'a> Deref for Source<'a> {
 
 impl<'a> Source<'a> {
     pub fn new(text: &'a str, tree: &'a Json) -> Option<Self> {
-        Some(Self { layout: Layout::of(text).ok()?.0, tree })
+        let nodes = tree.remember(|| Some(Layout::of(text).ok()?.0.nodes.into_owned()))?;
+        Some(Self { layout: Layout { text, nodes: nodes.as_deref()?.into() }, tree })
     }
 
     /// The index of the node that `value` came from, if it came from this tree. The text of every
@@ -33,14 +34,14 @@ impl<'a> Source<'a> {
     }
 
     /// The node that `value` came from, or that holds what a new collection was built from.
-    pub fn counterpart(&self, value: &Json) -> Option<&Node<'a>> {
+    pub fn counterpart(&self, value: &Json) -> Option<&Node> {
         let mut members =
             value.fields().map(|(_, member)| member).chain(value.items().unwrap_or_default());
         let own = self.index_of(value).and_then(|index| self.nodes.get(index));
         own.or_else(|| self.nodes.get(members.find_map(|member| self.counterpart(member))?.parent))
     }
 
-    pub fn members(&self, parent: usize) -> Vec<(usize, &Node<'a>)> {
+    pub fn members(&self, parent: usize) -> Vec<(usize, &Node)> {
         let at = |index: usize| {
             Some((index, self.nodes.get(index).filter(|node| node.parent == parent)?))
         };

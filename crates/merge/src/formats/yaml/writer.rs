@@ -44,7 +44,7 @@ impl<'a> Writer<'a> {
     }
 
     /// The place in the donor's text from which `value` can be copied.
-    pub fn donated(&self, value: &Json) -> Option<(&'a Source<'a>, &'a Node<'a>)> {
+    pub fn donated(&self, value: &Json) -> Option<(&'a Source<'a>, &'a Node)> {
         let donor = self.donor.filter(|_| !value.is_edited())?;
         let node = donor.nodes.get(donor.index_of(value)?)?;
         let is_simple =

@@ -1,0 +1,167 @@
+//! Work is bounded for the request, however many texts it has. `validate` holds each write to that.
+
+use anyhow::{Result, ensure};
+use e2e_tests::{
+    costs::texts::ScrapeJobs,
+    scenario::{OVERRIDES, request, value_at},
+    workloads::OPERATOR,
+};
+use serde_json::{Value, json};
+
+use super::validate;
+use crate::Suite;
+
+const TEN_LARGE: ScrapeJobs = ScrapeJobs { keys: 10, jobs: 900, format: None };
+
+pub fn register(suite: &mut Suite) {
+    for (name, format) in [("recognised", None), ("stated", Some("yaml"))] {
+        let jobs = ScrapeJobs { format, ..TEN_LARGE };
+        suite.add(
+            &format!("limits: ten large keys of {name} YAML keep their edits"),
+            None,
+            move || crowded_history(jobs),
+        );
+    }
+    suite.add("limits: hundreds of small YAML keys keep their edits", None, || {
+        crowded_history(ScrapeJobs { keys: 800, jobs: 10, format: None })
+    });
+    suite.add(
+        "limits: of 40 edited keys, the one that an upgrade changes is merged",
+        None,
+        last_key,
+    );
+    suite.add("limits: ten large keys can be frozen, adopted and audited", None, other_writes);
+    suite.add(
+        "limits: ten large texts in a custom resource keep their edits",
+        None,
+        texts_in_object,
+    );
+}
+
+struct Cluster {
+    settings: Value,
+    stored: Value,
+}
+
+impl Cluster {
+    /// Returns what the writer is told.
+    fn write(&mut self, object: &Value, user: &str) -> Result<String> {
+        let outcome = validate(&request(object, Some(&self.stored), user), &self.settings)?;
+        let told = outcome.told();
+        ensure!(outcome.accepted, "{told}");
+        self.stored = outcome.mutated_object.unwrap_or_else(|| object.clone());
+        Ok(told)
+    }
+
+    fn annotate(&mut self, key: &str, value: &str) -> Result<String> {
+        let mut object = self.stored.clone();
+        object["metadata"]["annotations"][key] = value.into();
+        self.write(&object, "alice")
+    }
+
+    fn repeats_unchanged(&mut self, object: &Value) -> Result<()> {
+        let before = self.stored.clone();
+        self.write(object, OPERATOR)?;
+        ensure!(self.stored == before, "the repeat changed it");
+        Ok(())
+    }
+
+    fn conflicts(&self) -> Vec<String> {
+        let entries = value_at(&self.stored, OVERRIDES).unwrap_or_default();
+        let flagged = entries.as_array().into_iter().flatten().filter(|it| it["conflict"] == true);
+        flagged.filter_map(|entry| Some(entry["path"].as_str()?.to_owned())).collect()
+    }
+
+    /// Each text under `field` is either merged, or is the edited one and has a conflict.
+    fn is_merged_or_flagged(&self, field: &str, [edited, merged]: [&Value; 2]) -> Result<()> {
+        let conflicts = self.conflicts();
+        for (key, text) in self.stored[field].as_object().into_iter().flatten() {
+            let is_flagged = conflicts.iter().any(|path| path.contains(key));
+            let expected = if is_flagged { edited } else { merged };
+            ensure!(
+                *text == expected[field][key],
+                "{key} is wrong, with conflicts in {conflicts:?}"
+            );
+        }
+        Ok(())
+    }
+}
+
+fn edited(jobs: ScrapeJobs) -> Result<Cluster> {
+    let mut cluster = Cluster { settings: jobs.settings(), stored: jobs.config_map("30s", 9090) };
+    cluster.write(&jobs.config_map("90s", 9090), "alice")?;
+    Ok(cluster)
+}
+
+fn crowded_history(jobs: ScrapeJobs) -> Result<()> {
+    let [shipped, upgraded] = [9090, 9091].map(|port| jobs.config_map("30s", port));
+    let [mine, merged] = [9090, 9091].map(|port| jobs.config_map("90s", port));
+    let mut cluster = edited(jobs)?;
+    cluster.write(&shipped, OPERATOR)?;
+    ensure!(cluster.stored["data"] == mine["data"], "a repeat loses an edit");
+
+    let told = cluster.write(&upgraded, OPERATOR)?;
+    cluster.is_merged_or_flagged("data", [&mine, &merged])?;
+    let left_over = cluster.conflicts().len();
+    ensure!(0 < left_over && left_over < jobs.keys, "{left_over} keys are left over");
+    ensure!(told.contains("more text than one request can merge"), "{told}");
+    cluster.repeats_unchanged(&upgraded)?;
+
+    let mut released = Cluster { settings: jobs.settings(), stored: cluster.stored.clone() };
+    released.annotate("operator-guard/release", "*")?;
+    released.write(&upgraded, OPERATOR)?;
+    ensure!(released.stored["data"] == upgraded["data"], "a released edit stays");
+
+    cluster.annotate("operator-guard/keep", &cluster.conflicts()[0])?;
+    cluster.write(&upgraded, OPERATOR)?;
+    cluster.is_merged_or_flagged("data", [&mine, &merged])?;
+    ensure!(cluster.conflicts().len() < left_over, "the write after `keep` merges no more");
+    Ok(())
+}
+
+fn last_key() -> Result<()> {
+    let with_last_upgraded = |interval| {
+        let [mut object, mut next] =
+            [9090, 9091].map(|it| ScrapeJobs::MANY.config_map(interval, it));
+        object["data"]["scrape-39.yml"] = next["data"]["scrape-39.yml"].take();
+        object
+    };
+    let mut cluster = edited(ScrapeJobs::MANY)?;
+    cluster.write(&with_last_upgraded("30s"), OPERATOR)?;
+    ensure!(cluster.stored["data"] == with_last_upgraded("90s")["data"], "it is not merged");
+    ensure!(cluster.conflicts().is_empty(), "{:?} have conflicts", cluster.conflicts());
+    Ok(())
+}
+
+fn other_writes() -> Result<()> {
+    let mut cluster = edited(TEN_LARGE)?;
+    let mine = cluster.stored["data"].clone();
+    let mut audit = request(&cluster.stored, None, "");
+    audit["object"]["metadata"]["uid"] = audit["uid"].clone();
+    ensure!(validate(&audit, &cluster.settings)?.accepted, "it fails the audit");
+
+    cluster.annotate("operator-guard/keep", "*")?;
+    cluster.annotate("opendatahub.io/managed", "false")?;
+    cluster.write(&TEN_LARGE.config_map("30s", 9091), OPERATOR)?;
+    ensure!(cluster.stored["data"] == mine, "the freeze does not hold");
+    Ok(())
+}
+
+fn texts_in_object() -> Result<()> {
+    let version = |interval, port| {
+        let spec = TEN_LARGE.config_map(interval, port)["data"].take();
+        json!({"apiVersion": "example.com/v1", "kind": "Monitor", "metadata": {"name": "demo"}, "spec": spec})
+    };
+    let guard = json!({"apiVersion": "example.com/v1", "kind": "Monitor", "name": "demo"});
+    let mut cluster =
+        Cluster { settings: json!({"objects": [guard]}), stored: version("30s", 9090) };
+    cluster.write(&version("90s", 9090), "alice")?;
+    cluster.write(&version("30s", 9091), OPERATOR)?;
+    cluster.is_merged_or_flagged("spec", [&version("90s", 9090), &version("90s", 9091)])?;
+    ensure!(cluster.conflicts().len() < TEN_LARGE.keys, "none is merged");
+    cluster.repeats_unchanged(&version("30s", 9091))?;
+    cluster.annotate("operator-guard/release", "*")?;
+    cluster.write(&version("30s", 9091), OPERATOR)?;
+    ensure!(cluster.stored["spec"] == version("30s", 9091)["spec"], "a released edit stays");
+    Ok(())
+}
