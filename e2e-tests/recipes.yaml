@@ -12,16 +12,31 @@ shared:
     expect: {stored: {/data/Corefile: *corefile-merged}, keeps: [/Corefile]}
 
 scenarios:
-  - name: kubeadm migrates an edited Corefile, and later ships its default
+  - name: kubeadm upgrades the image of a CoreDNS whose limit was raised
     settings: CoreDNS under kubeadm
-    stored: {<<: *coredns, data: {Corefile: *corefile-1}}
+    stored: &workload
+      apiVersion: apps/v1
+      kind: Deployment
+      metadata: {name: coredns, namespace: kube-system}
+      spec: {template: {spec: {containers: [{name: main, image: "main:1", resources: {limits: {memory: 170Mi}}}]}}}
     steps:
-      - *edit-corefile
-      - by: kubernetes-admin
+      - &raise-limit
+        edit: {spec: {template: {spec: {containers: [{name: main, image: mine, resources: {limits: {memory: 1Gi}}}]}}}}
+        expect: {keeps: [/spec/template/spec/containers/name=main/resources/limits/memory]}
+      - &kubeadm-upgrade
+        by: kubernetes-admin
         manager: kubeadm
-        replace: {<<: *coredns, data: {Corefile: *corefile-merged}}
-        expect: {stored: {/data/Corefile: *corefile-merged}, keeps: [/Corefile]}
-      - {<<: *upgrade-corefile, by: kubernetes-admin, manager: kubeadm}
+        replace: &next-workload
+          <<: *workload
+          spec: {template: {spec: {containers: [{name: main, image: "main:2", resources: {limits: {memory: 170Mi}}}]}}}
+        expect: {stored: {/spec/template/spec/containers: [{name: main, image: "main:2", resources: {limits: {memory: 1Gi}}}]}}
+
+  - name: kubeadm does the same for kube-proxy
+    settings: CoreDNS under kubeadm
+    stored: {<<: *workload, kind: DaemonSet, metadata: &proxy {name: kube-proxy, namespace: kube-system}}
+    steps:
+      - *raise-limit
+      - {<<: *kubeadm-upgrade, replace: {<<: *next-workload, kind: DaemonSet, metadata: *proxy}}
 
   - name: k3s upgrades the Corefile, and NodeHosts stays its own
     settings: CoreDNS under k3s
@@ -59,20 +74,21 @@ scenarios:
           stored: {/data/mesh: "defaultConfig:\n  discoveryAddress: new:15012\ntrustDomain: cluster.local\naccessLogFile: /dev/stdout\n"}
       - {<<: *istio-upgrade, manager: helm}
 
-  - name: The Argo CD operator adds an exclusion beside the editor's, and keeps exec.enabled to itself
+  - name: The Argo CD operator adds an exclusion beside the editor's, and keeps exec.enabled and Dex to itself
     settings: Argo CD
     stored: &argo
       <<: *system
       metadata: {name: argocd-cm, namespace: argocd}
       data: {exec.enabled: "false", admin.enabled: "true", resource.exclusions: "- kinds: [Lease]\n"}
     steps:
-      - edit: {data: {exec.enabled: "true", admin.enabled: "false", resource.exclusions: "- kinds: [Lease]\n- kinds: [Backup]\n"}}
+      - edit: {data: {dex.config: "connectors: []", exec.enabled: "true", admin.enabled: "false", resource.exclusions: "- kinds: [Lease]\n- kinds: [Backup]\n"}}
         expect: {keeps: [/admin.enabled, /resource.exclusions]}
       - by: operator
         replace:
           <<: *argo
           data: {exec.enabled: "false", admin.enabled: "true", resource.exclusions: "- kinds: [Endpoints]\n- kinds: [Lease]\n"}
         expect:
+          absent: [/data/dex.config]
           stored:
             /data/exec.enabled: "false"
             /data/admin.enabled: "false"
@@ -89,25 +105,6 @@ scenarios:
       - manager: helm
         replace: {<<: *rbac, data: {policy.csv: "g, platform, role:admin\n"}}
         expect: {stored: {/data/policy.csv: "g, platform, role:admin\ng, developers, role:readonly\n"}}
-
-  - name: kubeadm moves the API server, and the proxy's mode stays
-    settings: kube-proxy
-    stored: &proxy
-      <<: *system
-      metadata: {name: kube-proxy, namespace: kube-system}
-      data: {config.conf: "kind: KubeProxyConfiguration\nmode: \"\"", kubeconfig.conf: "server: old"}
-    steps:
-      - edit: {data: {config.conf: "kind: KubeProxyConfiguration\nmode: ipvs", kubeconfig.conf: "server: mine"}}
-        expect: {keeps: [/config.conf/mode]}
-      - by: kubernetes-admin
-        manager: kubeadm
-        replace:
-          <<: *proxy
-          data: {config.conf: "kind: KubeProxyConfiguration\nmode: \"\"\noomScoreAdj: null", kubeconfig.conf: "server: new"}
-        expect:
-          stored:
-            /data/config.conf: "kind: KubeProxyConfiguration\nmode: ipvs\noomScoreAdj: null"
-            /data/kubeconfig.conf: "server: new"
 
   - name: Helm changes a job beside the editor's interval
     settings: Prometheus under Helm

@@ -278,12 +278,12 @@ scenarios:
     steps:
       - {edit: {data: {logger: {limit: 4Gi}, notes: mine}}, expect: {keeps: [/logger/limit], says: [does not keep /notes]}}
 
-  - name: tells kept values from removals, and from whole texts
+  - name: tells kept values from removals, and from lines
     settings: *settings
     stored: *v1
     steps:
       - edit: {data: {logger: {limit: 4Gi, cpu: null}, notes: "two\nlines"}}
-        expect: {says: [now keeps /logger/limit., now keeps the removal at /logger/cpu., "/notes as a whole text, which takes no upgrade", formats]}
+        expect: {says: [now keeps /logger/limit., now keeps the removal at /logger/cpu., "/notes (lines 1, 2)"]}
 
   - name: lets the operator repeat the upgrade that made the ConfigMap immutable
     settings: *settings

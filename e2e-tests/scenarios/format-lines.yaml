@@ -104,7 +104,7 @@ scenarios:
           neverSays: [cache]
       - {<<: *conflict, expect: {unchanged: true}}
       - audit: true
-        expect: {says: ["in conflict: /conf"]}
+        expect: {denied: 400, says: [has a conflict in /conf]}
       - story: The editor settles it.
         edit: {data: {conf: "errors\nready\ncache 90\nloop\n"}}
         expect: {absent: [/metadata/annotations/operator-guard~1overrides/overrides/0/conflict]}
@@ -209,11 +209,11 @@ scenarios:
       - edit: {metadata: {annotations: {opendatahub.io/managed: null}}}
       - *upgrade
 
-  - name: A text without a format is kept whole, and merged from the moment that it has one
-    settings: {configMaps: [{name: demo}]}
+  - name: A text that was kept whole is merged from the moment that its format allows it
+    settings: {configMaps: [{name: demo, formats: {conf: whole}}]}
     stored: *shipped
     steps:
-      - {<<: *edit, expect: {says: [whole, formats]}}
+      - {<<: *edit, expect: {says: [now keeps /conf.]}}
       - {by: operator, replace: *shipped, expect: {unchanged: true}}
       - {<<: *upgrade, settings: *lines}
 
@@ -229,15 +229,16 @@ scenarios:
       data: {conf: "errors\ncache 120\nloop\n"}
     steps: [*upgrade, *repeat]
 
-  - name: json opens a list, which is otherwise kept whole
+  - name: A JSON list is merged, and only one whose format is stated cannot be broken
     settings: {configMaps: [{name: demo, formats: {clusters.json: json}}]}
     stored: {<<: *map, data: {clusters.json: &list '[{"name":"a","size":1}]', other.json: *list}}
     steps:
       - edit: {data: {clusters.json: &mine '[{"name":"a","size":2}]', other.json: *mine}}
-        expect: {keeps: [/clusters.json/name=a/size, /other.json]}
+        expect: {keeps: [/clusters.json/name=a/size, /other.json/name=a/size]}
       - by: operator
         replace: {<<: *map, data: {clusters.json: &theirs '[{"name":"a","size":1},{"name":"b"}]', other.json: *theirs}}
-        expect: {stored: {/data/clusters.json: '[{"name":"a","size":2},{"name":"b"}]', /data/other.json: *mine}}
+        expect: {stored: {/data/clusters.json: &both '[{"name":"a","size":2},{"name":"b"}]', /data/other.json: *both}}
+      - edit: {data: {other.json: '[{"name":'}}
       - edit: {data: {clusters.json: '[{"name":'}}
         expect: {denied: 400}
 

@@ -373,22 +373,22 @@ scenarios:
         expect: {stored: {/data/app.yaml: "level: debug\nsize: 2\n"}}
 
   - name: merges an override that was recorded whole, once its key has a format
-    settings: {configMaps: [{name: demo}]}
+    settings: {configMaps: [{name: demo, formats: {app.yaml: whole}}]}
     stored: *v1
     steps:
-      - {<<: *debug, expect: {keeps: [/app.yaml], says: [formats]}}
+      - {<<: *debug, expect: {keeps: [/app.yaml]}}
       - <<: *upgrade
         settings: *settings
         expect: {stored: {/data/app.yaml: *merged}, keeps: [/app.yaml/log/level]}
       - *again
 
-  - name: keeps the edits in a key whose format is taken away
+  - name: keeps the edits in a key whose format becomes whole
     settings: *settings
     stored: *v1
     steps:
       - *debug
       - <<: *upgrade
-        settings: {configMaps: [{name: demo}]}
+        settings: {configMaps: [{name: demo, formats: {app.yaml: whole}}]}
         expect: {stored: {/data/app.yaml: "# Release 1\nimage: app:1\nlog:\n  level: debug  # or debug\n  color: off\n\nmode: 0600\n"}}
 
   - name: lets the longest glob choose the format

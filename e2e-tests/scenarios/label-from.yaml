@@ -148,14 +148,14 @@ scenarios:
         scope: pods
         inherit: [owner, namespace]
         required: [team, *centre, {key: tier, default: bronze}, {key: site, action: warn}]
+    stored: &shop
+      apiVersion: v1
+      kind: Namespace
+      metadata:
+        name: shop
+        labels: {team: a, cc: cc-2, tier: gold, site: north, other: x}
+        annotations: {example.com/centre: cc-1}
     steps:
-      - bypass: &shop
-          apiVersion: v1
-          kind: Namespace
-          metadata:
-            name: shop
-            labels: {team: a, cc: cc-2, tier: gold, site: north, other: x}
-            annotations: {example.com/centre: cc-1}
       - {edit: {metadata: {labels: {other: null, team: b}}}, expect: *passes}
       - edit: {metadata: {labels: {team: null}}}
         expect:
@@ -171,5 +171,5 @@ scenarios:
       - bypass: *shop
       - {edit: {metadata: {labels: {cc: null}}}, expect: *passes}
       - {edit: {metadata: {annotations: null}}, expect: {says: ['valid annotation "example.com/centre"']}}
-      - bypass: {<<: *shop, metadata: {name: kube-system, labels: {team: a}}}
+      - bypass: {metadata: {name: kube-system}}
       - {edit: {metadata: {labels: {team: null}}}, expect: *passes}

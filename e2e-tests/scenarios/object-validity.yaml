@@ -50,7 +50,7 @@ scenarios:
         by: operator
         edit: {}
         expect: *repeat
-      - {audit: true, expect: {says: [These are in conflict]}}
+      - {audit: true, expect: {denied: 400, says: [has a conflict in]}}
       - {edit: *release, expect: {keeps: [], stored: {/spec/containers/0/livenessProbe/httpGet/path: /b}}}
       - story: A patch puts the operator's handler beside the released one.
         by: operator

@@ -97,6 +97,13 @@ impl Case {
         object.to_string()
     }
 
+    /// Whether a text's answer has a comment that neither side has.
+    pub fn has_invented_answer(&self) -> bool {
+        let is_new = |line: &str| !self.mine.contains(line) && !self.theirs.contains(line);
+        let mut comments = filled_lines(&self.answer).filter(|line| line.starts_with('#'));
+        self.syntax == Syntax::Text && comments.any(is_new)
+    }
+
     pub fn is_answer(&self, text: &str) -> bool {
         match self.syntax {
             Syntax::Object | Syntax::Json => text.parse::<Value>().ok() == self.answer.parse().ok(),

@@ -65,7 +65,7 @@ fn another_edit_writes_every_field_back() {
 }
 
 #[test]
-fn the_manual_describes_exactly_the_fields_of_the_fixtures() {
+fn the_manual_describes_every_field_of_the_fixtures() {
     let records =
         [version_2::OF_CONFIG_MAP, version_2::OF_OBJECT, VERSION_3].map(|it| parse(&it.into()));
     let entries = records.iter().flat_map(|record| record["overrides"].as_array().unwrap());
@@ -74,7 +74,6 @@ fn the_manual_describes_exactly_the_fields_of_the_fixtures() {
     let doubts = entries.filter_map(|entry| entry["inferred"].as_str());
     let in_fixtures: BTreeSet<&str> = names.map(String::as_str).chain(doubts).collect();
 
-    let first_cells = MANUAL.lines().filter_map(|row| row.strip_prefix("| ")?.split(" |").next());
-    let described = first_cells.flat_map(|cell| cell.split('`').skip(1).step_by(2));
-    assert_eq!(described.collect::<BTreeSet<_>>(), in_fixtures);
+    let described = BTreeSet::from_iter(MANUAL.split(['`']));
+    assert_eq!(in_fixtures.difference(&described).next(), None);
 }

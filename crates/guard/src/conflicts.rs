@@ -16,20 +16,23 @@ pub fn end_settled(
     apply: &dyn Fn(&Edits) -> Applied,
     is_own: &dyn Fn(&Path, &Edit) -> bool,
 ) -> bool {
+    let tells = |path: &Path, edit: &Edit, placement: &Placement| {
+        !matches!(placement, Placement::Merged(it) if it.findings.carries_edits)
+            || is_own(path, edit)
+    };
     let mut earlier = Edits::default();
     for ((path, edit), placement) in edits.iter().zip(&applied.placements) {
-        let is_echo =
-            matches!(placement, Placement::Merged(merged) if merged.findings.carries_edits);
-        if edit.flags.has_conflict && (!is_echo || is_own(path, edit)) {
+        if edit.flags.has_conflict && tells(path, edit, placement) {
             before_conflict(edit).inspect(|edit| _ = earlier.insert(path.clone(), edit.clone()));
         }
     }
     if earlier.is_empty() {
         return false;
     }
+    let is_clean = |placement: &Placement| matches!(placement, Placement::Merged(it) if !(it.findings.flags.has_conflict || it.findings.flags.is_dormant));
     let mut placements = apply(&earlier).placements.into_iter();
-    let mut settled = earlier.take_where(&mut |_, _| {
-        matches!(placements.next(), Some(Placement::Merged(it)) if !(it.findings.flags.has_conflict || it.findings.flags.is_dormant))
+    let mut settled = earlier.take_where(&mut |path, edit| {
+        placements.next().is_some_and(|it| is_clean(&it) && tells(path, edit, &it))
     });
     settled.iter_mut().for_each(|(_, edit)| (edit.flags.has_conflict, edit.cause) = (false, None));
     let has_settled = !settled.is_empty();

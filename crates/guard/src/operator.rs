@@ -237,9 +237,13 @@ impl Reconciler<'_> {
             [&self.shipped, &applied.document].map(|it| Walker::new(&pins::applied(rules, it)));
         let (mut stored, mut upgraded) = (Walker::new(stored), Edits::default());
         for ((path, edit), placement) in edits.iter_mut().zip(&applied.placements) {
-            let (sent, provenance) =
+            let (mut sent, provenance) =
                 (as_typed(theirs.held(path), edit), self.intent.provenance(path, edit));
             let lacks_edit = sent.value() != merged.get(path).as_ref();
+            // The base of a text is what the operator will send again, which has no pin in it.
+            if rules.format(path).is_some() && sent.value().is_some_and(Json::is_edited) {
+                sent = Walker::new(&self.shipped).held(path);
+            }
             let observation = Observation {
                 path,
                 placement,

@@ -72,6 +72,9 @@ fn versions(path: &Path, item: &Json, edits: &Edits) -> [Json; 2] {
             _ => false,
         };
         let theirs = edit.operators.held.as_ref().and_then(Held::value);
+        if let Some(lacked) = edit.operators.lacked_depth().filter(|&depth| depth > path.depth()) {
+            from.set(inner.prefix(lacked), None);
+        }
         from.set(inner, theirs.filter(|&theirs| to.get(inner).as_ref() != Some(theirs)).cloned());
     }
     [from.finish(), to.finish()]

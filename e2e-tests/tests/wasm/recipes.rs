@@ -22,8 +22,15 @@ pub fn register(suite: &mut Suite) -> Result<()> {
         });
         suite.add(&format!("recipes: the chart takes {heading}"), helm::absence(), move || {
             let release = Release::of(&settings)?;
-            let rendered = &release.spec("config-maps")["settings"]["configMaps"];
-            ensure!(*rendered == settings["configMaps"], "it renders {rendered}");
+            if let Some(guards) = settings.get("configMaps") {
+                let rendered = &release.spec("config-maps")["settings"]["configMaps"];
+                ensure!(rendered == guards, "it renders {rendered}");
+            }
+            for guard in settings["objects"].as_array().into_iter().flatten() {
+                let instance = format!("objects-{}s.apps", text(&guard["kind"]).to_lowercase());
+                let rendered = &release.spec(&instance)["settings"]["objects"][0];
+                ensure!(rendered == guard, "it renders {rendered}");
+            }
             Ok(())
         });
     }

@@ -192,8 +192,9 @@ pub fn replay(rules: &Rules, path: &Path, edits: &ItemEdits, lists: &Replay) -> 
 fn restore_spellings(theirs: &mut [Json], wanted: &[Json], base: &[Json]) {
     for typed in wanted.iter().filter(|it| yaml::may_be_reencoded(it)).take(MAX_RESPELLED) {
         if !theirs.contains(typed) {
-            let is_echo =
-                |sent: &&mut Json| yaml::is_reencoded(typed, sent) && !base.contains(sent);
+            let is_echo = |sent: &&mut Json| {
+                yaml::is_reencoded(typed, sent) && !base.contains(sent) && !wanted.contains(sent)
+            };
             theirs.iter_mut().find(is_echo).into_iter().for_each(|sent| sent.clone_from(typed));
         }
     }

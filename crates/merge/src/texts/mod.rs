@@ -54,6 +54,8 @@ pub fn are_texts(rules: &Rules, path: &Path, base: Option<&Json>, mine: &Json) -
     let (texts, format) = (|| versions().filter_map(Json::as_str), rules.format_of_text(path));
     let is_key = rules.format(path).is_some();
     let has_parts = || match format {
+        // A plain value that has become a document, or the reverse, has no lines in common with it.
+        _ if versions().any(|it| format.is_json(it)) && versions().any(is_one_line) => false,
         _ if texts().any(|text| recognise::is_made_of_lines(&text)) => true,
         Format::Json | Format::Yaml => versions().all(|it| parses(&format.embed(it))),
         _ => versions().all(|it| format.is_json(it)),
@@ -102,15 +104,23 @@ fn merge_once(rules: &Rules, path: &Path, versions: [&Json; 3]) -> Result<Merged
         None => rules.work.pay_for(format, &versions),
     };
     let is_repeat = theirs.is_spelled_like(base);
-    if is_repeat || theirs.is_spelled_like(mine) {
+    let stands = || {
         let findings = Findings { carries_edits: !is_repeat, ..Findings::default() };
-        return Ok(MergedText { text: mine.clone(), operators: base.clone(), findings });
+        Ok(MergedText { text: mine.clone(), operators: base.clone(), findings })
+    };
+    if is_repeat || theirs.is_spelled_like(mine) {
+        return stands();
     }
     is_paid.then_some(()).ok_or(Obstacle::TooMuchAtOnce)?;
     let readings = [Format::Json, Format::Yaml].into_iter().filter(|&it| format.may_be(it));
     let readings = Vec::from_iter(readings.map(|it| (it, versions.map(|text| it.embed(text)))));
-    let by_lines = by_lines(path, versions, &readings);
     let reading = fields::structure(format, &readings);
+    // Lines would not see that the operator has only encoded the editor's document again.
+    let is_echo = |(_, [_, mine, theirs]): &Reading| mine.is_container() && mine == theirs;
+    if reading.is_none() && readings.iter().any(is_echo) {
+        return stands();
+    }
+    let by_lines = by_lines(path, versions, &readings);
     let by_fields = reading.and_then(|it| fields::merge(rules, format, it, by_lines.as_ref().ok()));
     let MergedText { text, operators, findings } = by_fields.map_or(by_lines, Ok)?;
     let carries_edits = findings.carries_edits || text.is_spelled_like(theirs);

@@ -125,7 +125,7 @@ fn spells_a_value_of_the_record_so_that_no_reader_mistakes_it() {
         ("1", "\"1\""),
         ("", "\"\""),
         ("a: b # c", "\"a: b # c\""),
-        ("a\nb: c", r#""a\nb: c""#),
+        ("a\nb: c", "|-\n  a\n  b: c"),
         ("\u{85}\u{2028}", r#""\u0085\u2028""#),
         ("!yaml on", "on"),
         ("!yaml 5", "5"),

@@ -203,13 +203,15 @@ impl Splicer<'_> {
             match (&step, column) {
                 _ if count == 0 => {}
                 (&Step::Own { position: at @ 1.., .. }, _) => {
-                    self.copy(members.get(at - 1)?.1.end, members.get(at)?.1.entry);
+                    self.follow_member(
+                        own.slice(members.get(at - 1)?.1.end, members.get(at)?.1.entry),
+                    );
                 }
                 (_, Some(column)) => {
-                    self.out.text.push(',');
+                    self.follow_member(",");
                     self.out.new_line(column);
                 }
-                (_, None) => self.out.text.push_str(", "),
+                (_, None) => self.follow_member(", "),
             }
             match step {
                 Step::Own { position, old, new } => {
@@ -219,8 +221,16 @@ impl Splicer<'_> {
                 Step::Removed(_) => {}
             }
         }
-        self.copy(last.map_or(inside, |last| last.end), node.end);
+        self.follow_member(own.slice(last.map_or(inside, |last| last.end), node.end));
         Some(())
+    }
+
+    /// libyaml refuses `{a:, b: 1}`, so a member without a value keeps a space after its colon.
+    fn follow_member(&mut self, text: &str) {
+        if self.out.text.ends_with(':') && text.starts_with([',', '}', ']']) {
+            self.out.text.push(' ');
+        }
+        self.out.text.push_str(text);
     }
 
     fn flow_member(&mut self, (index, node): (usize, &Node), old: &Json, new: &Json) {
