@@ -2,7 +2,8 @@
 //! reports missing prerequisites when a workload is applied.
 //!
 //! The product is the wasm module. [`validate`] and [`validate_settings`] are its two calls, open
-//! to native tests and fuzzers, which bring their own [`Cluster`].
+//! to native tests and fuzzers, which bring their own [`Cluster`]. The plugin reads settings through
+//! [`GuardEntry`] and [`LabelRules`].
 
 #![warn(missing_docs)]
 
@@ -27,6 +28,9 @@ use merge::glob;
 
 pub use admission::{validate, validate_settings};
 pub use cluster::{Access, Cluster, Decision, ObjectQuery};
+pub use labels::{LabelFault, LabelFinding, LabelRules, LabelSource};
+
+pub use self::guard::{EDIT_MANAGER, GuardEntry, UPGRADE_MANAGER};
 
 /// Registers the calls. waPC runs this on every fresh instance, that is, for every request.
 #[cfg(target_arch = "wasm32")]

@@ -1,12 +1,13 @@
 //! Guarded objects: `request → guard and writer → guard::decide → sentences`.
 
+mod installed;
 mod scale;
 mod wording;
 mod writers;
 
 use ::guard::{Decision, Role, Writer};
 
-pub use self::scale::check_scale;
+pub use self::{installed::GuardEntry, scale::check_scale, writers::{EDIT_MANAGER, UPGRADE_MANAGER}};
 use self::wording::{Audience, Instance};
 use crate::{
     patch::Patch,

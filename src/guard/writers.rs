@@ -7,8 +7,10 @@ use json::Cursor;
 
 use crate::{request::Object, selector::Writers, settings::Guard, write::Write};
 
+/// A write by this field manager is an edit, whoever sends it.
 pub const EDIT_MANAGER: &str = "operator-guard-edit";
-const UPGRADE_MANAGER: &str = "operator-guard-upgrade";
+/// A write by this field manager is an operator's, whoever sends it.
+pub const UPGRADE_MANAGER: &str = "operator-guard-upgrade";
 
 /// What a script uses to freeze an object, edit it and lift the freeze.
 const FREEZE_MANAGERS: [&str; 3] = ["kubectl-edit", "kubectl-patch", "kubectl-annotate"];

@@ -10,8 +10,9 @@ mod rules;
 mod sentences;
 mod sources;
 mod templates;
+mod trial;
 
-pub use self::outcome::Outcome;
+pub use self::{outcome::Outcome, trial::{LabelFault, LabelFinding, LabelRules, LabelSource}};
 use self::{findings::Findings, judge::Judge, label_set::LabelSet, rules::Rules, sources::Sources};
 use crate::{
     cluster::Lookups,

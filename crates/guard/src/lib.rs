@@ -10,6 +10,7 @@ mod conflicts;
 mod context;
 mod decision;
 mod editor;
+pub mod inspect;
 mod intent;
 mod observe;
 mod operator;
@@ -37,7 +38,7 @@ pub use self::{
         SavedFault,
     },
     write::{
-        FROZEN, Guard, IMPORT, KEEP, MalformedData, PREFIX, REASON, RECORD, RELEASE, Role, Write,
+        FROZEN, Guard, IMPORT, KEEP, LAST_APPLIED, MalformedData, PREFIX, REASON, RECORD, RELEASE, Role, Write,
         Writer,
     },
 };

@@ -7,9 +7,11 @@ mod appliers;
 mod entry;
 mod field_set;
 mod managers;
+mod owners;
 mod transfer;
 
 pub use self::{
     managers::{Listing, Managers},
+    owners::{Owner, Owners},
     transfer::Transfer,
 };

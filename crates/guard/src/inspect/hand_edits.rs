@@ -1,0 +1,105 @@
+//! Edits that the policy never saw, told from a base or from the owners of the fields.
+
+use json::Json;
+use merge::{Author, Diff, Doubt, Edit, Edits, Recorder, Walker, path::Path};
+
+use super::{Result, Side, edits_of};
+use crate::{
+    context::Context,
+    ownership::{Owner, Owners},
+    saved,
+};
+
+pub struct HandEdit {
+    pub path: Path,
+    pub editors: Side,
+    pub operators: Side,
+    /// The field manager that wrote it. A removal has none.
+    pub manager: Option<String>,
+    /// Whether the object's record holds it already.
+    pub is_recorded: bool,
+}
+
+pub struct HandEdits {
+    pub found: Vec<HandEdit>,
+    /// Those that are not recorded, as saved edits. A Secret has none.
+    pub saved: Option<String>,
+    /// The values of the base that a program has changed, each with its field manager.
+    pub changed_by_programs: Vec<(Path, String)>,
+}
+
+pub fn against(
+    context: &Context,
+    base: &Json,
+    is_person: &dyn Fn(&str) -> bool,
+) -> Result<HandEdits> {
+    let Context { rules, stored, .. } = context;
+    let (recorded, owners) = (edits_of(context)?, Owners::read(context));
+    let author = Author::default();
+    let recorder = Recorder::new(rules, Edits::default(), stored, &author, Doubt::NONE);
+    let mut edits = recorder.record_changes(base).edits;
+
+    let (mut found, mut changed_by_programs) = (Vec::new(), Vec::new());
+    let mut shown = Walker::new(stored);
+    let unrecorded = edits.take_where(&mut |path, edit| {
+        let (value, was_shipped) = (shown.get(path), edit.operators.value().is_some());
+        let mut owners_here = owners.of(path);
+        // Who owns the parent of a field that is gone says nothing of who took it away.
+        owners_here.retain(|owner| owner.is_exact || value.is_some());
+        let person = owners_here.iter().find(|owner| is_person(owner.manager));
+        let is_by_hand = match owners_here.first() {
+            _ if person.is_some() => true,
+            Some(Owner { manager, .. }) => {
+                let change = (path.clone(), (*manager).to_owned());
+                changed_by_programs.extend(was_shipped.then_some(change));
+                false
+            }
+            // Nobody owns a kept field, and nobody a default that was filled into an apply.
+            None => was_shipped || recorded.any_overlaps(path) || !owners.tell_defaults(),
+        };
+        let is_recorded = is_recorded(&recorded, path, edit);
+        if is_by_hand {
+            let [editors, operators] = Side::both(context, path, edit, value);
+            let (path, manager) = (path.clone(), person.map(|it| it.manager.to_owned()));
+            found.push(HandEdit { path, editors, operators, manager, is_recorded });
+        }
+        is_by_hand && !is_recorded
+    });
+    let saved = (!context.profile.is_secret).then(|| saved::export(context, &unrecorded));
+    Ok(HandEdits { found, saved, changed_by_programs })
+}
+
+/// An edit of a text that already had an older one took that for the operator's, and does not keep it.
+fn is_recorded(recorded: &Edits, path: &Path, edit: &Edit) -> bool {
+    let has_other_base = |known: &Edit| {
+        let bases = known.operators.value().zip(edit.operators.value());
+        let is_text = |base: &Json| base.as_str().is_some_and(|it| it.trim().contains('\n'));
+        !known.flags.any() && bases.is_some_and(|(known, base)| is_text(base) && known != base)
+    };
+    recorded.any_overlaps(path) && !recorded.get(path).is_some_and(has_other_base)
+}
+
+pub fn by_owner(context: &Context, is_person: &dyn Fn(&str) -> bool) -> Result<Vec<HandEdit>> {
+    let Context { rules, stored, .. } = context;
+    let (recorded, owners) = (edits_of(context)?, Owners::read(context));
+    let mut paths = Diff::between(rules, &Json::empty_object(), stored);
+    // A key of a ConfigMap has one owner, whichever part of it that one changed.
+    if context.is_config_map() {
+        paths = paths.iter().map(|path| path.ancestor(1)).collect();
+        paths.dedup();
+    }
+    let mut shown = Walker::new(stored);
+    let hand_edit = |path: Path| {
+        let (value, parent) = (shown.get(&path), shown.get(&path.parent()));
+        let is_no_edit = rules.schema.is_no_edit(&path, [None, value.as_ref()], parent.as_ref());
+        let person = owners.of(&path).into_iter().find(|owner| is_person(owner.manager))?;
+        (!(is_no_edit || rules.is_followed(&path) || rules.is_pinned(&path))).then(|| HandEdit {
+            editors: Side::of(context, &path, value),
+            operators: Side::Unknown,
+            manager: Some(person.manager.to_owned()),
+            is_recorded: recorded.any_overlaps(&path),
+            path,
+        })
+    };
+    Ok(paths.into_iter().filter_map(hand_edit).collect())
+}

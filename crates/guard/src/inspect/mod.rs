@@ -1,0 +1,127 @@
+//! `guard + stored object → what a person wants to know of its edits`
+//!
+//! This is for the plugin. It reads an object as [`crate::decide`] does, and no request comes here.
+
+mod as_stored;
+mod hand_edits;
+mod standing;
+
+use json::Json;
+use merge::{Edits, path::Path};
+
+pub use self::{
+    hand_edits::{HandEdit, HandEdits},
+    standing::{Side, Standing, State},
+};
+use crate::{
+    context::Context,
+    decision::Decision,
+    in_context,
+    profile::Profile,
+    record::Record,
+    record_source::RecordSource,
+    secret, texts,
+    write::{Guard, MalformedData, Write},
+};
+
+/// A stored object, under the guard that covers it.
+#[derive(Clone, Copy)]
+pub struct Inspection<'a> {
+    pub guard: &'a Guard,
+    pub group: &'a str,
+    pub kind: &'a str,
+    pub object: &'a Json,
+}
+
+#[derive(Debug, PartialEq)]
+pub enum Unreadable {
+    /// It is damaged, or of a newer version.
+    Record,
+    /// A ConfigMap's data is not a map of strings.
+    Data,
+    SavedEdits,
+}
+
+/// An object without its edits.
+pub struct OperatorsVersion {
+    pub object: Json,
+    /// The edits that are still in it, because the record lacks the operator's value.
+    pub unknown: Vec<Path>,
+}
+
+type Result<T> = std::result::Result<T, Unreadable>;
+
+impl From<MalformedData> for Unreadable {
+    fn from(_: MalformedData) -> Self {
+        Self::Data
+    }
+}
+
+impl Inspection<'_> {
+    /// Each recorded edit, and each pin that the object does not show, in the order of their paths.
+    pub fn standings(&self) -> Result<Vec<Standing>> {
+        self.with_context(&standing::of_all)
+    }
+
+    /// `None` for a Secret, whose record has no values.
+    pub fn operators_version(&self) -> Result<Option<OperatorsVersion>> {
+        self.with_context(&|context| {
+            let (rules, edits) = (&context.rules, edits_of(context)?);
+            let none = &Edits::default();
+            let (mut document, _) =
+                merge::undo_edits(rules, &Path::default(), &context.stored, &edits, none);
+            let mut unknown = texts::close(rules, &mut document, &context.stored);
+            let lacking = edits.iter().filter(|(_, edit)| edit.operators.held.is_none());
+            unknown.extend(lacking.map(|(path, _)| path.clone()));
+            let object = Json::from_valid(context.object_with(&document).text());
+            Ok((!context.profile.is_secret).then_some(OperatorsVersion { object, unknown }))
+        })
+    }
+
+    /// The paths of those `saved` edits that the object's record has nothing for.
+    pub fn unrecorded(&self, saved: &str) -> Result<Vec<Path>> {
+        self.with_context(&|context| {
+            let recorded = edits_of(context)?;
+            let saved = Record::read(&context.rules, saved, &context.stored);
+            let saved = saved.ok_or(Unreadable::SavedEdits)?.edits;
+            Ok(saved.paths().filter(|path| !recorded.any_overlaps(path)).cloned().collect())
+        })
+    }
+
+    /// How the object differs from `base`, the manifest that its operator last sent, by the hand of a
+    /// field manager that `is_person`.
+    pub fn hand_edits(&self, base: &Json, is_person: &dyn Fn(&str) -> bool) -> Result<HandEdits> {
+        let profile = &Profile::of(self.group, self.kind);
+        let stored = Some(as_stored::align(&profile.schema, base, self.object));
+        let write = Write { stored, ..Write::audit(self.group, self.kind, self.object) };
+        let Write { stored, sent, .. } =
+            if profile.is_secret { secret::mask(&write) } else { write };
+        let base = stored.unwrap_or_else(Json::empty_object);
+        in_context(self.guard, &Write::audit(self.group, self.kind, &sent), profile, &|context| {
+            let base = match context.is_config_map() {
+                true => texts::read(&self.guard.policy, &base)?,
+                false => base.clone(),
+            };
+            hand_edits::against(context, &base, is_person)
+        })?
+    }
+
+    /// What a field manager that `is_person` has written, where there is no base to compare with.
+    pub fn written_by_hand(&self, is_person: &dyn Fn(&str) -> bool) -> Result<Vec<HandEdit>> {
+        self.with_context(&|context| hand_edits::by_owner(context, is_person))
+    }
+
+    fn with_context<T>(&self, work: &dyn Fn(&Context) -> Result<T>) -> Result<T> {
+        let profile = &Profile::of(self.group, self.kind);
+        let write = Write::audit(self.group, self.kind, self.object);
+        let write = if profile.is_secret { secret::mask(&write) } else { write };
+        in_context(self.guard, &write, profile, work)?
+    }
+}
+
+/// The edits as the next write would find them.
+fn edits_of(context: &Context) -> Result<Edits> {
+    let source = RecordSource::open(context, &mut Decision::default());
+    source.record.as_ref().ok_or(Unreadable::Record)?;
+    Ok(source.adapted_edits(context, &mut Decision::default()))
+}

@@ -1,0 +1,155 @@
+//! How each edit stands: what the record says of it, checked against what the object shows.
+
+use json::Json;
+use merge::{Author, Change, Doubt, Edit, Held, Walker, path::Path};
+
+use super::{Result, edits_of};
+use crate::{adapt, context::Context, decision::Decision, pins, record_source::RecordSource};
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum State {
+    Steady,
+    Moved,
+    Conflict,
+    Dormant,
+    /// The operator's value is unknown, or in doubt.
+    Unknown,
+    /// The object does not show the edit.
+    Lost,
+    /// No guard covers its path.
+    Unguarded,
+    /// It is a pin that no write has applied.
+    Pending,
+}
+
+/// What the editor or the operator wants at a path.
+#[derive(Clone, Debug, PartialEq)]
+pub enum Side {
+    Value(Json),
+    Nothing,
+    Unknown,
+    /// A Secret has a value there.
+    Hidden,
+}
+
+#[derive(Clone, Debug)]
+pub struct Standing {
+    pub path: Path,
+    pub state: State,
+    pub editors: Side,
+    pub operators: Side,
+    pub author: Author,
+}
+
+impl State {
+    pub const ALL: [Self; 8] = [
+        Self::Steady,
+        Self::Moved,
+        Self::Conflict,
+        Self::Dormant,
+        Self::Unknown,
+        Self::Lost,
+        Self::Unguarded,
+        Self::Pending,
+    ];
+
+    pub fn name(self) -> &'static str {
+        match self {
+            Self::Steady => "steady",
+            Self::Moved => "moved",
+            Self::Conflict => "conflict",
+            Self::Dormant => "dormant",
+            Self::Unknown => "unknown",
+            Self::Lost => "lost",
+            Self::Unguarded => "unguarded",
+            Self::Pending => "pending",
+        }
+    }
+
+    /// Of an edit that the object shows, or has no place for.
+    fn recorded_for(edit: &Edit) -> Self {
+        // Version 1 of the record did not note the operator's changes.
+        let is_known = edit.operators.held.is_some()
+            && edit.operators.doubt == Doubt::NONE
+            && edit.since != Some(1);
+        match edit.flags {
+            flags if flags.has_conflict => Self::Conflict,
+            flags if flags.is_dormant => Self::Dormant,
+            flags if flags.has_moved => Self::Moved,
+            _ if is_known => Self::Steady,
+            _ => Self::Unknown,
+        }
+    }
+}
+
+impl Side {
+    pub(super) fn of(context: &Context, path: &Path, value: Option<Json>) -> Self {
+        let is_hidden = context.profile.is_secret && path.first().is_none_or(|it| it != "metadata");
+        match value {
+            Some(_) if is_hidden => Self::Hidden,
+            value => value.map_or(Self::Nothing, Self::Value),
+        }
+    }
+
+    /// The editor's and the operator's.
+    pub(super) fn both(context: &Context, path: &Path, edit: &Edit, shown: Option<Json>) -> [Self; 2] {
+        let side = |value| Self::of(context, path, value);
+        let editors = match &edit.change {
+            Change::Value(value) => side(Some(value.clone())),
+            Change::Removed => Self::Nothing,
+            Change::Stored if shown.is_none() => Self::Unknown,
+            Change::Stored | Change::Items(_) => side(shown),
+        };
+        let operators = edit.operators.held.as_ref().map(Held::value);
+        [editors, operators.map_or(Self::Unknown, |value| side(value.cloned()))]
+    }
+}
+
+pub fn of_all(context: &Context) -> Result<Vec<Standing>> {
+    let Context { rules, stored, .. } = context;
+    let edits = edits_of(context)?;
+    let missing = adapt::not_in_effect(rules, &edits, stored);
+    let wanted = adapt::with_edits(rules, &edits, stored);
+    let [mut shown, mut wanted] = [stored, &wanted].map(Walker::new);
+
+    // The settings have come to leave these out, so the next write ends them.
+    let recorded = RecordSource::open(context, &mut Decision::default()).record;
+    let mut ending = recorded.map(|record| record.edits).unwrap_or_default();
+    ending.take_where(&mut |path, _| edits.any_overlaps(path));
+
+    let mut standings = Vec::new();
+    for (path, edit) in edits.iter().chain(ending.iter()) {
+        let present = shown.get(path);
+        let is_gone = match &edit.change {
+            Change::Stored => present.is_none(),
+            // The merge sees no difference under a pin, since that wins anyway.
+            _ => rules.is_pinned(path) && present != wanted.get(path),
+        };
+        let state = match State::recorded_for(edit) {
+            _ if ending.get(path).is_some() => State::Unguarded,
+            _ if missing.contains(path) || (is_gone && !edit.flags.is_dormant) => State::Lost,
+            state => state,
+        };
+        let [editors, operators] = Side::both(context, path, edit, wanted.get(path).or(present));
+        let (path, author) = (path.clone(), edit.author.clone());
+        standings.push(Standing { path, state, editors, operators, author });
+    }
+    standings.extend(pending_pins(context));
+    json::sort_by(&mut standings, |a, b| a.path.cmp(&b.path));
+    Ok(standings)
+}
+
+fn pending_pins(context: &Context) -> Vec<Standing> {
+    let Context { rules, stored, .. } = context;
+    let standing = |(path, _)| {
+        let pin = rules.policy.pins.iter().find(|pin| pin.path == path);
+        Standing {
+            editors: Side::of(context, &path, pin.map(|pin| pin.value.clone())),
+            operators: Side::of(context, &path, merge::value_at(stored, &path)),
+            path,
+            state: State::Pending,
+            author: Author::default(),
+        }
+    };
+    pins::enforce(rules, &mut stored.clone(), [stored, stored]).into_iter().map(standing).collect()
+}

@@ -1,0 +1,69 @@
+//! The guards in an installed policy's settings, for the plugin.
+
+use json::Json;
+
+use crate::{
+    selector::Subject,
+    settings::{self, Settings},
+};
+
+/// An entry of `configMaps` or of `objects`.
+pub struct GuardEntry {
+    guard: settings::Guard,
+    written: Json,
+}
+
+impl GuardEntry {
+    /// The entries by which an instance with these settings keeps edits, in the order in which it
+    /// tries them. An error is the first mistake in the settings.
+    pub fn all_of(settings: &Json) -> Result<Vec<Self>, String> {
+        let mut entries = Vec::new();
+        for (section, is_config_map) in [("configMaps", true), ("objects", false)] {
+            let read = Settings::read(settings.cursor(), is_config_map);
+            let Settings { mutate, guards, .. } = read.map_err(|error| error.to_string())?;
+            let written = settings.get_items(section).iter().filter(|it| !it.is_null()).cloned();
+            let guards = guards.into_iter().filter(|_| mutate).zip(written);
+            entries.extend(guards.map(|(guard, written)| Self { guard, written }));
+        }
+        Ok(entries)
+    }
+
+    /// The entry as the settings have it.
+    pub fn written(&self) -> &Json {
+        &self.written
+    }
+
+    /// What the `guard` crate needs of it.
+    pub fn core(&self) -> &::guard::Guard {
+        &self.guard.core
+    }
+
+    /// The API group and the kind of the objects that it covers.
+    pub fn kind(&self) -> (&str, &str) {
+        let selector = &self.guard.selector;
+        let first = [&selector.groups, &selector.kinds].map(|globs| globs.iter().next());
+        match first {
+            [Some(group), Some(kind)] if self.written.get("kind").is_some() => {
+                (group.as_str(), kind.as_str())
+            }
+            _ => ("", "ConfigMap"),
+        }
+    }
+
+    /// Whether it applies to the object of this group and kind that has this `metadata`.
+    pub fn covers(&self, group: &str, kind: &str, metadata: &Json) -> bool {
+        let [namespace, name] =
+            ["namespace", "name"].map(|field| metadata.get_str(field).unwrap_or_default());
+        let has_label = |(key, value): &(String, String)| {
+            metadata.at(&["labels", key]).and_then(Json::as_str).as_deref() == Some(value)
+        };
+        self.kind() == (group, kind)
+            && self.guard.selector.selects(&Subject { group, kind, namespace: &namespace, name: &name })
+            && self.guard.match_labels.iter().all(has_label)
+    }
+
+    /// Whether `editors` lists this field manager.
+    pub fn names_editor(&self, manager: &str) -> bool {
+        self.guard.editors.names_field_manager(manager)
+    }
+}
