@@ -2,13 +2,15 @@
 
 use json::Json;
 use merge::{
-    Change, Doubt, Edit, Edits, OperatorValue, Placement, Recorder, Rules, Scope, Walker,
-    formats::Format, path::Path, value_at,
+    Change, Doubt, Edit, Edits, Flags, OperatorValue, Placement, Recorder, Rules, Scope, Walker,
+    formats::{self, Format},
+    path::Path,
+    value_at,
 };
 
 use crate::{
     decision::{Decision, End},
-    pins,
+    pins, record,
 };
 
 /// Ends what `follow` has come to cover or `fields` to leave out, and goes by each text's format.
@@ -21,19 +23,37 @@ pub fn to_settings(rules: &Rules, edits: &mut Edits, stored: &Json, decision: &m
     };
     decision.tell_ended(&edits.take_where(&mut is_outside), End::OutsideFields);
     split_texts(rules, edits, stored);
-    gather_texts(rules, edits, stored, &|edits, path, format| match format {
-        Format::Lines | Format::Whole => true,
-        // Only JSON is read where no format is stated, so these paths are of an earlier one.
-        Format::Unstated => shows_as_yaml(edits, stored, path),
-        Format::Json | Format::Yaml => false,
+    gather_texts(rules, edits, stored, &|_, _, format| {
+        matches!(format, Format::Script | Format::Lines | Format::Whole)
     });
 }
 
-/// Where the operator's YAML has come to need merging by line, the edits in it become one text.
+/// Where no paths lead into the operator's new text as into the stored one, the edits in it become
+/// one text. That a JSON key is broken is no reason, since it would not be mended by lines.
 pub fn to_operators_texts(rules: &Rules, edits: &mut Edits, stored: &Json, sent: &Json) {
     gather_texts(rules, edits, stored, &|_, path, format| {
-        format == Format::Yaml
-            && value_at(sent, path).is_some_and(|it| format.merges_by_line(&[&it]))
+        let Some((mine, theirs)) = value_at(stored, path).zip(value_at(sent, path)) else {
+            return false;
+        };
+        match format {
+            Format::Yaml => formats::needs_lines(&theirs),
+            _ => matches!(
+                [&mine, &theirs].map(|text| format.syntax_of(text)),
+                [Format::Yaml, Format::Json | Format::Lines] | [Format::Json, Format::Yaml]
+            ),
+        }
+    });
+}
+
+/// The edits of a key become one text where its items are too large for the record, as the rows of
+/// a dashboard can be. The record can hold any text, as a difference from the stored one.
+pub fn to_record(rules: &Rules, edits: &mut Edits, document: &Json) {
+    split_texts(rules, edits, document);
+    gather_texts(rules, edits, document, &|edits, key, _| {
+        let is_large = |text: Json| text.text().len() > record::MAX_VALUE_BYTES / 2;
+        value_at(document, key).is_some_and(is_large)
+            && edits.below(key).all(|(_, it)| it.operators.held.is_some() && !it.flags.is_dormant)
+            && edits.below(key).any(|(path, edit)| record::is_oversized(path, edit))
     });
 }
 
@@ -52,6 +72,23 @@ pub fn split_texts(rules: &Rules, edits: &mut Edits, document: &Json) {
     }
 }
 
+/// A recognised key that is kept as one text gets paths again, once they can hold all that differs.
+/// That changes the layout of the next result, so no write of the operator's may do it.
+pub fn split_recognised(rules: &Rules, edits: &mut Edits, document: &Json) {
+    let has_only_fields = |(path, edit): &(&Path, &Edit)| {
+        let (Change::Value(mine), Some(base)) = (&edit.change, edit.operators.value()) else {
+            return false;
+        };
+        rules.format(path) == Some(Format::Unstated)
+            && (edit.since, edit.flags) == (None, Flags::default())
+            && !edit.change.is_any_object()
+            && !rules.is_one_change(path, Some(base), Some(mine))
+    };
+    for path in Vec::from_iter(edits.iter().filter(has_only_fields).map(|(path, _)| path.clone())) {
+        split(rules, edits, &path, document);
+    }
+}
+
 fn split(rules: &Rules, edits: &mut Edits, path: &Path, document: &Json) -> Option<()> {
     let Edit { change, operators, author, since, flags, .. } = edits.get(path)?.clone();
     let kept = match change {
@@ -64,11 +101,14 @@ fn split(rules: &Rules, edits: &mut Edits, path: &Path, document: &Json) -> Opti
     edited.set(path, Some(kept.clone()));
     let recorder = Recorder::new(rules, Edits::default(), &edited.finish(), &author, Doubt::NONE);
     let mut parts = recorder.record_part(path, theirs);
-    if parts.get(path).is_none_or(|part| part.change != Change::Value(kept)) {
-        parts.iter_mut().for_each(|(_, it)| {
-            (it.operators.doubt, it.since, it.flags.has_moved) =
-                (operators.doubt, since, flags.has_moved);
-        });
+    if parts.get(path).is_none_or(|part| part.change != Change::Value(kept))
+        && !parts.iter().any(|(path, part)| record::is_oversized(path, part))
+    {
+        for (_, part) in parts.iter_mut() {
+            (part.operators.doubt, part.since) = (operators.doubt, since);
+            // Nobody knows which of the parts a flag was about.
+            (part.flags.has_moved, part.flags.has_conflict) = (flags.has_moved, flags.has_conflict);
+        }
         edits.take_below(path);
         edits.extend(parts);
     }
@@ -82,7 +122,10 @@ fn gather_texts(
     stored: &Json,
     is_whole: &dyn Fn(&Edits, &Path, Format) -> bool,
 ) {
-    let inside = edits.paths().filter(|path| path.depth() > 1 && rules.schema.holds_texts);
+    let is_inside =
+        |(path, edit): &(&Path, &Edit)| path.depth() > 1 || edit.change.items().is_some();
+    let inside =
+        edits.iter().filter(|it| rules.schema.holds_texts && is_inside(it)).map(|(path, _)| path);
     let mut texts: Vec<Path> = inside.map(|path| path.ancestor(1)).collect();
     texts.dedup();
     for path in texts {
@@ -91,31 +134,12 @@ fn gather_texts(
             let below = edits.take_below(&path);
             let operators: OperatorValue =
                 merge::operators_version(rules, &path, Some(&text), &below);
-            edits.insert(
-                path,
-                Edit::new(Change::Value(text), operators.assumed(), below.last_author()),
-            );
+            let flags =
+                below.iter().fold(Flags::default(), |flags, (_, edit)| flags.or(edit.flags));
+            let edit = Edit::new(Change::Value(text), operators.assumed(), below.last_author());
+            edits.insert(path, Edit { flags: Flags { is_dormant: false, ..flags }, ..edit });
         }
     }
-}
-
-/// Whether a text that is no JSON has the edits, read as YAML. If not, it is not the editor's: an
-/// operator or a bypassing write has put it in the place of the JSON.
-fn shows_as_yaml(edits: &Edits, stored: &Json, path: &Path) -> bool {
-    let is_broken_json =
-        |text: &Json| text.as_str().is_some_and(|it| it.trim_start().starts_with('{'));
-    let text = value_at(stored, path).filter(|text| !text.is_container() && !is_broken_json(text));
-    let Some(text) = text else { return false };
-    let mut yaml = Walker::at(path.depth(), &Format::Yaml.embed(&text));
-    let mut in_effect = edits.below(path).filter(|(_, edit)| !edit.flags.is_dormant).peekable();
-    in_effect.peek().is_some()
-        && in_effect.all(|(inner, edit)| match (&edit.change, yaml.get(inner)) {
-            (Change::Removed, shown) => {
-                shown.is_none() && yaml.obstacle(inner) != Some(path.depth())
-            }
-            (Change::Value(value), Some(shown)) if !edit.change.is_any_object() => shown == *value,
-            (_, shown) => shown.is_some(),
-        })
 }
 
 /// `document` as it would be with every edit in effect.
@@ -131,7 +155,7 @@ pub fn not_in_effect(rules: &Rules, edits: &Edits, document: &Json) -> Vec<Path>
     let mut paths = Vec::new();
     for ((path, edit), placement) in edits.iter().zip(&applied.placements) {
         let has_no_place = match placement {
-            Placement::Merged(merged) => merged.flags.is_dormant,
+            Placement::Merged(merged) => merged.findings.flags.is_dormant,
             placement => matches!(placement, Placement::Dormant) && edit.change != Change::Removed,
         };
         if !edit.flags.is_dormant && (has_no_place || shown.get(path) != wanted.get(path)) {

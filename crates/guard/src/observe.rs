@@ -64,14 +64,17 @@ impl Observation<'_> {
         let has_moved = (known.held.is_some() || is_first_seen())
             && !(is_assumed || doubt.is_assumed || is_editors)
             && !is_same(known.value(), held.value());
-        // An equal value keeps its recorded spelling.
+        // An equal value keeps its recorded spelling, but the next merge of a text needs every byte.
+        let is_base = matches!(self.placement, Placement::Merged(_))
+            && held.value().is_some_and(Json::is_string);
         let is_known = |known: &Held| {
             *known == held
                 || (known.value().is_some()
                     && held.value().is_some()
                     && is_same(known.value(), held.value()))
         };
-        let held = known.held.clone().filter(is_known).unwrap_or(held.clone());
+        let held =
+            known.held.clone().filter(|known| !is_base && is_known(known)).unwrap_or(held.clone());
         edit.operators = OperatorValue::new(held, doubt);
         has_moved
     }
@@ -84,16 +87,24 @@ impl Observation<'_> {
                 || (provenance == Provenance::MayEcho && intent.is_news());
             Assertion::Carries { rest, may_be_default }
         };
-        let format = rules.format(self.path).zip(self.stored.as_ref());
-        let is_by_line = format.is_some_and(|(format, stored)| format.merges_by_line(&[stored]));
+        let is_text = self
+            .stored
+            .as_ref()
+            .is_some_and(|stored| merge::is_merged_as_text(rules, self.path, edit, stored));
+        // A text that the operator drops has moved like any value, unless a setting says to merge it.
+        let is_dropped = || {
+            matches!(self.placement, Placement::InPlace)
+                && self.sent.value().and_then(Json::as_str).is_none()
+                && rules.format_of_text(self.path).is_recognised()
+        };
         match self.placement {
             Placement::Unmerged(_) => Assertion::Nothing,
             Placement::Merged(merged)
                 if is_as_stored
                     && !self.lacks_edit
-                    && (merged.carries_edit
-                        || (known.value().is_none() && !merged.flags.is_dormant))
-                    && (is_by_line || provenance != Provenance::Own) =>
+                    && (merged.findings.carries_edits
+                        || (known.value().is_none() && !merged.findings.flags.is_dormant))
+                    && (is_text || provenance != Provenance::Own) =>
             {
                 carries(None)
             }
@@ -101,13 +112,13 @@ impl Observation<'_> {
                 let theirs = merged.operators.clone().filter(|_| self.sent.value().is_some());
                 let held = theirs.map_or_else(|| self.sent.clone(), Held::Value);
                 let is_told = self.lacks_edit || known.held.is_some();
-                match merged.carries_edit {
+                match merged.findings.carries_edits {
                     true => carries(Some(held).filter(|_| is_told && self.sent.value().is_some())),
                     false => Assertion::Ships(held),
                 }
             }
             // The operator's last text is the base of the next merge, so only a merge moves it on.
-            _ if is_by_line && known.value().is_some() => Assertion::Nothing,
+            _ if is_text && known.value().is_some() && !is_dropped() => Assertion::Nothing,
             _ if provenance == Provenance::Bystander => Assertion::Nothing,
             Placement::InPlace if !self.lacks_edit => carries(self.shipped_part(intent, known)),
             // Of a part that the editor added, an apply shows as much as is stored.
@@ -123,7 +134,9 @@ impl Observation<'_> {
                 Assertion::Ships(self.sent.clone())
             }
             _ => match provenance {
-                Provenance::Silent | Provenance::MayEcho if is_by_line => Assertion::Nothing,
+                Provenance::Silent | Provenance::MayEcho if is_text && !is_dropped() => {
+                    Assertion::Nothing
+                }
                 Provenance::Silent if is_as_stored => Assertion::Nothing,
                 Provenance::MayEcho if is_as_stored && self.stored.is_some() => {
                     Assertion::Unattributed(self.sent.clone())

@@ -22,6 +22,8 @@ pub struct Edit {
     pub cause: Option<Cause>,
     /// The version of the record that it was made under, if that is not the present one.
     pub since: Option<u8>,
+    /// Whether a merge has left one line of a text, which would otherwise pass for a plain value.
+    pub is_short_text: bool,
 }
 
 #[derive(Clone, Debug, PartialEq)]
@@ -109,6 +111,7 @@ impl Edit {
             flags,
             cause: None,
             since: None,
+            is_short_text: false,
         }
     }
 
@@ -151,6 +154,11 @@ impl ItemEdits {
             .chain(&self.removed)
             .chain(self.changed.iter().flatten())
             .chain(&self.moved)
+    }
+
+    /// The editor's version of each item that is added or changed.
+    pub fn wanted(&self) -> Vec<Json> {
+        self.added.iter().chain(self.changed.iter().map(|[_, to]| to)).cloned().collect()
     }
 
     pub fn wants_items(&self) -> bool {

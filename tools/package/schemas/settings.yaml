@@ -204,12 +204,12 @@ definitions:
             then: {allOf: [{$ref: "#/definitions/filled"}], items: &optionalName {if: {type: "null"}, else: {$ref: "#/definitions/name"}}}
             else: *optionalName
       formats:
-        description: How the keys that match these globs are merged. The longest glob that matches wins.
+        description: The formats of the keys that match these globs, where the recognised one will not do. The longest glob wins.
         type: object
         propertyNames:
           pattern: '^[-A-Za-z0-9_.*]{1,253}$'
           mustBe: a ConfigMap key of letters, digits, hyphens, underscores and dots, in which * stands for any text
-        additionalProperties: {enum: [json, yaml, lines, whole, null]}
+        additionalProperties: &format {enum: [json, yaml, lines, whole, null]}
       pins:
         description: Values by path that hold on every write.
         type: object
@@ -248,6 +248,11 @@ definitions:
         minItems: 1
         mustBe: a list of at least one path; leave it out for the whole object
         items: {allOf: [{$ref: "#/definitions/pathPattern"}, {$ref: "#/definitions/keepablePath"}]}
+      formats:
+        description: The formats of the strings at or below these paths, with globs, where the recognised one will not do. The longest path wins.
+        type: object
+        propertyNames: {$ref: "#/definitions/pathPattern"}
+        additionalProperties: *format
       pins:
         description: Values by path, from the object's root, that hold on every write.
         type: object

@@ -105,7 +105,8 @@ fn edit(
     let imported =
         commands.import.clone().map(|it| it.import(context, draft, Some(author), decision));
     let adopted = commands.keep(context, draft, author, &reviewed, &mut decision.notices);
-    adapt::split_texts(rules, &mut draft.edits, &draft.document);
+    adapt::split_recognised(rules, &mut draft.edits, &draft.document);
+    adapt::to_record(rules, &mut draft.edits, &draft.document);
 
     let named = changed.iter().chain(&adopted).chain(imported.iter().flatten());
     let named: Set<Path> = named

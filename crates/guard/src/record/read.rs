@@ -27,7 +27,10 @@ const ENTRY_FIELDS: &Fields = &[
     (1..=3, &["removedItems", "binary", "operatorBinary"]),
     (2..=3, &["operatorDiff", "operatorIndex"]),
     (2..=2, &["repeatedFlags"]),
-    (3..=3, &["changedItems", "movedItems", "madeFor", "fieldSteps", "appliedAs", "since"]),
+    (
+        3..=3,
+        &["changedItems", "movedItems", "madeFor", "fieldSteps", "appliedAs", "since", "shortText"],
+    ),
     (3..=3, &["reason", "conflictBase", "heldBack"]),
 ];
 
@@ -184,6 +187,7 @@ impl Reader<'_> {
                 is_dormant: is_set("dormant"),
                 has_conflict: is_set("conflict"),
             },
+            is_short_text: is_set("shortText"),
             since: optional(entry.get("since"), |version| version.text().parse().ok())?,
         })
     }

@@ -114,11 +114,11 @@ impl SavedEdits {
         let missing = adapt::not_in_effect(rules, &draft.edits, &draft.document);
         let mut result = Walker::new(&draft.document);
         let is_unshown = |path: &&Path| {
-            draft
-                .edits
-                .get(path)
-                .is_none_or(|it| it.flags.is_dormant && result.get(path) == before.get(path))
-                || missing.binary_search(path).is_ok()
+            draft.edits.get(path).is_none_or(|it| {
+                it.flags.is_dormant
+                    && (it.change.items().is_none()
+                        || result.get(path).as_ref() == it.operators.value())
+            }) || missing.binary_search(path).is_ok()
                 || broken.iter().any(|text| text.covers(path))
         };
         let unshown = self.edits.paths().filter(is_unshown).cloned().collect();
@@ -165,12 +165,12 @@ fn placed(
             let is_base_saved = is_shown
                 && is_as_saved
                 && merged.operators.as_ref().is_none_or(|it| Some(it) == present.value());
-            (edit.change, edit.flags) = (merged.change, merged.flags);
+            (edit.change, edit.flags) = (merged.change, merged.findings.flags);
             edit.cause = edit.flags.has_conflict.then(|| Cause::base_of(saved));
             let theirs = merged.operators.filter(|_| present.value().is_some());
             (
                 Some(theirs.map_or(present, Held::Value)).filter(|_| !is_base_saved),
-                merged.carries_edit,
+                merged.findings.carries_edits,
             )
         }
         Placement::InPlace if is_shown => (None, true),

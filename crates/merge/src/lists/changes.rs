@@ -1,6 +1,6 @@
 //! `edits + (list → edited list) → edits`, for items that no path names.
 
-use json::{Json, Set};
+use json::{Json, Map, Set};
 
 use super::{Identity, Pairing, arguments, items_of, out_of_order};
 use crate::{
@@ -53,9 +53,7 @@ impl ItemEdits {
         let [old, new, theirs] =
             if are_arguments { arguments::units(versions) } else { versions.map(<[Json]>::to_vec) };
         let meanings = |items: &[Json]| Set::from_iter(items.iter().map(|it| identity.meaning(it)));
-        if meanings(&old).len() < old.len() || meanings(&new).len() < new.len() {
-            return None;
-        }
+        let twins = unchanged_twins(identity, &old, &new)?;
 
         // Edits that were made for another program end when somebody edits the present one.
         let earlier = if self.made_for.is_some() { &Self::default() } else { self };
@@ -97,8 +95,30 @@ impl ItemEdits {
         if is_certain && out_of_order(&Pairing::of(identity, &theirs, &new).origins()).is_empty() {
             next.moved.clear();
         }
+        if next.moved.iter().any(|item| twins.contains(&identity.meaning(item))) {
+            return None;
+        }
+        let [_, new_words, their_words] = versions;
+        // A word may have changed from a flag's value to an operand, or back.
+        if are_arguments
+            && !earlier.is_empty()
+            && (earlier.is_misread_in(&old)
+                || next.is_misread_in(&arguments::units([their_words, new_words])[1]))
+        {
+            let anew = Self { are_arguments, is_adopted: self.is_adopted, ..Self::default() };
+            return anew.then(rules, list, their_words, new_words, operators);
+        }
         let objects = next.added.iter().filter(|item| item.is_object()).count();
         (objects <= MAX_ADDED_OBJECTS).then_some(next)
+    }
+
+    /// Whether a unit that the editor wants is none of `units`, though they have its words.
+    fn is_misread_in(&self, units: &[Json]) -> bool {
+        let words = arguments::words(units);
+        let has_words = |unit: &Json| {
+            arguments::words(std::slice::from_ref(unit)).iter().all(|word| words.contains(word))
+        };
+        self.wanted().iter().any(|unit| !units.contains(unit) && has_words(unit))
     }
 
     /// Takes out the edits of the items that have changed, and returns each such item as the
@@ -110,8 +130,7 @@ impl ItemEdits {
         pairing: &Pairing,
         is_shipped: &dyn Fn(&Json) -> bool,
     ) -> Vec<[Option<Json>; 2]> {
-        let wanted =
-            Vec::from_iter(self.added.iter().chain(self.changed.iter().map(|[_, to]| to)).cloned());
+        let wanted = self.wanted();
         let (edit_of, added) = (Pairing::of(identity, &wanted, old).origins(), self.added.len());
         let (mut fresh, mut outdated) = (Vec::new(), Set::default());
         for (at, (item, edit)) in old.iter().zip(edit_of).enumerate() {
@@ -178,4 +197,14 @@ impl ItemEdits {
         }
         dropped
     }
+}
+
+/// The items that a list has several times. `None` if their number has changed, since no edit could
+/// say which of them it is about.
+fn unchanged_twins(identity: &Identity, old: &[Json], new: &[Json]) -> Option<Set<String>> {
+    let mut counts = Map::<String, (usize, usize)>::default();
+    old.iter().for_each(|item| counts.entry(identity.meaning(item)).or_default().0 += 1);
+    new.iter().for_each(|item| counts.entry(identity.meaning(item)).or_default().1 += 1);
+    let twins = counts.into_iter().filter(|(_, (before, after))| *before.max(after) > 1);
+    twins.map(|(meaning, (before, after))| (before == after).then_some(meaning)).collect()
 }

@@ -1,0 +1,142 @@
+//! `operator's last text + stored text + operator's new text → text`, for a text that one edit holds.
+//!
+//! That is any text inside an object or a document, and a ConfigMap's key that no path enters. It
+//! is merged by its fields where all versions have some, and otherwise by its lines.
+
+mod fields;
+
+use json::Json;
+
+use crate::{
+    apply::Obstacle,
+    edits::{Edit, Flags},
+    formats::{
+        self, Format,
+        lines::{self, Unmerged},
+        parses, recognise,
+    },
+    path::Path,
+    rules::Rules,
+    three_way::Findings,
+};
+
+/// The three versions of a text, in one syntax that it may have.
+type Reading = (Format, [Json; 3]);
+
+pub struct MergedText {
+    pub text: Json,
+    /// The operator's text, without those of the editor's changes that it only carries.
+    pub operators: Json,
+    pub findings: Findings,
+}
+
+/// Whether `mine`, which `edit` holds, is merged as a text, or will be once the operator's is known.
+pub fn is_merged_as_text(rules: &Rules, path: &Path, edit: &Edit, mine: &Json) -> bool {
+    match rules.format_of_text(path) {
+        Format::Unstated | Format::Script if edit.is_short_text => formats::is_text(mine),
+        // The text that the operator has put under a plain value is not what that was made from.
+        Format::Unstated | Format::Script if edit.flags.has_moved && is_one_line(mine) => false,
+        _ => are_texts(&rules.for_edit(edit), path, edit.operators.value(), mine),
+    }
+}
+
+/// Whether `value` is a string that has no parts to merge.
+pub fn is_one_line(value: &Json) -> bool {
+    value.as_str().is_some_and(|text| !text.trim_ascii().contains('\n')) && !value.is_container()
+}
+
+/// Whether the operator's version of the value at `path` and the editor's can be merged as texts.
+pub fn are_texts(rules: &Rules, path: &Path, base: Option<&Json>, mine: &Json) -> bool {
+    let versions = || base.into_iter().chain([mine]);
+    if !versions().all(formats::is_text) {
+        return false;
+    }
+    let (texts, format) = (|| versions().filter_map(Json::as_str), rules.format_of_text(path));
+    let is_key = rules.format(path).is_some();
+    let has_parts = || match format {
+        _ if texts().any(|text| recognise::is_made_of_lines(&text)) => true,
+        Format::Json | Format::Yaml => versions().all(|it| parses(&format.embed(it))),
+        _ => versions().all(|it| format.is_json(it)),
+    };
+    let is_within_limits = || {
+        texts().all(|text| lines::is_within_limits(&text))
+            && !(is_key && versions().any(|it| format.is_past_limits(it)))
+    };
+    match format {
+        Format::Whole => false,
+        Format::Lines => true,
+        // YAML that was shipped empty has no fields to compare the editor's with.
+        Format::Yaml if base.is_some_and(formats::is_blank_yaml) => true,
+        Format::Json | Format::Yaml => has_parts() && is_within_limits(),
+        Format::Unstated | Format::Script => {
+            rules.text_levels > 0
+                && has_parts()
+                && is_within_limits()
+                && !texts().any(|text| recognise::is_encoded(&text))
+        }
+    }
+}
+
+pub fn merge(rules: &Rules, path: &Path, versions: [&Json; 3]) -> Result<MergedText, Obstacle> {
+    let ([base, mine, theirs], mut merged) = (versions, merge_once(rules, path, versions)?);
+    let stays = |[base, mine]: [&Json; 2], it: &MergedText| {
+        it.operators.is_spelled_like(base) && it.text.is_spelled_like(mine)
+    };
+    if merged.operators.is_spelled_like(theirs)
+        || stays([base, mine], &merged)
+        || rules.format_of_text(path) == Format::Lines
+    {
+        return Ok(merged);
+    }
+    // The operator's text was inferred. If the same write would not confirm it, the operator loops.
+    let again = merge_once(rules, path, [&merged.operators, &merged.text, theirs])?;
+    merged.findings.flags = merged.findings.flags.or(again.findings.flags);
+    stays([&merged.operators, &merged.text], &again).then_some(merged).ok_or(Obstacle::WrongResult)
+}
+
+fn merge_once(rules: &Rules, path: &Path, versions: [&Json; 3]) -> Result<MergedText, Obstacle> {
+    let ([base, mine, theirs], format) = (versions, rules.format_of_text(path));
+    // Most writes are repeats or echoes, which need no parse. `lines` has its own short way for them.
+    let is_repeat = theirs.is_spelled_like(base);
+    if format != Format::Lines && (is_repeat || theirs.is_spelled_like(mine)) {
+        let findings = Findings { carries_edits: !is_repeat, ..Findings::default() };
+        return Ok(MergedText { text: mine.clone(), operators: base.clone(), findings });
+    }
+    let readings = [Format::Json, Format::Yaml].into_iter().filter(|&it| format.may_be(it));
+    let readings = Vec::from_iter(readings.map(|it| (it, versions.map(|text| it.embed(text)))));
+    let by_lines = by_lines(path, versions, &readings);
+    let reading = fields::structure(format, &readings);
+    let by_fields = reading.and_then(|it| fields::merge(rules, format, it, by_lines.as_ref().ok()));
+    let MergedText { text, operators, findings } = by_fields.map_or(by_lines, Ok)?;
+    let carries_edits = findings.carries_edits || text.is_spelled_like(theirs);
+    let [text, operators] = [text, operators].map(|it| rules.embed(path, &it.cursor().to_json()));
+    Ok(MergedText { text, operators, findings: Findings { carries_edits, ..findings } })
+}
+
+fn by_lines(
+    path: &Path,
+    versions: [&Json; 3],
+    readings: &[Reading],
+) -> Result<MergedText, Obstacle> {
+    let texts = versions.map(|text| text.as_str().unwrap_or_default());
+    let is_indivisible = path.last().is_some_and(|name| recognise::names_script(name.text()))
+        || texts.iter().any(|text| recognise::is_indivisible(text))
+        // What a conflict would leave of a document that the operator has broken is of no use.
+        || readings.iter().any(|(_, [base, _, theirs])| parses(base) && !parses(theirs));
+    let merge = if is_indivisible { lines::merge_script } else { lines::merge };
+    let [base, mine, theirs] = &texts;
+    let merged = merge(base, mine, theirs).map_err(|unmerged| match unmerged {
+        Unmerged::Unbalanced => Obstacle::WrongResult,
+        Unmerged::PastLimits => Obstacle::PastLimits,
+    })?;
+    let [text, operators] = [&merged.text, &merged.operators].map(|it| Json::string(it));
+    let is_broken = |(syntax, [_, mine, theirs]): &Reading| {
+        parses(mine) && parses(theirs) && !parses(&syntax.embed(&text))
+    };
+    if readings.iter().any(is_broken) {
+        return Err(Obstacle::WrongResult);
+    }
+    let flags = Flags { has_conflict: !merged.conflicts.is_empty(), ..Flags::default() };
+    let findings = Findings { flags, carries_edits: merged.is_echo, lines: merged.conflicts };
+    Ok(MergedText { text, operators, findings })
+}
