@@ -4,16 +4,20 @@ mod cures;
 mod findings;
 mod judge;
 mod label_set;
+mod namespaces;
 mod outcome;
 mod own;
 mod rules;
 mod sentences;
 mod sources;
 mod templates;
+#[cfg(not(target_arch = "wasm32"))]
 mod trial;
 
-pub use self::{outcome::Outcome, trial::{LabelFault, LabelFinding, LabelRules, LabelSource}};
+#[cfg(not(target_arch = "wasm32"))]
+pub use self::trial::{LabelFault, LabelFinding, LabelRules, LabelSource};
 use self::{findings::Findings, judge::Judge, label_set::LabelSet, rules::Rules, sources::Sources};
+pub use self::{namespaces::warn_of_lost_sources, outcome::Outcome};
 use crate::{
     cluster::Lookups,
     selector::Subject,
