@@ -28,9 +28,12 @@ use merge::glob;
 
 pub use admission::{validate, validate_settings};
 pub use cluster::{Access, Cluster, Decision, ObjectQuery};
-pub use labels::{LabelFault, LabelFinding, LabelRules, LabelSource};
 
-pub use self::guard::{EDIT_MANAGER, GuardEntry, UPGRADE_MANAGER};
+#[cfg(not(target_arch = "wasm32"))]
+pub use self::{
+    guard::{EDIT_MANAGER, GuardEntry, UPGRADE_MANAGER},
+    labels::{LabelFault, LabelFinding, LabelRules, LabelSource},
+};
 
 /// Registers the calls. waPC runs this on every fresh instance, that is, for every request.
 #[cfg(target_arch = "wasm32")]

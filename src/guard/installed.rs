@@ -28,6 +28,13 @@ impl GuardEntry {
         Ok(entries)
     }
 
+    /// One entry, which is of `objects` if it has a `kind`. An error is its first mistake.
+    pub fn read(written: &Json) -> Result<Self, String> {
+        let section = if written.get("kind").is_some() { "objects" } else { "configMaps" };
+        let settings = Json::from_valid(format!(r#"{{"{section}":[{}]}}"#, written.text()));
+        Self::all_of(&settings)?.pop().ok_or_else(|| "it is empty".to_owned())
+    }
+
     /// The entry as the settings have it.
     pub fn written(&self) -> &Json {
         &self.written
@@ -57,9 +64,20 @@ impl GuardEntry {
         let has_label = |(key, value): &(String, String)| {
             metadata.at(&["labels", key]).and_then(Json::as_str).as_deref() == Some(value)
         };
+        let subject = Subject { group, kind, namespace: &namespace, name: &name };
         self.kind() == (group, kind)
-            && self.guard.selector.selects(&Subject { group, kind, namespace: &namespace, name: &name })
+            && self.guard.selector.selects(&subject)
             && self.guard.match_labels.iter().all(has_label)
+    }
+
+    /// Whether it gives one name, and no glob.
+    pub fn has_exact_name(&self) -> bool {
+        self.guard.selector.names.iter().all(|name| !name.as_str().contains('*'))
+    }
+
+    /// Whether `namespaces` spells this one out.
+    pub fn lists_namespace(&self, namespace: &str) -> bool {
+        self.guard.selector.namespaces.iter().any(|it| it.as_str() == namespace)
     }
 
     /// Whether `editors` lists this field manager.

@@ -1,5 +1,6 @@
 //! Guarded objects: `request → guard and writer → guard::decide → sentences`.
 
+#[cfg(not(target_arch = "wasm32"))]
 mod installed;
 mod scale;
 mod wording;
@@ -7,8 +8,13 @@ mod writers;
 
 use ::guard::{Decision, Role, Writer};
 
-pub use self::{installed::GuardEntry, scale::check_scale, writers::{EDIT_MANAGER, UPGRADE_MANAGER}};
+pub use self::scale::check_scale;
 use self::wording::{Audience, Instance};
+#[cfg(not(target_arch = "wasm32"))]
+pub use self::{
+    installed::GuardEntry,
+    writers::{EDIT_MANAGER, UPGRADE_MANAGER},
+};
 use crate::{
     patch::Patch,
     report::{Report, Severity},

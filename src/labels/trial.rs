@@ -22,8 +22,6 @@ pub struct LabelFinding {
     pub key: String,
     /// What is wrong with it.
     pub fault: LabelFault,
-    /// Where the object has it or lacks it, such as `spec.template.metadata.labels`.
-    pub places: Vec<String>,
 }
 
 /// How a label breaks its rule.
@@ -77,7 +75,7 @@ impl LabelRules {
 
 fn findings(Outcome { judge, findings, .. }: &Outcome) -> Vec<LabelFinding> {
     let mut all = Vec::new();
-    for ((key, finding), places) in &findings.places {
+    for (key, finding) in findings.places.keys() {
         let sources = judge.rules.get(key).map_or(&[][..], |rule| judge.sources.of(rule));
         let fault = match &finding.problem {
             Problem::Missing | Problem::NeverHad | Problem::NotPatched | Problem::NotCopied => {
@@ -91,8 +89,7 @@ fn findings(Outcome { judge, findings, .. }: &Outcome) -> Vec<LabelFinding> {
             Problem::Denied => LabelFault::Wrong("is denied; remove it".to_owned()),
             Problem::NotAString => LabelFault::Wrong("is not a string; quote it".to_owned()),
         };
-        let places = places.iter().filter_map(|&at| findings.paths.get_index(at)).cloned();
-        all.push(LabelFinding { key: key.clone(), fault, places: places.collect() });
+        all.push(LabelFinding { key: key.clone(), fault });
     }
     all
 }

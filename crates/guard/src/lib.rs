@@ -10,6 +10,7 @@ mod conflicts;
 mod context;
 mod decision;
 mod editor;
+#[cfg(not(target_arch = "wasm32"))]
 pub mod inspect;
 mod intent;
 mod observe;
@@ -40,8 +41,8 @@ pub use self::{
         SavedFault,
     },
     write::{
-        FROZEN, Guard, IMPORT, KEEP, LAST_APPLIED, MalformedData, PREFIX, REASON, RECORD, RELEASE, Role, Write,
-        Writer,
+        FROZEN, Guard, IMPORT, KEEP, LAST_APPLIED, MalformedData, PREFIX, REASON, RECORD, RELEASE,
+        Role, Write, Writer,
     },
 };
 use self::{context::Context, profile::Profile, record_source::RecordSource, scope::Reach};

@@ -1,1 +1,59 @@
-fn main(){}
+//! `kubectl guard`: `command line → cluster → the policy's own crates → tables and diffs`.
+
+#![forbid(unsafe_code)]
+
+mod bases;
+mod cli;
+mod cluster;
+mod commanding;
+mod commands;
+mod completion;
+mod files;
+mod guards;
+mod hand_edits;
+mod helm;
+mod output;
+mod session;
+mod targets;
+mod upgrade;
+
+use std::process::ExitCode;
+
+use anyhow::Result;
+use clap::Parser;
+
+use self::{
+    cli::{Cli, Command},
+    output::Console,
+    session::Session,
+};
+
+fn main() -> ExitCode {
+    let console = Console::new();
+    if completion::is_asked_by_kubectl() {
+        completion::answer_kubectl(&console);
+    } else if let Err(error) = run(&Cli::parse(), &console) {
+        console.error(&error);
+    }
+    console.exit_status()
+}
+
+fn run(cli: &Cli, console: &Console) -> Result<()> {
+    let session = || Session::open(&cli.global, console);
+    match &cli.command {
+        Command::Status(options) => commands::status::run(&session()?, options),
+        Command::Diff(options) => commands::diff::run(&session()?, options),
+        Command::Scan(options) => commands::scan::run(&session()?, options),
+        Command::Adopt(options) => commands::adopt::run(&session()?, options),
+        Command::Preview(options) => commands::preview::run(&session()?, options),
+        Command::Keep(options) => commands::review::keep(&session()?, options),
+        Command::Release(options) => commands::review::release(&session()?, options),
+        Command::Export(options) => commands::export::run(&session()?, options),
+        Command::Import(options) => commands::import::run(&session()?, options),
+        Command::Labels(options) => commands::labels::run(&session()?, options),
+        Command::Completion { shell } => {
+            console.print(&completion::script(*shell));
+            Ok(())
+        }
+    }
+}

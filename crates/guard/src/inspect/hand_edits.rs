@@ -4,11 +4,16 @@ use json::Json;
 use merge::{Author, Diff, Doubt, Edit, Edits, Recorder, Walker, path::Path};
 
 use super::{Result, Side, edits_of};
-use crate::{
-    context::Context,
-    ownership::{Owner, Owners},
-    saved,
-};
+use crate::{adapt, context::Context, ownership::Owners, saved, write::metadata};
+
+/// Who is behind a field manager.
+#[derive(Clone, Copy, Debug, PartialEq)]
+pub enum Writer {
+    Person,
+    /// A person who sent a whole manifest, and so also owns the defaults that were filled into it.
+    Manifest,
+    Program,
+}
 
 pub struct HandEdit {
     pub path: Path,
@@ -31,10 +36,10 @@ pub struct HandEdits {
 pub fn against(
     context: &Context,
     base: &Json,
-    is_person: &dyn Fn(&str) -> bool,
+    writer: &dyn Fn(&str) -> Writer,
 ) -> Result<HandEdits> {
     let Context { rules, stored, .. } = context;
-    let (recorded, owners) = (edits_of(context)?, Owners::read(context));
+    let (recorded, owners) = (edits_in_effect(context)?, Owners::read(context));
     let author = Author::default();
     let recorder = Recorder::new(rules, Edits::default(), stored, &author, Doubt::NONE);
     let mut edits = recorder.record_changes(base).edits;
@@ -43,19 +48,23 @@ pub fn against(
     let mut shown = Walker::new(stored);
     let unrecorded = edits.take_where(&mut |path, edit| {
         let (value, was_shipped) = (shown.get(path), edit.operators.value().is_some());
+        let may_be_default = !was_shipped && owners.may_have_defaults();
         let mut owners_here = owners.of(path);
         // Who owns the parent of a field that is gone says nothing of who took it away.
         owners_here.retain(|owner| owner.is_exact || value.is_some());
-        let person = owners_here.iter().find(|owner| is_person(owner.manager));
+        let person = owners_here.iter().find(|owner| match writer(owner.manager) {
+            Writer::Person => true,
+            Writer::Manifest => !may_be_default,
+            Writer::Program => false,
+        });
         let is_by_hand = match owners_here.first() {
-            _ if person.is_some() => true,
-            Some(Owner { manager, .. }) => {
-                let change = (path.clone(), (*manager).to_owned());
+            _ if person.is_some() || recorded.any_overlaps(path) => true,
+            Some(owner) => {
+                let change = (path.clone(), owner.manager.to_owned());
                 changed_by_programs.extend(was_shipped.then_some(change));
                 false
             }
-            // Nobody owns a kept field, and nobody a default that was filled into an apply.
-            None => was_shipped || recorded.any_overlaps(path) || !owners.tell_defaults(),
+            None => !may_be_default && !is_as_created(context, path),
         };
         let is_recorded = is_recorded(&recorded, path, edit);
         if is_by_hand {
@@ -69,6 +78,19 @@ pub fn against(
     Ok(HandEdits { found, saved, changed_by_programs })
 }
 
+fn edits_in_effect(context: &Context) -> Result<Edits> {
+    let mut edits = edits_of(context)?;
+    let lost = adapt::not_in_effect(&context.rules, &edits, &context.stored);
+    edits.take_where(&mut |path, _| lost.contains(path));
+    Ok(edits)
+}
+
+/// A `spec` that never changed lacks only what the API server dropped, such as a misspelt field.
+fn is_as_created(context: &Context, path: &Path) -> bool {
+    path.first().is_some_and(|it| it == "spec")
+        && metadata(&context.write.sent, "generation").is_some_and(|it| it.text() == "1")
+}
+
 /// An edit of a text that already had an older one took that for the operator's, and does not keep it.
 fn is_recorded(recorded: &Edits, path: &Path, edit: &Edit) -> bool {
     let has_other_base = |known: &Edit| {
@@ -79,9 +101,9 @@ fn is_recorded(recorded: &Edits, path: &Path, edit: &Edit) -> bool {
     recorded.any_overlaps(path) && !recorded.get(path).is_some_and(has_other_base)
 }
 
-pub fn by_owner(context: &Context, is_person: &dyn Fn(&str) -> bool) -> Result<Vec<HandEdit>> {
+pub fn by_owner(context: &Context, writer: &dyn Fn(&str) -> Writer) -> Result<Vec<HandEdit>> {
     let Context { rules, stored, .. } = context;
-    let (recorded, owners) = (edits_of(context)?, Owners::read(context));
+    let (recorded, owners) = (edits_in_effect(context)?, Owners::read(context));
     let mut paths = Diff::between(rules, &Json::empty_object(), stored);
     // A key of a ConfigMap has one owner, whichever part of it that one changed.
     if context.is_config_map() {
@@ -92,7 +114,8 @@ pub fn by_owner(context: &Context, is_person: &dyn Fn(&str) -> bool) -> Result<V
     let hand_edit = |path: Path| {
         let (value, parent) = (shown.get(&path), shown.get(&path.parent()));
         let is_no_edit = rules.schema.is_no_edit(&path, [None, value.as_ref()], parent.as_ref());
-        let person = owners.of(&path).into_iter().find(|owner| is_person(owner.manager))?;
+        let person =
+            owners.of(&path).into_iter().find(|it| writer(it.manager) == Writer::Person)?;
         (!(is_no_edit || rules.is_followed(&path) || rules.is_pinned(&path))).then(|| HandEdit {
             editors: Side::of(context, &path, value),
             operators: Side::Unknown,

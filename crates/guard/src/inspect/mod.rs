@@ -7,16 +7,15 @@ mod hand_edits;
 mod standing;
 
 use json::Json;
-use merge::{Edits, path::Path};
+use merge::{Edits, Rules, Work, path::Path};
 
 pub use self::{
-    hand_edits::{HandEdit, HandEdits},
+    hand_edits::{HandEdit, HandEdits, Writer},
     standing::{Side, Standing, State},
 };
 use crate::{
     context::Context,
     decision::Decision,
-    in_context,
     profile::Profile,
     record::Record,
     record_source::RecordSource,
@@ -88,9 +87,9 @@ impl Inspection<'_> {
         })
     }
 
-    /// How the object differs from `base`, the manifest that its operator last sent, by the hand of a
-    /// field manager that `is_person`.
-    pub fn hand_edits(&self, base: &Json, is_person: &dyn Fn(&str) -> bool) -> Result<HandEdits> {
+    /// How the object differs from `base`, the manifest that its operator last sent, by a person's hand.
+    /// `writer` tells who is behind a field manager.
+    pub fn hand_edits(&self, base: &Json, writer: &dyn Fn(&str) -> Writer) -> Result<HandEdits> {
         let profile = &Profile::of(self.group, self.kind);
         let stored = Some(as_stored::align(&profile.schema, base, self.object));
         let write = Write { stored, ..Write::audit(self.group, self.kind, self.object) };
@@ -99,24 +98,38 @@ impl Inspection<'_> {
         let base = stored.unwrap_or_else(Json::empty_object);
         in_context(self.guard, &Write::audit(self.group, self.kind, &sent), profile, &|context| {
             let base = match context.is_config_map() {
-                true => texts::read(&self.guard.policy, &base)?,
+                true => texts::read(&context.rules, &base)?,
                 false => base.clone(),
             };
-            hand_edits::against(context, &base, is_person)
-        })?
+            hand_edits::against(context, &base, writer)
+        })
     }
 
-    /// What a field manager that `is_person` has written, where there is no base to compare with.
-    pub fn written_by_hand(&self, is_person: &dyn Fn(&str) -> bool) -> Result<Vec<HandEdit>> {
-        self.with_context(&|context| hand_edits::by_owner(context, is_person))
+    /// The fields that a person wrote last, where there is no base to compare with.
+    pub fn written_by_hand(&self, writer: &dyn Fn(&str) -> Writer) -> Result<Vec<HandEdit>> {
+        self.with_context(&|context| hand_edits::by_owner(context, writer))
     }
 
-    fn with_context<T>(&self, work: &dyn Fn(&Context) -> Result<T>) -> Result<T> {
+    fn with_context<T>(&self, job: &dyn Fn(&Context) -> Result<T>) -> Result<T> {
         let profile = &Profile::of(self.group, self.kind);
         let write = Write::audit(self.group, self.kind, self.object);
         let write = if profile.is_secret { secret::mask(&write) } else { write };
-        in_context(self.guard, &write, profile, work)?
+        in_context(self.guard, &write, profile, job)
     }
+}
+
+/// A request's budget is for one merge, and an inspection makes several.
+fn in_context<T>(
+    guard: &Guard,
+    write: &Write,
+    profile: &Profile,
+    job: &dyn Fn(&Context) -> Result<T>,
+) -> Result<T> {
+    crate::in_context(guard, write, profile, &|context| {
+        let work = &Work::unlimited();
+        let rules = [context.rules, context.freeze_rules].map(|rules| Rules { work, ..rules });
+        job(&Context::new(guard, write, profile, rules)?)
+    })?
 }
 
 /// The edits as the next write would find them.

@@ -92,7 +92,12 @@ impl Side {
     }
 
     /// The editor's and the operator's.
-    pub(super) fn both(context: &Context, path: &Path, edit: &Edit, shown: Option<Json>) -> [Self; 2] {
+    pub(super) fn both(
+        context: &Context,
+        path: &Path,
+        edit: &Edit,
+        shown: Option<Json>,
+    ) -> [Self; 2] {
         let side = |value| Self::of(context, path, value);
         let editors = match &edit.change {
             Change::Value(value) => side(Some(value.clone())),
@@ -121,7 +126,11 @@ pub fn of_all(context: &Context) -> Result<Vec<Standing>> {
     for (path, edit) in edits.iter().chain(ending.iter()) {
         let present = shown.get(path);
         let is_gone = match &edit.change {
-            Change::Stored => present.is_none(),
+            // A scale can put the operator's number back, and the record does not hear of it.
+            Change::Stored => {
+                present.is_none()
+                    || present.as_ref() == edit.operators.certain().and_then(Held::value)
+            }
             // The merge sees no difference under a pin, since that wins anyway.
             _ => rules.is_pinned(path) && present != wanted.get(path),
         };

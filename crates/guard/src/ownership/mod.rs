@@ -7,11 +7,13 @@ mod appliers;
 mod entry;
 mod field_set;
 mod managers;
+#[cfg(not(target_arch = "wasm32"))]
 mod owners;
 mod transfer;
 
+#[cfg(not(target_arch = "wasm32"))]
+pub use self::owners::Owners;
 pub use self::{
     managers::{Listing, Managers},
-    owners::{Owner, Owners},
     transfer::Transfer,
 };

@@ -21,7 +21,6 @@ impl<'a> Owners<'a> {
         Self { context, entries: Entry::all_of(&context.write.sent) }
     }
 
-
     pub fn of(&self, path: &Path) -> Vec<Owner<'_>> {
         let item_at = &|path: &Path, depth| value_at(&self.context.stored, path.prefix(depth));
         let places = self.context.fields_of(path).into_iter();
@@ -35,8 +34,8 @@ impl<'a> Owners<'a> {
         owners
     }
 
-    /// Whether a field without an owner may be one that the API server filled in.
-    pub fn tell_defaults(&self) -> bool {
-        !(self.entries.is_empty() || self.context.is_config_map() || self.context.profile.is_secret)
+    /// Whether the API server fills anything into this kind. Nobody owns what it fills into an apply.
+    pub fn may_have_defaults(&self) -> bool {
+        !(self.context.is_config_map() || self.context.profile.is_secret)
     }
 }

@@ -1,0 +1,299 @@
+//! The command line.
+
+use std::path::PathBuf;
+
+use clap::{
+    Args, Parser, Subcommand, ValueEnum,
+    builder::{PossibleValuesParser, TypedValueParser},
+};
+use guard::inspect::State;
+
+/// Find, adopt, preview and review the edits that operator-guard keeps.
+#[derive(Parser)]
+#[command(name = "kubectl-guard", bin_name = "kubectl guard", version)]
+#[command(
+    after_help = "The exit status is 1 for a state that --fail-on names, 2 for an error, and otherwise 0."
+)]
+pub struct Cli {
+    #[command(subcommand)]
+    pub command: Command,
+    #[command(flatten)]
+    pub global: Global,
+}
+
+#[derive(Args)]
+#[command(next_help_heading = "Options of kubectl")]
+pub struct Global {
+    /// The namespace to work in
+    #[arg(short, long, global = true)]
+    pub namespace: Option<String>,
+    /// Look in every namespace
+    #[arg(short = 'A', long, global = true)]
+    pub all_namespaces: bool,
+    /// The kubeconfig's context to use
+    #[arg(long, global = true)]
+    pub context: Option<String>,
+    /// The kubeconfig to use
+    #[arg(long, global = true, value_name = "FILE")]
+    pub kubeconfig: Option<PathBuf>,
+    /// The user to impersonate
+    #[arg(long = "as", global = true, value_name = "USER")]
+    pub user: Option<String>,
+    /// A group to impersonate; can be repeated
+    #[arg(long = "as-group", global = true, value_name = "GROUP")]
+    pub groups: Vec<String>,
+}
+
+#[derive(Subcommand)]
+pub enum Command {
+    /// List each edit, and how it stands
+    #[command(after_help = "Examples:
+  kubectl guard status -A
+  kubectl guard status cm/coredns -n kube-system -o wide
+  kubectl guard status -A --fail-on conflict,lost")]
+    Status(Status),
+
+    /// Show the operator's version of an object against the stored one
+    #[command(after_help = "Examples:
+  kubectl guard diff cm/coredns -n kube-system
+  kubectl guard diff deploy app")]
+    Diff(Diff),
+
+    /// Find hand edits that nothing protects
+    #[command(after_help = "Examples:
+  kubectl guard scan -A
+  kubectl guard scan rayclusters -n training")]
+    Scan(Scan),
+
+    /// Record how an object differs from what its operator shipped
+    #[command(after_help = "Examples:
+  kubectl guard adopt deploy/app
+  kubectl guard adopt cm/coredns -n kube-system --base shipped.yaml --dry-run")]
+    Adopt(Adopt),
+
+    /// Show what an upgrade would store, by the server's dry run
+    #[command(after_help = "Examples:
+  helm template app ./chart -n shop | kubectl guard preview -n shop -f -
+  kubectl guard preview -f release.yaml --fail-on conflict,dormant")]
+    Preview(Preview),
+
+    /// Mark flagged edits as seen, or keep present values as edits
+    #[command(after_help = "Examples:
+  kubectl guard keep cm/coredns /Corefile -n kube-system --reason 'The cache must stay at 120'
+  kubectl guard keep secret database /data/password")]
+    Keep(Keep),
+
+    /// Give paths back to the operator
+    #[command(after_help = "Examples:
+  kubectl guard release cm/app /config.json/workers
+  kubectl guard release deploy app '*' --dry-run")]
+    Release(Paths),
+
+    /// Print saved edits, which outlive their objects
+    #[command(after_help = "Examples:
+  kubectl guard export -A > edits.yaml
+  kubectl guard export deploy/app -o values > saved-values.yaml")]
+    Export(Export),
+
+    /// Import what export printed
+    #[command(after_help = "Examples:
+  kubectl guard import -f edits.yaml
+  kubectl guard export -A --context old | kubectl guard import --context new -f -")]
+    Import(Import),
+
+    /// Try label rules on what runs now, in every namespace unless -n names one
+    #[command(after_help = "Examples:
+  kubectl guard labels -f values.yaml
+  kubectl guard labels -f values.yaml -f labels.yaml -n shop -o json")]
+    Labels(Labels),
+
+    /// Print a shell's completion for the name kubectl-guard
+    #[command(after_help = "Examples:
+  source <(kubectl guard completion bash)
+
+For completion after `kubectl guard`, put a link to this program on PATH as kubectl_complete-guard.")]
+    Completion { shell: clap_complete::Shell },
+}
+
+#[derive(Args)]
+pub struct Status {
+    /// Kinds or objects, as in `cm,deploy`, `cm/coredns` or `deploy app`
+    #[arg(value_name = "OBJECT")]
+    pub objects: Vec<String>,
+    #[command(flatten)]
+    pub listing: Listing,
+    #[command(flatten)]
+    pub fail_on: FailOn,
+}
+
+#[derive(Args)]
+pub struct Diff {
+    /// As in `cm/coredns` or `deploy app`
+    #[arg(required = true, num_args = 1..=2)]
+    pub object: Vec<String>,
+}
+
+#[derive(Args)]
+pub struct Scan {
+    /// Kinds or objects, as in `cm,deploy`, `cm/coredns` or `deploy app`
+    #[arg(value_name = "OBJECT")]
+    pub objects: Vec<String>,
+    #[command(flatten)]
+    pub editors: Editors,
+    #[command(flatten)]
+    pub listing: Listing,
+}
+
+#[derive(Args)]
+pub struct Adopt {
+    /// As in `cm/coredns` or `deploy app`
+    #[arg(required = true, num_args = 1..=2)]
+    pub object: Vec<String>,
+    /// Manifests that hold the object as its operator shipped it; - is standard input
+    #[arg(long, value_name = "FILE")]
+    pub base: Option<PathBuf>,
+    /// Why the edits were made
+    #[arg(long)]
+    pub reason: Option<String>,
+    #[command(flatten)]
+    pub editors: Editors,
+    #[command(flatten)]
+    pub writing: Writing,
+}
+
+#[derive(Args)]
+pub struct Preview {
+    #[command(flatten)]
+    pub files: Files,
+    #[command(flatten)]
+    pub listing: Listing,
+    #[command(flatten)]
+    pub fail_on: FailOn,
+}
+
+#[derive(Args)]
+pub struct Keep {
+    #[command(flatten)]
+    pub paths: Paths,
+    /// Why the edits are kept
+    #[arg(long)]
+    pub reason: Option<String>,
+}
+
+#[derive(Args)]
+pub struct Paths {
+    /// One object, as in `cm/coredns` or `deploy app`, and then paths as `status` prints them
+    #[arg(required = true, value_name = "OBJECT PATH")]
+    pub words: Vec<String>,
+    #[command(flatten)]
+    pub writing: Writing,
+}
+
+#[derive(Args)]
+pub struct Export {
+    /// Kinds or objects, as in `cm,deploy`, `cm/coredns` or `deploy app`
+    #[arg(value_name = "OBJECT")]
+    pub objects: Vec<String>,
+    /// What to print
+    #[arg(short, long, value_enum, default_value_t)]
+    pub output: ExportFormat,
+}
+
+#[derive(Args)]
+pub struct Import {
+    #[command(flatten)]
+    pub files: Files,
+    #[command(flatten)]
+    pub writing: Writing,
+}
+
+#[derive(Args)]
+pub struct Labels {
+    #[command(flatten)]
+    pub files: Files,
+    #[command(flatten)]
+    pub listing: Listing,
+}
+
+#[derive(Args)]
+pub struct Files {
+    /// A file of YAML or JSON; - is standard input; can be repeated
+    #[arg(short = 'f', long = "filename", required = true, value_name = "FILE")]
+    pub names: Vec<PathBuf>,
+}
+
+#[derive(Args)]
+pub struct Editors {
+    /// One more field manager whose changes are a person's; can be repeated
+    #[arg(long = "editor", value_name = "MANAGER")]
+    pub managers: Vec<String>,
+}
+
+#[derive(Args)]
+pub struct Writing {
+    /// Let the server and the policy decide, and store nothing
+    #[arg(long)]
+    pub dry_run: bool,
+}
+
+#[derive(Args)]
+pub struct Listing {
+    /// What to print
+    #[arg(short, long, value_enum, default_value_t)]
+    pub output: Format,
+}
+
+#[derive(Args)]
+pub struct FailOn {
+    /// Exit with 1 if an edit is in one of these states
+    #[arg(long = "fail-on", value_name = "STATE,...", value_delimiter = ',', value_parser = state())]
+    pub states: Vec<State>,
+}
+
+#[derive(Clone, Copy, Default, PartialEq, ValueEnum)]
+pub enum Format {
+    /// A table whose long cells are shortened
+    #[default]
+    Table,
+    /// A table with nothing shortened
+    Wide,
+    /// An array, with every value in full
+    Json,
+}
+
+#[derive(Clone, Copy, Default, PartialEq, ValueEnum)]
+pub enum ExportFormat {
+    /// One document for each object, for `import`
+    #[default]
+    Yaml,
+    /// The same as an array
+    Json,
+    /// The chart's `guards`, each with `restore`
+    Values,
+}
+
+fn state() -> impl TypedValueParser<Value = State> {
+    PossibleValuesParser::new(State::ALL.map(State::name))
+        .try_map(|name| State::ALL.into_iter().find(|it| it.name() == name).ok_or("no such state"))
+}
+
+#[cfg(test)]
+mod tests {
+    use clap::CommandFactory;
+
+    use super::*;
+
+    #[test]
+    fn accepts_every_example_in_its_help() {
+        for command in Cli::command().get_subcommands() {
+            let help = command.get_after_help().unwrap().to_string();
+            let calls = help.lines().filter(|line| line.starts_with("  "));
+            let calls = Vec::from_iter(calls.flat_map(|line| line.split("kubectl ").skip(1)));
+            assert!(!calls.is_empty(), "{command} has no example");
+            for call in calls {
+                let words = shlex::split(call.split(['|', '>', ')']).next().unwrap()).unwrap();
+                assert!(Cli::try_parse_from(words).is_ok(), "{call}");
+            }
+        }
+    }
+}

@@ -1,0 +1,101 @@
+//! One object of the cluster, and its name.
+
+use std::{borrow::Cow, fmt};
+
+use anyhow::Result;
+use json::Json;
+use serde::{Serialize, Serializer, ser::SerializeMap};
+use serde_json::Value;
+
+use super::{Kind, transport::encoded};
+
+#[derive(Clone, Debug, PartialEq)]
+pub struct ObjectName {
+    pub kind: Kind,
+    /// Empty for a cluster-scoped kind.
+    pub namespace: String,
+    pub name: String,
+}
+
+#[derive(Clone)]
+pub struct Object {
+    pub name: ObjectName,
+    pub json: Json,
+}
+
+impl ObjectName {
+    pub fn new(kind: Kind, namespace: &str, name: &str) -> Self {
+        let namespace = if kind.is_namespaced { namespace } else { "" };
+        Self { kind, namespace: namespace.to_owned(), name: name.to_owned() }
+    }
+
+    /// `deployment.apps/app`
+    pub fn short(&self) -> String {
+        format!("{}/{}", self.kind.singular(), self.name)
+    }
+
+    pub(super) fn url(&self) -> String {
+        format!("{}/{}", self.kind.url(Some(&self.namespace)), encoded(&self.name))
+    }
+}
+
+impl fmt::Display for ObjectName {
+    fn fmt(&self, formatter: &mut fmt::Formatter) -> fmt::Result {
+        match self.namespace.as_str() {
+            "" => formatter.write_str(&self.short()),
+            namespace => write!(formatter, "{} in {namespace}", self.short()),
+        }
+    }
+}
+
+impl Serialize for ObjectName {
+    fn serialize<S: Serializer>(&self, serializer: S) -> Result<S::Ok, S::Error> {
+        let mut fields = serializer.serialize_map(None)?;
+        fields.serialize_entry("apiVersion", &self.kind.api_version())?;
+        fields.serialize_entry("kind", &self.kind.name)?;
+        fields.serialize_entry("namespace", &self.namespace)?;
+        fields.serialize_entry("name", &self.name)?;
+        fields.end()
+    }
+}
+
+impl Object {
+    pub fn new(kind: &Kind, json: Json) -> Self {
+        let [namespace, name] =
+            ["namespace", "name"].map(|it| text_at(&json, &["metadata", it]).unwrap_or_default());
+        Self { name: ObjectName::new(kind.clone(), &namespace, &name), json }
+    }
+
+    pub fn kind(&self) -> &Kind {
+        &self.name.kind
+    }
+
+    pub fn text_at(&self, path: &[&str]) -> Option<Cow<'_, str>> {
+        text_at(&self.json, path)
+    }
+
+    pub fn label(&self, key: &str) -> Option<Cow<'_, str>> {
+        self.text_at(&["metadata", "labels", key])
+    }
+
+    pub fn annotation(&self, key: &str) -> Option<Cow<'_, str>> {
+        self.text_at(&["metadata", "annotations", key])
+    }
+
+    pub fn has_record(&self) -> bool {
+        self.json.at(&["metadata", "annotations", guard::RECORD]).is_some()
+    }
+
+    /// The items of a list in its metadata.
+    pub fn metadata_items(&self, list: &str) -> &[Json] {
+        self.json.at(&["metadata", list]).and_then(Json::items).unwrap_or_default()
+    }
+
+    pub fn to_value(&self) -> Result<Value> {
+        Ok(serde_json::from_str(&self.json.text())?)
+    }
+}
+
+fn text_at<'a>(json: &'a Json, path: &[&str]) -> Option<Cow<'a, str>> {
+    json.at(path)?.as_str()
+}

@@ -1,0 +1,158 @@
+//! `request → JSON and warnings`. An object never passes through a typed struct, which would drop fields.
+
+use std::{fmt, time::Duration};
+
+use anyhow::{Context, Result, anyhow};
+use futures::{StreamExt, stream};
+use http::{Method, Request, StatusCode, header};
+use json::Json;
+use kube::{
+    Client, Config,
+    config::{KubeConfigOptions, Kubeconfig},
+};
+use percent_encoding::{AsciiSet, NON_ALPHANUMERIC, utf8_percent_encode};
+use tokio::runtime::{Builder, Runtime};
+
+use crate::cli::Global;
+
+pub const JSON: &str = "application/json";
+
+/// The API server gives up on a request after 60 seconds.
+const READ_TIMEOUT: Duration = Duration::from_secs(70);
+const CALLS_AT_ONCE: usize = 8;
+
+pub struct Transport {
+    pub client: Client,
+    pub runtime: Runtime,
+    pub server: String,
+}
+
+pub struct Call {
+    pub method: Method,
+    pub url: String,
+    pub accept: &'static str,
+    /// With its content type.
+    pub body: Option<(&'static str, String)>,
+}
+
+pub struct Answer {
+    pub body: Json,
+    pub warnings: Vec<String>,
+}
+
+/// The API server has answered, and said no.
+#[derive(Debug)]
+pub struct Refusal {
+    code: StatusCode,
+    message: String,
+}
+
+impl Call {
+    pub fn get(url: String, accept: &'static str) -> Self {
+        Self { method: Method::GET, url, accept, body: None }
+    }
+}
+
+impl Transport {
+    pub fn connect(options: &Global) -> Result<Self> {
+        let runtime = Builder::new_current_thread().enable_all().build()?;
+        let mut config = runtime.block_on(config(options)).map_err(|error| {
+            // kube's errors repeat their causes.
+            anyhow!("there is no cluster to talk to; check --kubeconfig, --context or KUBECONFIG: {error}")
+        })?;
+        if options.user.is_some() || !options.groups.is_empty() {
+            config.auth_info.impersonate = options.user.clone();
+            config.auth_info.impersonate_groups = Some(options.groups.clone());
+        }
+        config.read_timeout = Some(READ_TIMEOUT);
+        let server = config.cluster_url.to_string();
+        let client = runtime.block_on(async { Client::try_from(config) });
+        let client = client.map_err(|error| anyhow!("cannot use the kubeconfig: {error}"))?;
+        Ok(Self { client, runtime, server })
+    }
+
+    pub fn call(&self, call: Call) -> Result<Answer> {
+        self.runtime.block_on(self.send(call))
+    }
+
+    /// The answers, in the order of the calls.
+    pub fn call_all(&self, calls: impl Iterator<Item = Call>) -> Vec<Result<Answer>> {
+        let answers = stream::iter(calls).map(|call| self.send(call)).buffered(CALLS_AT_ONCE);
+        self.runtime.block_on(answers.collect())
+    }
+
+    pub fn failure(&self, error: kube::Error) -> anyhow::Error {
+        let cause = match error {
+            kube::Error::Api(status) => status.message,
+            error => anyhow::Error::new(error).root_cause().to_string(),
+        };
+        anyhow!("cannot talk to the cluster at {}: {cause}", self.server)
+    }
+
+    async fn send(&self, Call { method, url, accept, body }: Call) -> Result<Answer> {
+        let (content_type, body) = body.unwrap_or((JSON, String::new()));
+        let request = Request::builder().method(method).uri(url);
+        let request =
+            request.header(header::ACCEPT, accept).header(header::CONTENT_TYPE, content_type);
+        let response = self.client.send(request.body(body.into_bytes().into())?).await;
+        let (head, body) = response.map_err(|error| self.failure(error))?.into_parts();
+        let body = body.collect_bytes().await.map_err(|error| self.failure(error))?;
+        let body = Json::parse(&String::from_utf8_lossy(&body)).ok();
+        if !head.status.is_success() {
+            let message = body.as_ref().and_then(|status| status.get_str("message"));
+            let message = message.map_or_else(|| head.status.to_string(), String::from);
+            return Err(Refusal { code: head.status, message }.into());
+        }
+        let warnings = head.headers.get_all(header::WARNING).iter();
+        Ok(Answer {
+            body: body.context("the API server's answer is not JSON, or is nested too deeply")?,
+            warnings: warnings.map(|it| warning(&String::from_utf8_lossy(it.as_bytes()))).collect(),
+        })
+    }
+}
+
+async fn config(options: &Global) -> Result<Config> {
+    let choice = KubeConfigOptions { context: options.context.clone(), ..Default::default() };
+    Ok(match &options.kubeconfig {
+        Some(path) => Config::from_custom_kubeconfig(Kubeconfig::read_from(path)?, &choice).await?,
+        None if choice.context.is_some() => Config::from_kubeconfig(&choice).await?,
+        None => Config::infer().await?,
+    })
+}
+
+/// The header is `299 - "text"`, where only `"` and `\` are escaped, as they are in JSON.
+fn warning(header: &str) -> String {
+    let quoted = header.splitn(3, ' ').nth(2).unwrap_or_default();
+    serde_json::from_str(quoted).unwrap_or_else(|_| header.to_owned())
+}
+
+/// `text` as one step of a URL's path, or one value in its query.
+pub fn encoded(text: &str) -> impl fmt::Display {
+    const RESERVED: &AsciiSet = &NON_ALPHANUMERIC.remove(b'-').remove(b'.');
+    utf8_percent_encode(text, RESERVED)
+}
+
+pub fn is_refusal(error: &anyhow::Error, code: StatusCode) -> bool {
+    error.downcast_ref::<Refusal>().is_some_and(|refusal| refusal.code == code)
+}
+
+impl Refusal {
+    /// The API server quotes what it finds invalid, and may quote the whole patch.
+    pub fn without_values(self) -> Self {
+        let names_only = [StatusCode::FORBIDDEN, StatusCode::NOT_FOUND, StatusCode::CONFLICT];
+        if names_only.contains(&self.code) || self.message.starts_with("admission webhook") {
+            return self;
+        }
+        let message =
+            format!("{}; the details are left out, since they may quote a Secret", self.code);
+        Self { message, ..self }
+    }
+}
+
+impl fmt::Display for Refusal {
+    fn fmt(&self, formatter: &mut fmt::Formatter) -> fmt::Result {
+        formatter.write_str(&self.message)
+    }
+}
+
+impl std::error::Error for Refusal {}

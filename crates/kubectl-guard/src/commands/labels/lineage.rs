@@ -1,0 +1,103 @@
+//! The owners and namespaces that labels are inherited from, each fetched once.
+
+use std::{
+    cell::RefCell,
+    collections::{BTreeMap, HashMap},
+};
+
+use json::Json;
+use operator_guard::{Access, Decision, ObjectQuery};
+
+use crate::cluster::{Cluster, Detail, Kind, Object, ObjectName};
+
+/// It has no labels to give and no owner, as an object that is gone has none.
+const NO_SOURCE: &str = r#"{"metadata":{}}"#;
+
+/// Owners can name each other in a circle.
+const MAX_HOPS: usize = 8;
+
+pub struct Lineage<'a> {
+    cluster: &'a Cluster,
+    owner_kinds: &'a [Kind],
+    namespaces: &'a BTreeMap<String, Object>,
+    owners: RefCell<HashMap<String, Option<Object>>>,
+    /// The first for each kind.
+    failures: RefCell<BTreeMap<String, anyhow::Error>>,
+}
+
+impl<'a> Lineage<'a> {
+    pub fn new(
+        cluster: &'a Cluster,
+        owner_kinds: &'a [Kind],
+        namespaces: &'a BTreeMap<String, Object>,
+    ) -> Self {
+        Self {
+            cluster,
+            owner_kinds,
+            namespaces,
+            owners: RefCell::default(),
+            failures: RefCell::default(),
+        }
+    }
+
+    /// What somebody applied: the last of the object's controllers that can be read.
+    pub fn root_of(&self, object: &Object) -> ObjectName {
+        let controller = |it: &Object| {
+            let mut owners = it.metadata_items("ownerReferences").iter();
+            let owner = owners.find(|it| it.get("controller").is_some_and(Json::is_true))?;
+            let [api_version, kind, name] =
+                ["apiVersion", "kind", "name"].map(|it| owner.get_str(it));
+            self.owner(&api_version?, &kind?, &it.name.namespace, &name?).ok()?
+        };
+        let chain = std::iter::successors(controller(object), controller);
+        chain.take(MAX_HOPS).last().map_or_else(|| object.name.clone(), |it| it.name)
+    }
+
+    pub fn failures(self) -> BTreeMap<String, anyhow::Error> {
+        self.failures.into_inner()
+    }
+
+    fn owner(
+        &self,
+        api_version: &str,
+        kind: &str,
+        namespace: &str,
+        name: &str,
+    ) -> Result<Option<Object>, String> {
+        let is_named = |it: &&Kind| it.name == kind && it.api_version() == api_version;
+        let Some(kind) = self.owner_kinds.iter().find(is_named) else { return Ok(None) };
+        let name = ObjectName::new(kind.clone(), namespace, name);
+        if let Some(known) = self.owners.borrow().get(&name.to_string()) {
+            return Ok(known.clone());
+        }
+        let owner = self.cluster.find(&name, Detail::Metadata).map_err(|error| {
+            self.failures.borrow_mut().entry(kind.plural()).or_insert(error);
+            format!("cannot read {name}")
+        })?;
+        let owner = owner.map(without_bulk);
+        self.owners.borrow_mut().insert(name.to_string(), owner.clone());
+        Ok(owner)
+    }
+}
+
+/// These are most of an owner's metadata, and a cluster can have many owners.
+fn without_bulk(Object { name, mut json }: Object) -> Object {
+    ["managedFields", "annotations"].iter().for_each(|it| json.set_at(&["metadata", it], None));
+    Object { name, json: Json::from_valid(json.text()) }
+}
+
+impl operator_guard::Cluster for Lineage<'_> {
+    fn get(&self, query: &ObjectQuery) -> Result<String, String> {
+        let source = match (query.api_version, query.kind) {
+            ("v1", "Namespace") => self.namespaces.get(query.name).cloned(),
+            (api_version, kind) => {
+                self.owner(api_version, kind, query.namespace.unwrap_or_default(), query.name)?
+            }
+        };
+        Ok(source.map_or(NO_SOURCE.to_owned(), |it| it.json.text().into_owned()))
+    }
+
+    fn can_i(&self, _: &Access) -> Result<Decision, String> {
+        Err("no label rule asks what a user may do".to_owned())
+    }
+}

@@ -1,0 +1,141 @@
+//! `findings → the few changes that would end them`, those that mend the most first.
+
+use std::{
+    cmp::Reverse,
+    collections::{BTreeMap, BTreeSet},
+};
+
+use anyhow::Result;
+use operator_guard::{LabelFault, LabelFinding, LabelSource};
+use serde::Serialize;
+
+use crate::{
+    cli::Format,
+    cluster::{Object, ObjectName},
+    output::{
+        Console,
+        table::{self, Cell},
+    },
+    session::Session,
+};
+
+const NAMES_IN_A_CELL: usize = 3;
+
+/// The workloads that each change would mend.
+#[derive(Default)]
+pub struct Summary(BTreeMap<Change, BTreeSet<String>>);
+
+#[derive(PartialEq, Eq, PartialOrd, Ord)]
+struct Change {
+    namespace: String,
+    label: String,
+    cure: Cure,
+}
+
+#[derive(PartialEq, Eq, PartialOrd, Ord)]
+enum Cure {
+    /// `verb` is kubectl's. The namespace may have the key, with a value that the rule passes over.
+    OnNamespace {
+        verb: &'static str,
+        key: String,
+        is_present: bool,
+    },
+    OnWorkload(String),
+}
+
+#[derive(Serialize)]
+pub struct Mend {
+    namespace: String,
+    label: String,
+    cure: String,
+    /// Where one command on the namespace is the cure.
+    command: Option<String>,
+    workloads: Vec<String>,
+}
+
+impl Summary {
+    pub fn add(
+        &mut self,
+        finding: &LabelFinding,
+        workload: &ObjectName,
+        namespace: Option<&Object>,
+    ) {
+        let on_namespace = |source: &LabelSource| {
+            let (verb, key, value) = match source {
+                LabelSource::NamespaceLabel(key) => ("label", key, namespace?.label(key)),
+                LabelSource::NamespaceAnnotation(key) => {
+                    ("annotate", key, namespace?.annotation(key))
+                }
+                LabelSource::OwnerLabel(_) => return None,
+            };
+            Some(Cure::OnNamespace { verb, key: key.clone(), is_present: value.is_some() })
+        };
+        let cure = match &finding.fault {
+            LabelFault::Missing(sources) => {
+                let cure =
+                    sources.iter().find_map(on_namespace).filter(|_| workload.kind.is_namespaced);
+                cure.unwrap_or(Cure::OnWorkload(match sources.first() {
+                    Some(LabelSource::OwnerLabel(key)) => format!("label each workload with {key}"),
+                    _ => "add it to each workload and its pod templates".to_owned(),
+                }))
+            }
+            LabelFault::Wrong(reason) => Cure::OnWorkload(format!("it {reason}")),
+            LabelFault::Unchecked => {
+                Cure::OnWorkload("unknown, since an owner cannot be read".to_owned())
+            }
+        };
+        let change =
+            Change { namespace: workload.namespace.clone(), label: finding.key.clone(), cure };
+        self.0.entry(change).or_default().insert(workload.short());
+    }
+
+    pub fn mends(self, session: &Session) -> Vec<Mend> {
+        let mend = |(Change { namespace, label, cure }, workloads): (Change, BTreeSet<String>)| {
+            let (cure, command) = match cure {
+                Cure::OnWorkload(cure) => (cure, None),
+                Cure::OnNamespace { verb, key, is_present } => {
+                    let mut words = vec![
+                        verb.to_owned(),
+                        "namespace".to_owned(),
+                        namespace.clone(),
+                        format!("{key}=<value>"),
+                    ];
+                    words.extend(is_present.then(|| "--overwrite".to_owned()));
+                    let cure = match is_present {
+                        true => format!("give the namespace's {key} a value that the rule allows"),
+                        false => format!("{verb} the namespace with {key}"),
+                    };
+                    (cure, Some(session.kubectl(words)))
+                }
+            };
+            Mend { namespace, label, cure, command, workloads: Vec::from_iter(workloads) }
+        };
+        let mut mends = Vec::from_iter(self.0.into_iter().map(mend));
+        mends.sort_by_key(|it| Reverse(it.workloads.len()));
+        mends
+    }
+}
+
+pub fn print(console: &Console, mends: &[Mend], format: Format) -> Result<()> {
+    let cells = |Mend { namespace, label, cure, workloads, .. }: &Mend| {
+        let names = match workloads.split_at_checked(NAMES_IN_A_CELL) {
+            Some((first, rest)) if format == Format::Table && !rest.is_empty() => {
+                format!("{} and {} more", first.join(", "), rest.len())
+            }
+            _ => workloads.join(", "),
+        };
+        [namespace, label, &workloads.len().to_string(), cure, &names].map(Cell::plain)
+    };
+    table::print(
+        console,
+        ["NAMESPACE", "LABEL", "MENDS", "CURE", "WORKLOADS"],
+        mends.iter().map(cells),
+    )?;
+
+    let commands = Vec::from_iter(mends.iter().filter_map(|it| it.command.as_ref()));
+    if !commands.is_empty() {
+        console.print("\nTo mend the namespaces, fill in the values:\n");
+        commands.iter().for_each(|command| console.line(&format!("  {command}")));
+    }
+    Ok(())
+}

@@ -1,0 +1,244 @@
+//! Edits, as rows of a table or of JSON.
+
+use anstyle::Style;
+use anyhow::Result;
+use guard::inspect::{Side, Standing, State};
+use jiff::Timestamp;
+use json::Json;
+use merge::formats::yaml::VERBATIM;
+use serde::{Serialize, Serializer, ser::SerializeMap};
+use serde_json::value::RawValue;
+use similar::{Algorithm, ChangeTag, utils::diff_slices};
+
+use super::{
+    Console, GREEN, RED, YELLOW,
+    table::{self, Cell},
+    text,
+};
+use crate::{
+    cli::{FailOn, Format},
+    cluster::ObjectName,
+};
+
+const CELL_WIDTH: usize = 48;
+
+/// How much of what two long values share is shown before they differ.
+const LEAD_IN: usize = 12;
+
+/// It holds text alone: a `Json` would keep the whole of its object in memory.
+#[derive(Serialize)]
+pub struct EditRow {
+    #[serde(flatten)]
+    object: ObjectName,
+    path: String,
+    #[serde(serialize_with = "state_name")]
+    state: State,
+    by: Option<String>,
+    at: Option<String>,
+    reason: Option<String>,
+    #[serde(flatten)]
+    values: Values,
+}
+
+/// The editor's value and the operator's.
+pub struct Values([Value; 2]);
+
+enum Value {
+    Json(Box<RawValue>),
+    /// A word for why there is none.
+    Missing(&'static str),
+}
+
+impl EditRow {
+    pub fn all(object: &ObjectName, standings: &[Standing]) -> Result<Vec<Self>> {
+        let row = |Standing { path, state, editors, operators, author }: &Standing| {
+            let [by, at, reason] =
+                [&author.by, &author.at, &author.reason].map(|it| it.as_deref().map(String::from));
+            let values = Values::new(editors, operators)?;
+            Ok(Self {
+                object: object.clone(),
+                path: path.pointer(),
+                state: *state,
+                by,
+                at,
+                reason,
+                values,
+            })
+        };
+        standings.iter().map(row).collect()
+    }
+
+    fn cells(&self, format: Format) -> [Cell; 9] {
+        let style = match self.state {
+            State::Steady => GREEN,
+            State::Conflict | State::Lost | State::Unguarded => RED,
+            State::Moved | State::Dormant | State::Pending => YELLOW,
+            State::Unknown => Style::new(),
+        };
+        let time = self.at.as_ref().and_then(|it| it.parse::<Timestamp>().ok());
+        let age = time.map(|time| age(Timestamp::now().as_second() - time.as_second()));
+        let [editors, operators] = self.values.cells(format);
+        [
+            Cell::plain(&self.object.namespace),
+            Cell::plain(self.object.short()),
+            Cell::plain(&self.path),
+            Cell::styled(self.state.name(), style),
+            Cell::plain(age.unwrap_or_default()),
+            Cell::plain(self.by.as_deref().unwrap_or_default()),
+            Cell::plain(text::excerpt(
+                self.reason.as_deref().unwrap_or_default(),
+                0,
+                width(format),
+            )),
+            editors,
+            operators,
+        ]
+    }
+}
+
+pub fn print_table(console: &Console, rows: &[EditRow], format: Format) -> Result<()> {
+    let head =
+        ["NAMESPACE", "OBJECT", "PATH", "STATE", "AGE", "BY", "REASON", "EDITOR", "OPERATOR"];
+    table::print(console, head, rows.iter().map(|row| row.cells(format)))
+}
+
+pub fn judge(console: &Console, rows: &[EditRow], fail_on: &FailOn) {
+    if rows.iter().any(|row| fail_on.states.contains(&row.state)) {
+        console.fail();
+    }
+}
+
+impl Values {
+    pub fn new(editors: &Side, operators: &Side) -> Result<Self> {
+        let value = |side: &Side| -> Result<Value> {
+            Ok(match side {
+                Side::Value(value) => Value::Json(RawValue::from_string(value.compact().into())?),
+                Side::Nothing => Value::Missing("nothing"),
+                Side::Unknown => Value::Missing("unknown"),
+                Side::Hidden => Value::Missing("hidden"),
+            })
+        };
+        Ok(Self([value(editors)?, value(operators)?]))
+    }
+
+    pub fn cells(&self, format: Format) -> [Cell; 2] {
+        self.texts(width(format)).map(Cell::plain)
+    }
+
+    /// A text is reduced to the lines that the other lacks, and a long value to where it differs.
+    fn texts(&self, width: usize) -> [String; 2] {
+        let [editors, operators] = self.0.each_ref().map(Value::text);
+        let lines = self.0.each_ref().map(Value::lines);
+        let texts = match lines {
+            [Some(editors), Some(operators)] if editors != operators => {
+                own_lines(&editors, &operators)
+            }
+            _ => [editors, operators],
+        };
+        let [editors, operators] = texts.each_ref().map(|it| it.chars());
+        let shared = editors.zip(operators).take_while(|(a, b)| a == b).count();
+        texts.map(|it| text::excerpt(&it, shared.saturating_sub(LEAD_IN), width))
+    }
+}
+
+impl Value {
+    fn text(&self) -> String {
+        match self {
+            Self::Missing(why) => format!("({why})"),
+            Self::Json(json) => {
+                let string = Json::from_valid(json.get()).as_str().map(String::from);
+                string
+                    .as_ref()
+                    .and_then(|it| it.strip_prefix(VERBATIM))
+                    .unwrap_or(json.get())
+                    .to_owned()
+            }
+        }
+    }
+
+    fn lines(&self) -> Option<Vec<String>> {
+        let Self::Json(json) = self else { return None };
+        let text: String = serde_json::from_str(json.get()).ok()?;
+        text.contains('\n').then(|| text.lines().map(String::from).collect())
+    }
+}
+
+fn own_lines(editors: &[String], operators: &[String]) -> [String; 2] {
+    let changes = diff_slices(Algorithm::Myers, operators, editors);
+    [(ChangeTag::Insert, "+"), (ChangeTag::Delete, "-")].map(|(wanted, sign)| {
+        let lines = changes.iter().filter(|(tag, _)| *tag == wanted).flat_map(|(_, lines)| *lines);
+        let lines = Vec::from_iter(lines.map(|line| format!("{sign} {}", line.trim())));
+        if lines.is_empty() { "(no other line)".to_owned() } else { lines.join(" ") }
+    })
+}
+
+/// `null` is a value too, so each side says in a field of its own whether it has one.
+impl Serialize for Values {
+    fn serialize<S: Serializer>(&self, serializer: S) -> Result<S::Ok, S::Error> {
+        let mut fields = serializer.serialize_map(None)?;
+        let names = [("editorHas", "value"), ("operatorHas", "operatorValue")];
+        for ((has, name), value) in names.into_iter().zip(&self.0) {
+            match value {
+                Value::Missing(why) => fields.serialize_entry(has, why)?,
+                Value::Json(json) => {
+                    fields.serialize_entry(has, "value")?;
+                    fields.serialize_entry(name, json)?;
+                }
+            }
+        }
+        fields.end()
+    }
+}
+
+fn state_name<S: Serializer>(state: &State, serializer: S) -> Result<S::Ok, S::Error> {
+    serializer.serialize_str(state.name())
+}
+
+fn width(format: Format) -> usize {
+    if format == Format::Table { CELL_WIDTH } else { usize::MAX }
+}
+
+/// In the largest unit of which it has two.
+fn age(seconds: i64) -> String {
+    let units = [(365 * 86400, 'y'), (86400, 'd'), (3600, 'h'), (60, 'm')];
+    let (size, unit) = units.into_iter().find(|(size, _)| seconds >= 2 * size).unwrap_or((1, 's'));
+    format!("{}{unit}", seconds.max(0) / size)
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    fn texts(editors: &str, operators: &str) -> [String; 2] {
+        let [editors, operators] = [editors, operators].map(|it| Side::Value(Json::string(it)));
+        Values::new(&editors, &operators).unwrap().texts(20)
+    }
+
+    #[test]
+    fn a_text_shows_the_lines_that_the_other_lacks() {
+        assert_eq!(
+            texts("a\n  cache 120\nb\n", "a\n  cache 30\nb\n"),
+            ["+ cache 120", "- cache 30"]
+        );
+        assert_eq!(texts("a\nlog\n", "a\n"), ["+ log", "(no other line)"]);
+    }
+
+    #[test]
+    fn long_values_show_where_they_differ() {
+        let image = |tag| format!("a-long-name-for-a-team/and-for-its-image:{tag}");
+        assert_eq!(
+            texts(&image("mine"), &image("v2")),
+            ["…-for-its-image:mine\"", "…nd-for-its-image:v2\""]
+        );
+    }
+
+    #[test]
+    fn a_yaml_scalar_shows_in_its_own_spelling() {
+        assert_eq!(texts("!yaml 0644", "0600"), ["0644", "\"0600\""]);
+    }
+
+    #[test]
+    fn an_age_has_one_unit() {
+        assert_eq!([-5, 119, 120, 7200, 3 * 86400].map(age), ["0s", "119s", "2m", "2h", "3d"]);
+    }
+}

@@ -1,0 +1,133 @@
+//! All that the plugin prints, and its exit status.
+
+pub mod diff;
+pub mod edits;
+pub mod table;
+pub mod text;
+pub mod values;
+
+use std::{
+    cell::Cell,
+    fmt::Display,
+    io::{ErrorKind, Write},
+    process::ExitCode,
+    time::{Duration, Instant},
+};
+
+use anstyle::{AnsiColor, Style};
+use anyhow::Result;
+use serde::Serialize;
+
+use crate::cluster::Kind;
+
+pub const RED: Style = AnsiColor::Red.on_default();
+pub const GREEN: Style = AnsiColor::Green.on_default();
+pub const YELLOW: Style = AnsiColor::Yellow.on_default();
+
+const PROGRESS_INTERVAL: Duration = Duration::from_secs(3);
+
+/// Results go to standard output and all else to standard error, in colour only on a terminal.
+pub struct Console {
+    outcome: Cell<Outcome>,
+    objects_read: Cell<usize>,
+    last_progress: Cell<Instant>,
+}
+
+#[derive(Clone, Copy, PartialEq, Eq, PartialOrd, Ord)]
+enum Outcome {
+    Success = 0,
+    Finding = 1,
+    Error = 2,
+}
+
+impl Console {
+    pub fn new() -> Self {
+        Self {
+            outcome: Outcome::Success.into(),
+            objects_read: 0.into(),
+            last_progress: Instant::now().into(),
+        }
+    }
+
+    /// For text whose control characters are the plugin's own.
+    pub fn print(&self, text: &str) {
+        let mut output = anstream::stdout().lock();
+        match output.write_all(text.as_bytes()).and_then(|()| output.flush()) {
+            // The reader has seen enough. The work goes on, so that the exit status still holds.
+            Err(error) if error.kind() != ErrorKind::BrokenPipe => {
+                self.error(&anyhow::Error::new(error).context("cannot write to standard output"));
+            }
+            _ => {}
+        }
+    }
+
+    pub fn line(&self, line: &str) {
+        self.print(&(text::escaped(line) + "\n"));
+    }
+
+    pub fn json(&self, value: &impl Serialize) -> Result<()> {
+        self.print(&(text::escaped_json(&serde_json::to_string_pretty(value)?) + "\n"));
+        Ok(())
+    }
+
+    pub fn note(&self, message: &str) {
+        remark(Style::new(), "", message);
+    }
+
+    pub fn warn(&self, message: &str) {
+        remark(YELLOW, "Warning: ", message);
+    }
+
+    pub fn error(&self, error: &anyhow::Error) {
+        self.reach(Outcome::Error);
+        remark(RED, "error: ", &format!("{error:#}"));
+    }
+
+    /// An error after which the command goes on.
+    pub fn leave_out(&self, what: &dyn Display, error: anyhow::Error) {
+        self.error(&error.context(format!("left out {what}")));
+    }
+
+    pub fn or_leave_out<T>(&self, what: &dyn Display, result: Result<T>) -> Option<T> {
+        result.map_err(|error| self.leave_out(what, error)).ok()
+    }
+
+    /// Counts objects as read, and says so every few seconds.
+    pub fn progress(&self, kind: &Kind, count: usize) {
+        self.objects_read.set(self.objects_read.get() + count);
+        if self.last_progress.get().elapsed() >= PROGRESS_INTERVAL {
+            self.last_progress.set(Instant::now());
+            self.note(&format!(
+                "Read {} objects so far, now {}.",
+                self.objects_read.get(),
+                kind.plural()
+            ));
+        }
+    }
+
+    /// Notes a finding that `--fail-on` names.
+    pub fn fail(&self) {
+        self.reach(Outcome::Finding);
+    }
+
+    /// Says that there is nothing to show, unless something was left out.
+    pub fn found_nothing(&self, message: &str) {
+        if self.outcome.get() != Outcome::Error {
+            self.note(message);
+        }
+    }
+
+    pub fn exit_status(&self) -> ExitCode {
+        ExitCode::from(self.outcome.get() as u8)
+    }
+
+    fn reach(&self, outcome: Outcome) {
+        self.outcome.set(self.outcome.get().max(outcome));
+    }
+}
+
+fn remark(style: Style, prefix: &str, message: &str) {
+    let message = Vec::from_iter(message.lines().map(text::escaped)).join("\n  ");
+    // If this fails, there is nowhere left to say so.
+    _ = writeln!(anstream::stderr(), "{style}{prefix}{style:#}{message}");
+}

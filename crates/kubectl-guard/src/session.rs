@@ -1,0 +1,69 @@
+//! What every command works with.
+
+use anyhow::{Result, ensure};
+
+use crate::{
+    cli::Global,
+    cluster::{Cluster, Kind, Object, ObjectName},
+    output::{Console, text},
+};
+
+pub struct Session<'a> {
+    pub options: &'a Global,
+    pub cluster: Cluster,
+    pub console: &'a Console,
+}
+
+impl<'a> Session<'a> {
+    pub fn open(options: &'a Global, console: &'a Console) -> Result<Self> {
+        Ok(Self { options, cluster: Cluster::connect(options)?, console })
+    }
+
+    /// That of `-n`, or else the context's.
+    pub fn namespace(&self) -> &str {
+        let given = self.options.namespace.as_deref().filter(|it| !it.is_empty());
+        given.unwrap_or(self.cluster.default_namespace())
+    }
+
+    /// The namespace to list, or `None` for all.
+    pub fn scope(&self) -> Option<&str> {
+        (!self.options.all_namespaces).then(|| self.namespace())
+    }
+
+    /// The object that a file names. As with kubectl, the file's namespace must agree with `-n`.
+    pub fn name_in_file(
+        &self,
+        kind: Kind,
+        namespace: Option<&str>,
+        name: &str,
+    ) -> Result<ObjectName> {
+        let name = ObjectName::new(kind, namespace.unwrap_or(self.namespace()), name);
+        if let Some(given) = self.options.namespace.as_ref().filter(|_| name.kind.is_namespaced) {
+            ensure!(*given == name.namespace, "the file has {name}, but -n names {given}");
+        }
+        Ok(name)
+    }
+
+    /// A command of this plugin for the object on this cluster, to be pasted into a shell.
+    pub fn suggestion(&self, command: &str, object: &Object, rest: &[String]) -> String {
+        let name = &object.name;
+        let mut words = vec!["guard".to_owned(), command.to_owned(), name.short()];
+        words.extend_from_slice(rest);
+        if name.kind.is_namespaced {
+            words.extend(["-n".to_owned(), name.namespace.clone()]);
+        }
+        self.kubectl(words)
+    }
+
+    /// A call of kubectl that reaches this cluster as this user.
+    pub fn kubectl(&self, mut words: Vec<String>) -> String {
+        let Global { context, kubeconfig, user, groups, .. } = self.options;
+        let kubeconfig = kubeconfig.as_ref().map(|path| path.display().to_string());
+        let options = [("--kubeconfig", &kubeconfig), ("--context", context), ("--as", user)];
+        let options = options.into_iter().filter_map(|(name, value)| Some((name, value.as_ref()?)));
+        for (name, value) in options.chain(groups.iter().map(|group| ("--as-group", group))) {
+            words.extend([name.to_owned(), value.clone()]);
+        }
+        format!("kubectl {}", text::for_shell(&words))
+    }
+}
