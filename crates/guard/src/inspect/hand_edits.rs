@@ -47,8 +47,9 @@ pub fn against(
     let (mut found, mut changed_by_programs) = (Vec::new(), Vec::new());
     let mut shown = Walker::new(stored);
     let unrecorded = edits.take_where(&mut |path, edit| {
-        let (value, was_shipped) = (shown.get(path), edit.operators.value().is_some());
-        let may_be_default = !was_shipped && owners.may_have_defaults();
+        let (value, shipped) = (shown.get(path), edit.operators.value());
+        let may_be_default = owners.may_have_defaults()
+            && shipped.is_none_or(|it| value.as_ref().is_some_and(|value| fills_in(value, it)));
         let mut owners_here = owners.of(path);
         // Who owns the parent of a field that is gone says nothing of who took it away.
         owners_here.retain(|owner| owner.is_exact || value.is_some());
@@ -61,7 +62,7 @@ pub fn against(
             _ if person.is_some() || recorded.any_overlaps(path) => true,
             Some(owner) => {
                 let change = (path.clone(), owner.manager.to_owned());
-                changed_by_programs.extend(was_shipped.then_some(change));
+                changed_by_programs.extend((shipped.is_some() && !may_be_default).then_some(change));
                 false
             }
             None => !may_be_default && !is_as_created(context, path),
@@ -83,6 +84,19 @@ fn edits_in_effect(context: &Context) -> Result<Edits> {
     let lost = adapt::not_in_effect(&context.rules, &edits, &context.stored);
     edits.take_where(&mut |path, _| lost.contains(path));
     Ok(edits)
+}
+
+/// Whether `stored` is `shipped` with more fields, as a StatefulSet's claim templates always are.
+fn fills_in(stored: &Json, shipped: &Json) -> bool {
+    match stored.items().zip(shipped.items()) {
+        Some((stored, shipped)) => {
+            stored.len() == shipped.len() && stored.iter().zip(shipped).all(|(a, b)| fills_in(a, b))
+        }
+        None if stored.is_object() && shipped.is_object() => {
+            shipped.fields().all(|(name, it)| stored.get(name).is_some_and(|own| fills_in(own, it)))
+        }
+        None => stored == shipped,
+    }
 }
 
 /// A `spec` that never changed lacks only what the API server dropped, such as a misspelt field.

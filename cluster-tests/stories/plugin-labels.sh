@@ -1,0 +1,81 @@
+# shellcheck shell=bash disable=SC2016,SC2034,SC2154 # the quoted variables are jq's; shares its variables with lib/
+# docs/label-rollout.md: the rules are tried before the install, and deny nothing once they are mended.
+
+source cluster-tests/lib/plugin.sh
+install_plugin dev debug
+
+values=$scratch/reader/labels.yaml
+mends() { rows '"\(.namespace) \(.label) \(.workloads | join(","))"' kubectl guard labels --filename "$values" "$@"; }
+
+# deploy NAME [LABEL...]: the labels are the Deployment's own, and not its Pods'.
+deploy() {
+  succeeds k create deployment "$1" --image none
+  if (($# > 1)); then succeeds k label deployment "$@"; fi
+  eventually has_pod "$1"
+}
+
+has_pod() { equal 1 count pods --selector "app=$1${2:-}"; }
+
+names_the_labels_to_add() {
+  run_manual label-rollout "Try the rules" 2
+  shows_as_in_manual label-rollout "Try the rules" 3
+  equal "search team deployment.apps/index" mends --namespace search
+}
+
+follows_the_charts_other_values() {
+  equal "search team deployment.apps/index" mends --filename - <<<'extraSkipNamespaces: ["sh*", cert-manager]'
+  equal "search team deployment.apps/index" mends --filename - <<<'namespaceSelector: {matchLabels: {cost-center: cc-7}}'
+  equal "shop cost-center deployment.apps/cart" mends --filename - <<<'objectSelector: {matchLabels: {app: cart}}'
+  exits 2 kubectl guard labels --filename - <<<'labels: {requird: [team]}'
+  says requird required
+  exits 2 kubectl guard labels --filename - <<<'optIn: []'
+  says "no rule"
+}
+
+names_what_no_namespace_can_mend() {
+  succeeds kubectl label namespace shop cost-center=42
+  succeeds kubectl guard labels --filename "$values"
+  says "give the namespace's cost-center a value that the rule allows" --overwrite
+  succeeds kubectl label namespace shop cost-center-
+  succeeds kubectl guard labels --namespace search --filename - <<<'labels: {scope: pods, required: [{key: app, values: [web]}, owner]}'
+  says 'it is "index"' "add it to each workload"
+}
+
+denies_none_once_they_are_added() {
+  run_manual label-rollout "Add the labels" 1
+  says "Everything that runs now meets the rules."
+  install_chart --values "$values" --set labels.action=deny
+
+  for namespace in shop search; do succeeds k delete pods --all; done
+  namespace=shop
+  eventually has_pod web ,team=web,cost-center=cc-42
+  eventually has_pod cart ,team=checkout,cost-center=cc-42
+  succeeds k create job backup --from cronjob/backup
+  eventually equal 1 count pods --selector job-name=backup,team=web
+  namespace=search
+  eventually has_pod index ,team=search,cost-center=cc-7
+  equal 0 count events --all-namespaces --field-selector reason=FailedCreate
+
+  make_namespace unlabelled
+  is_refused kubectl --namespace unlabelled run probe --image none
+  says team
+}
+
+from_manual label-rollout "Try the rules" 1 >"$values"
+for namespace in cert-manager kube-system; do
+  [[ $namespace == kube-system ]] || make_namespace "$namespace"
+  deploy skipped
+done
+namespace=search
+make_namespace search cost-center=cc-7
+deploy index
+namespace=shop
+make_namespace shop
+deploy web
+deploy cart team=checkout
+succeeds k create cronjob backup --image none --schedule '0 0 29 2 *'
+
+story "before any install, labels names what to add in each namespace" names_the_labels_to_add
+story "it leaves out what the chart's values leave out, and names a mistake in them" follows_the_charts_other_values
+story "it names a value that breaks a rule, and a label that has no source" names_what_no_namespace_can_mend
+story "once the labels are added, the policy under deny refuses none of those workloads' Pods" denies_none_once_they_are_added
