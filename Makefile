@@ -1,13 +1,15 @@
-# IMAGE and KEY reach the scripts through the environment, unexpanded, so that they stay text.
+# These reach the scripts through the environment, unexpanded, so that they stay text.
 override IMAGE := $(value IMAGE)
 override KEY := $(value KEY)
-export IMAGE KEY
+override KREW_URL := $(value KREW_URL)
+export IMAGE KEY KREW_URL
 
 RUN := cargo run --quiet --locked
 PACKAGE := $(RUN) --package package --
-SOURCES := $(shell find src crates -type f) Cargo.toml Cargo.lock scripts/build-wasm.sh scripts/wasm-target.sh
+PLUGIN := crates/kubectl-guard
+SOURCES := $(shell find src crates -path $(PLUGIN) -prune -o -type f -print) Cargo.toml Cargo.lock scripts/build-wasm.sh scripts/wasm-target.sh
 
-.PHONY: demo test test-cluster test-reproducible lint bench fuzz generate push sign clean
+.PHONY: demo test test-cluster test-reproducible lint bench fuzz generate krew push sign clean
 .DELETE_ON_ERROR:
 
 annotated-policy.wasm: policy.wasm policy-metadata.yml $(wildcard tools/package/src/*.rs)
@@ -25,6 +27,7 @@ test: annotated-policy.wasm
 	cargo test --locked --workspace --exclude demo --exclude e2e-tests --exclude package
 	cargo test --locked --package package
 	$(PACKAGE) check
+	cargo test --locked --manifest-path $(PLUGIN)/Cargo.toml
 	cargo test --locked --package e2e-tests
 
 test-cluster: annotated-policy.wasm
@@ -50,6 +53,9 @@ fuzz:
 generate:
 	$(PACKAGE) generate
 
+krew:
+	@scripts/krew.sh
+
 push: annotated-policy.wasm
 	@scripts/push.sh
 
@@ -57,4 +63,4 @@ sign:
 	@scripts/sign.sh
 
 clean:
-	rm -rf target fuzz/target policy.wasm annotated-policy.wasm
+	rm -rf target fuzz/target $(PLUGIN)/target policy.wasm annotated-policy.wasm

@@ -1,4 +1,4 @@
-# Lists the edits that operator-guard keeps, one to a line. docs/inspecting.md explains the columns.
+# Lists the edits that operator-guard keeps, one to a line. docs/plugin.md explains the columns.
 # Usage: kubectl get configmaps,deployments --all-namespaces --output json | jq -r -f kept.jq
 
 def brief: tojson | if length > 40 then "(long)" else . end;
@@ -21,7 +21,7 @@ def state($version):
   if .conflict then "conflict"
   elif .dormant then "dormant"
   elif .moved then "moved"
-  elif $version == 1 or operators == "(unknown)" then "unknown"
+  elif (.since // $version) == 1 or operators == "(unknown)" then "unknown"
   else "steady"
   end;
 

@@ -6,11 +6,13 @@ def yaml: tojson | gsub("\u0085"; "\\u0085") | gsub("\u2028"; "\\u2028") | gsub(
 
 def depth: split("/") | length - 1;
 
-# A pin makes neither the ConfigMap key nor the list item that it lies in.
+# A pin makes neither the ConfigMap key nor the list item that it lies in. It can tell a field whose
+# name holds `=` from an item only where the operator ships the object around that field.
 def lacks_place($is_config_map):
-  (.own // .operatorLacks // .path) as $added
-  | (.path | split("/") | .[($added | depth):-1]) as $parents
-  | ($parents | any(contains("="))) or ($is_config_map and ($added | depth) == 1 and $parents != []);
+  (.own // .operatorLacks // .path | depth) as $added
+  | (.path | split("/") | .[$added:-1]) as $parents
+  | (if .fieldSteps // [] | any(. == $added - 1) then $parents[1:] else $parents end | any(contains("=")))
+    or ($is_config_map and $added == 1 and $parents != []);
 
 def obstacle($is_config_map):
   if .removed then "a pin cannot remove"

@@ -20,6 +20,7 @@ scenarios:
               steady: 2
               moved: 2
               gone: null
+              cn=admins: {role: 2}
               "odd\t#\"name": "x: y\u0085\u2028 z"
               tags: [a, b]
               jobs: [{name: a, every: 2}, {name: b, every: 2}, {name: mine, every: 2}]
@@ -36,6 +37,7 @@ scenarios:
             /data/conf: "cache 120\n"
             /data/app.yaml: "mode: 0644\n"
             /data/config/steady: 2
+            /data/config/cn=admins/role: 2
             /data/config/moved: 2
             "/data/config/odd\t#\"name": "x: y\u0085\u2028 z"
             /data/config/jobs/name=a/every: 2

@@ -1,5 +1,5 @@
 #!/usr/bin/env bash
-# rustfmt, clippy (native, wasm and the fuzz targets) and shellcheck, with warnings denied.
+# rustfmt, clippy (native, wasm, the fuzz targets and the plugin) and shellcheck, with warnings denied.
 set -euo pipefail
 cd "$(dirname "$0")/.."
 source scripts/wasm-target.sh
@@ -12,6 +12,7 @@ shellcheck --external-sources .ci/run scripts/*.sh fuzz/*.sh cluster-tests/*.sh 
 
 cargo fmt --all --check
 cargo fmt --manifest-path fuzz/Cargo.toml --check
+cargo fmt --manifest-path crates/kubectl-guard/Cargo.toml --check
 
 clippy() {
   cargo clippy --locked --target-dir "${CARGO_TARGET_DIR:-target}/lint" \
@@ -20,3 +21,4 @@ clippy() {
 clippy --workspace --all-targets
 clippy --target "$target" --package operator-guard --package noop-policy --package patch-policy
 clippy --manifest-path fuzz/Cargo.toml
+clippy --manifest-path crates/kubectl-guard/Cargo.toml --all-targets

@@ -283,6 +283,13 @@ mod tests {
 
     use super::*;
 
+    /// Its workspace is its own, so it cannot inherit the version.
+    #[test]
+    fn has_the_version_of_the_chart() {
+        let chart = crate::files::parse(include_str!("../../../deploy/operator-guard/Chart.yaml"), Ok);
+        assert_eq!(chart.unwrap()[0]["version"].as_str(), Cli::command().get_version());
+    }
+
     #[test]
     fn accepts_every_example_in_its_help() {
         for command in Cli::command().get_subcommands() {
