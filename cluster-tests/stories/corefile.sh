@@ -1,5 +1,5 @@
 # shellcheck shell=bash disable=SC2034,SC2154 # shares its variables with lib/
-# CoreDNS's Corefile under the recipes of docs/recipes.md, and the commands of docs/inspecting.md.
+# CoreDNS's Corefile under the recipes of docs/recipes.md, and the commands of docs/plugin.md.
 
 first=$'.:53 {\n    errors\n    proxy . /etc/resolv.conf\n    cache 30\n}\n'
 second=$'.:53 {\n    errors\n    ready\n    forward . /etc/resolv.conf {\n        max_concurrent 1000\n    }\n    cache 30\n}\n'
@@ -59,7 +59,7 @@ resolves_a_conflict() {
   equal "$(with_edits "$third")" corefile
   succeeds add_on_manager "$third"
 
-  run_manual inspecting "List the edits in a cluster" 1
+  run_manual plugin "List the edits in a cluster" 1
   says $'ConfigMap\tkube-system\tcoredns\t/Corefile\talice\t2' $'Z\tconflict\t'
   run_manual formats Conflicts 1
   says "<     cache 60" ">     cache 120"
@@ -89,10 +89,10 @@ lists_other_objects() {
   install_chart --set-json 'objects=[{"apiVersion": "apps/v1", "kind": "Deployment", "name": "manager"}]'
   succeeds manager 1 1
   succeeds k patch deployment manager --patch '{"spec": {"minReadySeconds": 30}}'
-  run_manual inspecting "List the edits in a cluster" 1
+  run_manual plugin "List the edits in a cluster" 1
   says $'Deployment\tapps\tmanager\t/spec/minReadySeconds\talice\t2' $'Z\tsteady\t30\t1' $'\tcoredns\t/Corefile\t'
   succeeds manager 2 5
-  run_manual inspecting "List the edits in a cluster" 1
+  run_manual plugin "List the edits in a cluster" 1
   says $'Z\tmoved\t30\t5'
 }
 
@@ -109,9 +109,9 @@ pins_outlive_a_deletion() {
   create_flags
   succeeds k patch configmap feature-flags --patch '{"data": {"enable-api-fields": "alpha", "send-cloudevents-for-runs": null}}'
 
-  run_manual inspecting "Turn edits into pins" 1
+  run_manual plugin "Turn edits into pins" 1
   local pins=$told
-  equal "$pins" from_manual inspecting "Turn edits into pins" 2
+  equal "$pins" from_manual plugin "Turn edits into pins" 2
   echo "  ${pins//$'\n'/$'\n'  }" >>"$scratch/pins.yaml"
   install_chart --values "$scratch/pins.yaml"
   succeeds as_user operator k delete configmap feature-flags

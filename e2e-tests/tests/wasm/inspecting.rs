@@ -1,4 +1,4 @@
-//! The jq programs of docs/inspecting.md, on records that the module wrote and on version 1.
+//! The jq programs of docs/plugin.md, on records that the module wrote and on version 1.
 
 use std::{fs, process::Command};
 
