@@ -1,5 +1,7 @@
 //! Guarded objects: `request → guard and writer → guard::decide → sentences`.
 
+#[cfg(not(target_arch = "wasm32"))]
+mod installed;
 mod scale;
 mod wording;
 mod writers;
@@ -8,6 +10,11 @@ use ::guard::{Decision, Role, Writer};
 
 pub use self::scale::check_scale;
 use self::wording::{Audience, Instance};
+#[cfg(not(target_arch = "wasm32"))]
+pub use self::{
+    installed::GuardEntry,
+    writers::{EDIT_MANAGER, UPGRADE_MANAGER},
+};
 use crate::{
     patch::Patch,
     report::{Report, Severity},

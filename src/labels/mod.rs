@@ -11,7 +11,11 @@ mod rules;
 mod sentences;
 mod sources;
 mod templates;
+#[cfg(not(target_arch = "wasm32"))]
+mod trial;
 
+#[cfg(not(target_arch = "wasm32"))]
+pub use self::trial::{LabelFault, LabelFinding, LabelRules, LabelSource};
 use self::{findings::Findings, judge::Judge, label_set::LabelSet, rules::Rules, sources::Sources};
 pub use self::{namespaces::warn_of_lost_sources, outcome::Outcome};
 use crate::{

@@ -1,0 +1,142 @@
+//! Edits that the policy never saw, told from a base or from the owners of the fields.
+
+use json::Json;
+use merge::{Author, Diff, Doubt, Edit, Edits, Recorder, Walker, path::Path};
+
+use super::{Result, Side, edits_of};
+use crate::{adapt, context::Context, ownership::Owners, saved, write::metadata};
+
+/// Who is behind a field manager.
+#[derive(Clone, Copy, Debug, PartialEq)]
+pub enum Writer {
+    Person,
+    /// A person who sent a whole manifest, and so also owns the defaults that were filled into it.
+    Manifest,
+    Program,
+}
+
+pub struct HandEdit {
+    pub path: Path,
+    pub editors: Side,
+    pub operators: Side,
+    /// The field manager that wrote it. A removal has none.
+    pub manager: Option<String>,
+    /// Whether the object's record holds it already.
+    pub is_recorded: bool,
+}
+
+pub struct HandEdits {
+    pub found: Vec<HandEdit>,
+    /// Those that are not recorded, as saved edits. A Secret has none.
+    pub saved: Option<String>,
+    /// The values of the base that a program has changed, each with its field manager.
+    pub changed_by_programs: Vec<(Path, String)>,
+}
+
+pub fn against(
+    context: &Context,
+    base: &Json,
+    writer: &dyn Fn(&str) -> Writer,
+) -> Result<HandEdits> {
+    let Context { rules, stored, .. } = context;
+    let (recorded, owners) = (edits_in_effect(context)?, Owners::read(context));
+    let author = Author::default();
+    let recorder = Recorder::new(rules, Edits::default(), stored, &author, Doubt::NONE);
+    let mut edits = recorder.record_changes(base).edits;
+
+    let (mut found, mut changed_by_programs) = (Vec::new(), Vec::new());
+    let mut shown = Walker::new(stored);
+    let unrecorded = edits.take_where(&mut |path, edit| {
+        let (value, shipped) = (shown.get(path), edit.operators.value());
+        let may_be_default = owners.may_have_defaults()
+            && shipped.is_none_or(|it| value.as_ref().is_some_and(|value| fills_in(value, it)));
+        let mut owners_here = owners.of(path);
+        // Who owns the parent of a field that is gone says nothing of who took it away.
+        owners_here.retain(|owner| owner.is_exact || value.is_some());
+        let person = owners_here.iter().find(|owner| match writer(owner.manager) {
+            Writer::Person => true,
+            Writer::Manifest => !may_be_default,
+            Writer::Program => false,
+        });
+        let is_by_hand = match owners_here.first() {
+            _ if person.is_some() || recorded.any_overlaps(path) => true,
+            Some(owner) => {
+                let change = (path.clone(), owner.manager.to_owned());
+                changed_by_programs.extend((shipped.is_some() && !may_be_default).then_some(change));
+                false
+            }
+            None => !may_be_default && !is_as_created(context, path),
+        };
+        let is_recorded = is_recorded(&recorded, path, edit);
+        if is_by_hand {
+            let [editors, operators] = Side::both(context, path, edit, value);
+            let (path, manager) = (path.clone(), person.map(|it| it.manager.to_owned()));
+            found.push(HandEdit { path, editors, operators, manager, is_recorded });
+        }
+        is_by_hand && !is_recorded
+    });
+    let saved = (!context.profile.is_secret).then(|| saved::export(context, &unrecorded));
+    Ok(HandEdits { found, saved, changed_by_programs })
+}
+
+fn edits_in_effect(context: &Context) -> Result<Edits> {
+    let mut edits = edits_of(context)?;
+    let lost = adapt::not_in_effect(&context.rules, &edits, &context.stored);
+    edits.take_where(&mut |path, _| lost.contains(path));
+    Ok(edits)
+}
+
+/// Whether `stored` is `shipped` with more fields, as a StatefulSet's claim templates always are.
+fn fills_in(stored: &Json, shipped: &Json) -> bool {
+    match stored.items().zip(shipped.items()) {
+        Some((stored, shipped)) => {
+            stored.len() == shipped.len() && stored.iter().zip(shipped).all(|(a, b)| fills_in(a, b))
+        }
+        None if stored.is_object() && shipped.is_object() => {
+            shipped.fields().all(|(name, it)| stored.get(name).is_some_and(|own| fills_in(own, it)))
+        }
+        None => stored == shipped,
+    }
+}
+
+/// A `spec` that never changed lacks only what the API server dropped, such as a misspelt field.
+fn is_as_created(context: &Context, path: &Path) -> bool {
+    path.first().is_some_and(|it| it == "spec")
+        && metadata(&context.write.sent, "generation").is_some_and(|it| it.text() == "1")
+}
+
+/// An edit of a text that already had an older one took that for the operator's, and does not keep it.
+fn is_recorded(recorded: &Edits, path: &Path, edit: &Edit) -> bool {
+    let has_other_base = |known: &Edit| {
+        let bases = known.operators.value().zip(edit.operators.value());
+        let is_text = |base: &Json| base.as_str().is_some_and(|it| it.trim().contains('\n'));
+        !known.flags.any() && bases.is_some_and(|(known, base)| is_text(base) && known != base)
+    };
+    recorded.any_overlaps(path) && !recorded.get(path).is_some_and(has_other_base)
+}
+
+pub fn by_owner(context: &Context, writer: &dyn Fn(&str) -> Writer) -> Result<Vec<HandEdit>> {
+    let Context { rules, stored, .. } = context;
+    let (recorded, owners) = (edits_in_effect(context)?, Owners::read(context));
+    let mut paths = Diff::between(rules, &Json::empty_object(), stored);
+    // A key of a ConfigMap has one owner, whichever part of it that one changed.
+    if context.is_config_map() {
+        paths = paths.iter().map(|path| path.ancestor(1)).collect();
+        paths.dedup();
+    }
+    let mut shown = Walker::new(stored);
+    let hand_edit = |path: Path| {
+        let (value, parent) = (shown.get(&path), shown.get(&path.parent()));
+        let is_no_edit = rules.schema.is_no_edit(&path, [None, value.as_ref()], parent.as_ref());
+        let person =
+            owners.of(&path).into_iter().find(|it| writer(it.manager) == Writer::Person)?;
+        (!(is_no_edit || rules.is_followed(&path) || rules.is_pinned(&path))).then(|| HandEdit {
+            editors: Side::of(context, &path, value),
+            operators: Side::Unknown,
+            manager: Some(person.manager.to_owned()),
+            is_recorded: recorded.any_overlaps(&path),
+            path,
+        })
+    };
+    Ok(paths.into_iter().filter_map(hand_edit).collect())
+}
