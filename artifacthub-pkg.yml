@@ -1,5 +1,5 @@
 # Made from policy-metadata.yml by `make generate`.
-version: 0.2.0
+version: 0.3.0
 name: operator-guard
 displayName: Operator Guard
 createdAt: 2026-12-25T00:00:00Z
@@ -7,7 +7,7 @@ description: Keeps edits of ConfigMaps and other objects from operators, inherit
 license: Apache-2.0
 containersImages:
 - name: policy
-  image: registry.invalid/operator-guard:v0.2.0
+  image: registry.invalid/operator-guard:v0.3.0
 keywords:
 - operators
 - configmap
@@ -39,7 +39,7 @@ readme: |
   Every setting is described in the project's `docs/settings.md`.
 install: |
   ```console
-  kwctl pull registry://registry.invalid/operator-guard:v0.2.0
+  kwctl pull registry://registry.invalid/operator-guard:v0.3.0
   ```
 provider:
   name: operator-guard

@@ -55,7 +55,7 @@ annotations:
   io.artifacthub.keywords: operators, configmap, labels, kserve, ray
   io.artifacthub.resources: ConfigMap, Pod, Deployment, Job, RayCluster, RayJob, RayService
   io.kubewarden.policy.title: operator-guard
-  io.kubewarden.policy.version: 0.2.0
+  io.kubewarden.policy.version: 0.3.0
   io.kubewarden.policy.description: Keeps edits of ConfigMaps and other objects from operators, inherits required labels, and reports missing prerequisites
   io.kubewarden.policy.license: Apache-2.0
   io.kubewarden.policy.category: Resource validation
