@@ -1,5 +1,5 @@
 # shellcheck shell=bash disable=SC2034,SC2154 # shares its variables with lib/
-# CoreDNS's Corefile under the recipes of docs/recipes.md, and the commands of docs/plugin.md.
+# CoreDNS's Corefile under a recipe of docs/recipes.md, and the commands of docs/plugin.md.
 
 first=$'.:53 {\n    errors\n    proxy . /etc/resolv.conf\n    cache 30\n}\n'
 second=$'.:53 {\n    errors\n    ready\n    forward . /etc/resolv.conf {\n        max_concurrent 1000\n    }\n    cache 30\n}\n'
@@ -61,15 +61,12 @@ resolves_a_conflict() {
 
   run_manual plugin "List the edits in a cluster" 1
   says $'ConfigMap\tkube-system\tcoredns\t/Corefile\talice\t2' $'Z\tconflict\t'
-  run_manual formats Conflicts 1
-  says "<     cache 60" ">     cache 120"
 
   succeeds k annotate configmap coredns operator-guard/release=Corefile
   equal "${third%$'\n'}" corefile
 }
 
 survives_kubeadm() {
-  use_recipe "CoreDNS under kubeadm"
   succeeds replace_as_kubeadm "$first"
   edit_corefile "$first"
   succeeds replace_as_kubeadm "$second"

@@ -1,12 +1,14 @@
 # shellcheck shell=bash disable=SC2034,SC2154 # shares its variables with lib/
 # What the chart installs, as the API server sees it.
 
-# Every example of values in the manual's page, and every fixture, at once.
+# Every example of values in the manual's pages on the chart, and every fixture, at once.
 all_values() {
   local heading
-  for heading in Values "Opting in" Secrets "Where labels and prerequisites are checked" Kinds "Roll out labels"; do
+  for heading in Values "Opting in" "Where labels and prerequisites are checked" Kinds; do
     from_manual install "$heading" 1 >"$scratch/example-$heading.yaml"
   done
+  from_manual secrets Secrets 1 >"$scratch/example-secrets.yaml"
+  from_manual label-rollout "Try the rules" 1 >"$scratch/example-rollout.yaml"
   printf -- '--values=%s\n' "$scratch"/example-*.yaml cluster-tests/fixtures/{config-maps,prerequisites}.yaml
 }
 

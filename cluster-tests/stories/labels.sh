@@ -33,6 +33,13 @@ labels_rays_pods() {
   eventually equal 1 count pods --selector job-name=submitter,team=speech,cost-center=42
 }
 
+warns_of_a_lost_source() {
+  succeeds kubectl label namespace apps cost-center-
+  says Warning 'no longer has a valid label "cost-center"' "be denied"
+  succeeds kubectl label namespace apps cost-center=42
+  does_not_say Warning
+}
+
 lets_old_workloads_go() {
   is_refused k create deployment new --image none
   says "lacks the required"
@@ -61,5 +68,6 @@ namespace=apps
 make_namespace "$namespace" cost-center=42
 story "a Deployment's Pods inherit labels, from exactly one ReplicaSet" labels_a_deployments_pods
 story "Pods inherit labels through RayCluster and Job from a RayJob" labels_rays_pods
+story "taking an inherited label off a namespace is warned" warns_of_a_lost_source
 namespace=legacy
 story "an old unlabelled workload is scaled, orphaned and deleted, and its namespace terminates" lets_old_workloads_go

@@ -1,7 +1,7 @@
 # shellcheck shell=bash disable=SC2034,SC2154 # shares its variables with lib/
 # The commands and settings of the manual's general pages, as they are printed there.
 
-pages=(concepts config-maps limits lists platforms settings troubleshooting)
+pages=(concepts config-maps formats limits lists platforms review saved-edits settings troubleshooting upgrading)
 config=configmap/inferenceservice-config
 
 # as_printed PAGE HEADING N: runs a block's commands. Those of a console block must print its other lines.
@@ -47,7 +47,7 @@ kept_paths() { read_back "${1:-$config}" '.metadata.annotations["operator-guard/
 
 plays_the_worked_example() {
   local step
-  for step in 1 2 3 4 5; do as_printed concepts "From an edit to an upgrade" "$step"; done
+  for step in 1 2 3 4; do as_printed concepts "From an edit to an upgrade" "$step"; done
 }
 
 keeps_and_releases() {
@@ -88,7 +88,7 @@ finds_each_symptom() {
   shows_symptom "has the operator's value again"
   succeeds set_key logger '{"memoryLimit": "4Gi", "image": "mine", "memoryLimit": "1Gi"}' --dry-run=server
   shows_symptom "has the duplicate field"
-  succeeds set_key notes $'one\ntwo\n' --dry-run=server
+  succeeds set_key ca.crt $'-----BEGIN CERTIFICATE-----\nTUlJ\n-----END CERTIFICATE-----\n' --dry-run=server
   shows_symptom "as a whole text"
   edit logger '.levels = [1, 1]'
   shows_symptom "as a whole list"
@@ -97,6 +97,23 @@ finds_each_symptom() {
   is_refused k annotate "$config" operator-guard/release=loger
   shows_symptom "has nothing at"
 }
+
+imports_and_reviews() {
+  start_afresh
+  as_printed saved-edits Import 1
+  equal 4Gi field logger .memoryLimit
+  as_printed platforms "Operators that act on a difference" 1
+  says "$(read_back "$config" '.metadata | "\(.uid) \(.resourceVersion)"')"
+  ship 2
+  equal '["/logger/memoryLimit",true,null]' review_of_the_edit
+  as_printed review "Mark an edit as seen" 1
+  equal '["/logger/memoryLimit",null,"The agent ran out of memory"]' review_of_the_edit
+  as_printed upgrading "Going back" 1
+  equal '["/logger/memoryLimit",null,null]' review_of_the_edit
+  equal 4Gi field logger .memoryLimit
+}
+
+review_of_the_edit() { read_back "$config" '.metadata.annotations["operator-guard/overrides"] | fromjson.overrides[] | [.path, .moved, .reason]'; }
 
 marks_a_job_as_an_editor() {
   start_afresh
@@ -141,6 +158,23 @@ uninstalls() {
   equal '[]' kept_paths
 }
 
+guards_a_deployment() {
+  local manager=deployment/kserve-controller-manager namespace
+  enter_namespace kserve
+  install_settings objects "Guard a Deployment" 1
+  ships_manager 1
+  as_printed objects "Guard a Deployment" 2
+  as_printed objects "Scaling, restarts and rollbacks" 1
+  succeeds k scale "$manager" --replicas 2
+  ships_manager 2
+  equal '[2,"manager:2","2Gi"]' read_back "$manager" '.spec | [.replicas, (.template.spec.containers[0] | .image, .resources.limits.memory)]'
+}
+
+ships_manager() {
+  k create deployment kserve-controller-manager --image "manager:$1" --dry-run=client --output json |
+    operator --namespace kserve apply --server-side --force-conflicts --field-manager operator --filename - >/dev/null
+}
+
 has_run_every_command() {
   local page left
   for page in "${pages[@]}"; do
@@ -157,7 +191,9 @@ story "the worked example prints what the manual shows" plays_the_worked_example
 story "keep holds a field that the operator drops, and release lets it go" keeps_and_releases
 story "an earlier edit is kept in the write that lifts a freeze" lifts_a_freeze
 story "the troubleshooting page's commands work, and it quotes the real messages" finds_each_symptom
+story "an imported edit is flagged by an upgrade, marked as seen, and kept anew" imports_and_reviews
 story "a service account's edit is kept once it is marked as an editor's" marks_a_job_as_an_editor
+story "a Deployment keeps its limit and its replicas through an upgrade" guards_a_deployment
 story "a hotfix survives a reconcile, and ends with the upgrade" ends_a_hotfix
 story "a pin holds under a freeze and after a deletion, and refuses an edit" holds_a_pin
 story "the record can be removed once the chart is uninstalled" uninstalls

@@ -1,15 +1,17 @@
 # shellcheck shell=bash disable=SC2016,SC2034,SC2154 # $pod is jq's; shares its variables with lib/
-# The manual's rollout of labels, by its own commands, on a cluster with old workloads and no Ray.
+# A rollout of labels that goes by the audit, on a cluster with old workloads and no Ray.
 
-step() { run_manual install "Roll out labels" "$1"; }
+# change_values OPTION...
+change_values() {
+  succeeds helm upgrade operator-guard deploy/operator-guard --namespace kubewarden --reset-then-reuse-values "$@"
+  activate_policies
+}
 
-read_findings() { audit && step 3; }
+read_findings() { audit && run_manual install "The audit" 1; }
 
 warns() {
-  mkdir "$scratch/reader"
-  from_manual install "Roll out labels" 1 >"$scratch/reader/labels.yaml"
-  step 2
-  activate_policies
+  change_values --set-json 'extraSkipNamespaces=["cattle-*", "cert-manager"]' --set-json 'labels={"action": "warn", "scope": "pods",
+    "required": [{"key": "team", "from": ["owner", "namespace"]}, {"key": "cost-center", "from": ["namespace"]}]}'
   succeeds k create deployment cart --image none
   says Warning "lacks the required"
   eventually equal 1 count pods --selector app=cart
@@ -25,7 +27,7 @@ lists_all_that_would_be_denied() {
 
 # Each cure is one that a finding names.
 has_no_findings_once_sources_are_added() {
-  step 4
+  succeeds kubectl label namespace shop team=web cost-center=42
   succeeds kubectl label namespace data cost-center=7
   succeeds kubectl --namespace data label statefulset/db cronjob/backup team=storage
   eventually lists_only_the_broker
@@ -38,8 +40,7 @@ lists_only_the_broker() { read_findings && says "Pod data/broker-0" && equal 1 w
 lists_nothing() { read_findings && equal "" echo "$told"; }
 
 breaks_nothing_by_denying() {
-  step 5
-  activate_policies
+  change_values --set labels.action=deny
   succeeds kubectl delete pods --all --all-namespaces
   succeeds kubectl --namespace data create job now --from cronjob/backup
   namespace=data

@@ -17,7 +17,7 @@ keeps_the_first_password() {
   local first revision
   upgrade
   first=$(key password)
-  run_manual install Secrets 2
+  run_manual secrets Secrets 2
   says "now keeps /data/password"
   shows_nowhere "$first"
   for revision in 2 3 4; do
@@ -62,7 +62,7 @@ spares_helms_own_secrets() {
 enter_namespace everything
 enter_namespace shop
 install_scanner
-from_manual install Secrets 1 >"$scratch/values.yaml"
+from_manual secrets Secrets 1 >"$scratch/values.yaml"
 install_chart --values "$scratch/values.yaml" \
   --set-json 'objects=[{"apiVersion": "v1", "kind": "Secret", "name": "*", "namespaces": ["everything"]}]'
 
