@@ -61,7 +61,10 @@ fn another_edit_writes_every_field_back() {
     let mut record = parse(&result["metadata"]["annotations"][RECORD]);
     assert_eq!(record["overrides"].as_array_mut().unwrap().pop().unwrap()["path"], "/z");
     record["replaces"] = "0123456789abcdef".into();
-    assert_eq!(record, parse(&VERSION_3.into()));
+    // Under a freeze no stored text need be made from the operator's, so the bases alone are dropped.
+    let mut expected = parse(&VERSION_3.into());
+    expected.as_object_mut().unwrap().remove("bases").unwrap();
+    assert_eq!(record, expected);
 }
 
 #[test]

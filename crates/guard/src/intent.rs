@@ -28,7 +28,7 @@ pub enum Provenance {
 
 pub struct Intent<'a> {
     context: &'a Context<'a>,
-    managers: &'a Managers<'a>,
+    pub managers: &'a Managers<'a>,
     is_backup: bool,
     is_version_1: bool,
     is_news: OnceCell<bool>,
@@ -90,11 +90,6 @@ impl<'a> Intent<'a> {
         self.provenance(path, edit) == Provenance::Own
     }
 
-    /// Whether the write is an apply that leaves `path` out. `None` for any other write.
-    pub fn leaves_out(&self, path: &Path) -> Option<bool> {
-        self.managers.listing(path).map(|listing| listing == Listing::Unlisted)
-    }
-
     /// `sent` without the kept values that only show through. Nobody owns them, so the API server
     /// leaves them in where an applier has stopped shipping them.
     pub fn shipped(&self, edits: &Edits, sent: &Json) -> Json {
@@ -105,7 +100,7 @@ impl<'a> Intent<'a> {
             } else if let Change::Value(kept) = &edit.change
                 && self.context.rules.schema.is_whole(path)
                 && let Some(value) = shipped.get(path)
-                && (value != *kept || self.leaves_out(path) == Some(false))
+                && (value != *kept || self.managers.leaves_out(path) == Some(false))
                 && annotation(&self.context.write.sent, RECORD).is_some()
             {
                 let cleaned = self.without_leftovers(path, &value, kept, edit.operators.value());
@@ -119,7 +114,7 @@ impl<'a> Intent<'a> {
     /// lists no kept field either, but it changes nothing, or else is sealed.
     fn dropped_part(&self, path: &Path) -> Option<Path> {
         let part = self.managers.part_applied_by_writer_alone(path)?;
-        (self.leaves_out(path)? && part.depth() > 0 && self.is_news()).then_some(part)
+        (part.depth() > 0 && self.is_news()).then_some(part)
     }
 
     /// An `env` entry or a volume, without the editor's source beside the operator's.
@@ -137,7 +132,7 @@ impl<'a> Intent<'a> {
             };
             let known_field = known.and_then(|known| known.get(name));
             let is_key = path.last().is_some_and(|item| item.key_fields().contains(&name.as_str()));
-            let is_leftover = match self.leaves_out(&field) {
+            let is_leftover = match self.managers.leaves_out(&field) {
                 Some(is_left_out) => {
                     is_left_out && !self.context.rules.schema.is_default(&field, value, None)
                 }
@@ -149,7 +144,9 @@ impl<'a> Intent<'a> {
             };
             if is_leftover && !is_key {
                 cleaned.set_field(name, None);
-            } else if value.is_object() && (value != mine || self.leaves_out(&field).is_some()) {
+            } else if value.is_object()
+                && (value != mine || self.managers.leaves_out(&field).is_some())
+            {
                 cleaned.set_field(
                     name,
                     Some(self.without_leftovers(&field, value, mine, known_field)),

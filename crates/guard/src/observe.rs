@@ -125,7 +125,8 @@ impl Observation<'_> {
             // Of a part that the editor added, an apply shows as much as is stored.
             _ if known.lacked_depth().zip(self.sent.lacked_depth()).is_some_and(
                 |(known, shown)| {
-                    known < shown && intent.leaves_out(&self.path.ancestor(known)) == Some(true)
+                    known < shown
+                        && intent.managers.leaves_out(&self.path.ancestor(known)) == Some(true)
                 },
             ) =>
             {
@@ -157,7 +158,8 @@ impl Observation<'_> {
     /// How much of the editor's addition the operator has come to ship itself.
     fn shipped_part(&self, intent: &Intent, known: &OperatorValue) -> Option<Held> {
         let (lacked, path) = (known.lacked_depth()?, self.path);
-        let is_lacked = |&depth: &usize| intent.leaves_out(&path.ancestor(depth)) != Some(false);
+        let is_lacked =
+            |&depth: &usize| intent.managers.leaves_out(&path.ancestor(depth)) != Some(false);
         match self.provenance {
             Provenance::Own => Some(self.sent.clone()),
             Provenance::Silent => Some(Held::Absent {

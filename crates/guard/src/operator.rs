@@ -62,19 +62,17 @@ pub fn write(context: &Context, source: RecordSource, decision: &mut Decision) {
         restore(context, &mut draft, &mut told, &mut decision.notices);
     }
 
+    let [changed, undone] = [stored, sent].map(|it| context.differences(it, &draft.document));
+    decision.is_change = changed != undone || !context.differences(stored, sent).is_empty();
     // To an immutable object, only the repeat of the write that made it so can succeed.
-    let changed = context.differences(stored, &draft.document);
-    decision.is_change = !context.differences(stored, sent).is_empty();
     if context.is_immutable() && (context.is_create() || !changed.is_empty()) {
         return store::leave_alone(context, &source, decision);
     }
     decision.events = told.events;
     decision.notices.extend(told.notices);
     decision.ignore_commands(context.write.commands(), Ignored::Operator);
-    let released =
-        source.record.as_ref().filter(|_| context.was_frozen()).map(|it| it.released.clone());
-    let (undone, released) =
-        (context.differences(sent, &draft.document), released.unwrap_or_default());
+    let released = source.record.as_ref().filter(|_| context.was_frozen());
+    let released = released.map(|record| record.released.clone()).unwrap_or_default();
     let outcome = Outcome {
         draft,
         bases,
@@ -136,7 +134,7 @@ impl Reconciler<'_> {
         let mut interventions = Decision::default();
         interventions.tell(unwritten, Event::Unmerged(Obstacle::WrongResult));
         interventions.tell(size_budget::shed_keys(context, &mut draft, shipped), Event::TooLarge);
-        let leaves_out = &|path: &Path| self.intent.leaves_out(path);
+        let leaves_out = &|path: &Path| self.intent.managers.leaves_out(path);
         interventions.events.extend(repair::after_merge(context, &mut draft, shipped, leaves_out));
 
         let repaired = Vec::from_iter(interventions.events.iter().map(|(path, _)| path.clone()));

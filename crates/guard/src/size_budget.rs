@@ -24,9 +24,12 @@ const SMALL_RECORD_BYTES: usize = 4096;
 
 /// The length of JSON as Go writes it, with six bytes for each of `<`, `>`, `&`, U+2028 and U+2029.
 fn encoded_len(json: &str) -> usize {
-    let for_html = json.bytes().filter(|byte| matches!(byte, b'<' | b'>' | b'&')).count();
-    let separators =
-        if json.is_ascii() { 0 } else { json.matches(['\u{2028}', '\u{2029}']).count() };
+    let for_html = json::count_bytes(json, b"<>&");
+    // Both start with this byte, and few texts have it.
+    let separators = match json::count_bytes(json, b"\xe2") {
+        0 => 0,
+        _ => json.matches(['\u{2028}', '\u{2029}']).count(),
+    };
     json.len() + 5 * for_html + 3 * separators
 }
 
@@ -56,9 +59,7 @@ pub fn rooms(write: &Write, object: &Json) -> [Room; 2] {
         Some(left) => (left.saturating_sub(SLACK_BYTES) / 2).saturating_sub(RECORD.len()),
         None => SMALL_RECORD_BYTES,
     };
-    let as_string = |text: &str| {
-        encoded_len(text) + text.bytes().filter(|byte| matches!(byte, b'"' | b'\\')).count()
-    };
+    let as_string = |text: &str| encoded_len(text) + json::count_bytes(text, b"\"\\");
     [
         Room { limit: in_annotations, measure: str::len },
         Room { limit: in_request, measure: as_string },

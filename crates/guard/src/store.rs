@@ -92,7 +92,7 @@ pub fn store(
         };
         if needs_seal || !record.is_empty() {
             let unchanged =
-                (!needs_seal).then(|| unchanged_text(context, source, &record, &document, &object));
+                (!needs_seal).then(|| unchanged_text(context, source, &record, &transfer, &object));
             match unchanged.flatten() {
                 Some(text) => set_record(context, &mut object, Some(text.to_json())),
                 None => write_record(context, record, &document, &mut object, decision),
@@ -131,20 +131,22 @@ fn unchanged_text<'a>(
     context: &Context,
     source: &RecordSource<'a>,
     record: &Record,
-    document: &Json,
+    &Transfer { document, changed, .. }: &Transfer,
     object: &Json,
 ) -> Option<Cursor<'a>> {
     let text = source.text.filter(|_| !matches!(source.origin, Origin::Foreign))?;
     // Bases alone are no reason to write: two writers that take turns would wake each other for ever.
     let before =
         Record { kind: record.kind.clone(), bases: record.bases.clone(), ..source.record.clone()? };
-    let shown =
-        if matches!(source.origin, Origin::Stored) { &context.stored } else { &context.sent };
+    let (shown, is_as_shown) = match source.origin {
+        Origin::Stored => (&context.stored, changed.is_empty()),
+        _ => (&context.sent, context.differences(&context.sent, document).is_empty()),
+    };
     let fitted =
         |record, document| fit(context, record, document, object).map(|fitted| fitted.text);
     // What does not fit into a record is learnt again by every write, and is no change.
-    let is_same = (before == *record && context.differences(shown, document).is_empty())
-        || fitted(&before, shown) == fitted(record, document);
+    let is_same =
+        (is_as_shown && before == *record) || fitted(&before, shown) == fitted(record, document);
     let fits = |room: &Room| text.as_str().is_some_and(|text| (room.measure)(&text) <= room.limit);
     let still_fits = || {
         size_budget::is_far_from_limits(context.write)

@@ -36,3 +36,8 @@ pub use self::{
 pub fn quote(text: &str) -> String {
     serde_json::to_string(text).unwrap_or_default()
 }
+
+/// How often any of `bytes` is in `text`, at about an instruction for each byte and each of those.
+pub fn count_bytes(text: &str, bytes: &[u8]) -> usize {
+    bytes.iter().map(|&byte| memchr::memchr_iter(byte, text.as_bytes()).count()).sum()
+}

@@ -83,6 +83,10 @@ impl Walk<'_> {
             self.tried_bytes = 0;
         }
         let has_room = found_bytes <= MAX_PATH_BYTES && self.tried_bytes <= MAX_TRIED_BYTES;
+        // Comparing two lists is far cheaper than pairing their items.
+        if may_open && has_room && new.is_some_and(Json::is_list) && old == new {
+            return;
+        }
         let members =
             (scope == Scope::Part || (may_open && has_room)).then(|| self.members(old, new, scope));
         if let Some(members) = members.flatten() {

@@ -19,7 +19,8 @@ pub(crate) struct Pair<'a> {
 
 #[derive(Default)]
 pub(crate) struct Members<'a> {
-    /// Those of the new version in its order, then those that only the old one has.
+    /// Those of the new version in its order, then those that only the old one has. An item that
+    /// both spell alike is left out, since naming it costs more than all else.
     pub pairs: Vec<Pair<'a>>,
     /// The step for the order of a list, if items that both versions have are in another.
     pub order: Option<Step>,
@@ -76,6 +77,10 @@ pub(crate) fn pair<'a>(
     let present = origins.iter().enumerate().map(|(at, &origin)| (origin, Some(at)));
     for (was_at, is_at) in present.chain(removed.map(|at| (Some(at), None))) {
         let versions = &[(&old, was_at), (&new, is_at)];
+        let [was, is] = versions.map(|(names, at)| names.items.get(at?));
+        if was.zip(is).is_some_and(|(was, is)| was.is_spelled_like(is)) {
+            continue;
+        }
         let used = was_at
             .and_then(|at| used_in_old.get(&at))
             .or(is_at.and_then(|at| used_in_new.get(&at)));
@@ -83,10 +88,8 @@ pub(crate) fn pair<'a>(
             Some(&name) => Names::holds(name, versions).then(|| name.clone()),
             None => Names::choose(&keys, &[(&old, was_at), (&new, is_at), (gone, None)]),
         };
-        let (old, new) =
-            (was_at.and_then(|at| old.items.get(at)), is_at.and_then(|at| new.items.get(at)));
-        members.has_nameless_change |= step.is_none() && old != new;
-        members.pairs.extend(step.map(|step| Pair { step, old, new }));
+        members.has_nameless_change |= step.is_none() && was != is;
+        members.pairs.extend(step.map(|step| Pair { step, old: was, new: is }));
     }
     if !lists::out_of_order(&origins).is_empty() {
         let key =

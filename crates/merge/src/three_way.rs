@@ -53,6 +53,9 @@ impl<'a> ThreeWay<'a> {
         } else if mine == theirs {
             self.findings.carries_edits = true;
             [theirs, base, mine]
+        } else if base != theirs && is_reencoded() {
+            self.findings.carries_edits = true;
+            [mine, base, mine]
         } else if has_fields && is_object(theirs) {
             return self.fields(path, versions);
         } else if has_fields && base.is_some() && theirs.is_none() {
@@ -60,9 +63,6 @@ impl<'a> ThreeWay<'a> {
             [None, base, mine]
         } else if let Some(merged) = self.items(path, versions) {
             return merged;
-        } else if base != theirs && is_reencoded() {
-            self.findings.carries_edits = true;
-            [mine, base, mine]
         } else {
             return self.whole(path, versions);
         };

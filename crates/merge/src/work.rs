@@ -55,11 +55,16 @@ fn cost_of(format: Format, text: &Json) -> u64 {
     let [for_byte, for_part] = match format {
         Format::Whole | Format::Unopened => return 0,
         // JSON has limits of its own, and takes a small fraction of the work.
-        Format::Json | Format::Unstated if Format::Json.embed(text).is_container() => return 0,
+        Format::Json | Format::Unstated if is_json(text) => return 0,
         Format::Unstated | Format::Yaml => AS_YAML,
         Format::Json | Format::Script | Format::Lines => AS_LINES,
     };
-    let bytes = text.cursor().text().as_bytes();
-    let parts = bytes.iter().filter(|byte| matches!(byte, b'\\' | b',' | b'-' | b'[' | b'{'));
-    bytes.len() as u64 * for_byte + parts.count() as u64 * for_part
+    let spelled = text.cursor().text();
+    spelled.len() as u64 * for_byte + json::count_bytes(spelled, b"\\,-[{") as u64 * for_part
+}
+
+/// Most texts that are no JSON show that before they are decoded.
+fn is_json(text: &Json) -> bool {
+    let first = text.cursor().text().trim_start_matches(['"', ' ', '\u{feff}']);
+    first.starts_with(['{', '[', '\\']) && Format::Json.embed(text).is_container()
 }

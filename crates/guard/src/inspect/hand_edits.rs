@@ -62,7 +62,8 @@ pub fn against(
             _ if person.is_some() || recorded.any_overlaps(path) => true,
             Some(owner) => {
                 let change = (path.clone(), owner.manager.to_owned());
-                changed_by_programs.extend((shipped.is_some() && !may_be_default).then_some(change));
+                changed_by_programs
+                    .extend((shipped.is_some() && !may_be_default).then_some(change));
                 false
             }
             None => !may_be_default && !is_as_created(context, path),

@@ -71,10 +71,7 @@ impl FieldSet {
             if is_leaf(node) {
                 return Some(route);
             }
-            let named = |wanted: &[&str]| {
-                let wanted = wanted.concat();
-                node.fields().find(|(name, _)| json::same_text(name, &wanted))
-            };
+            let named = |wanted: &[&str]| node.fields().find(|(name, _)| is_made_of(name, wanted));
             let found = match step.keys().next() {
                 None => named(&["f:", step.text()]),
                 Some((field, key)) => {
@@ -130,6 +127,11 @@ impl FieldSet {
 
 fn is_leaf(node: &Json) -> bool {
     if node.is_edited() { node.is_empty_object() } else { node.cursor().members().next().is_none() }
+}
+
+fn is_made_of(name: &str, parts: &[&str]) -> bool {
+    name.len() == parts.iter().map(|part| part.len()).sum::<usize>()
+        && parts.iter().try_fold(name, |rest, part| rest.strip_prefix(part)).is_some()
 }
 
 fn keys_in(name: &str) -> Option<Json> {

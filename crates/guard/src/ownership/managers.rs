@@ -67,6 +67,11 @@ impl<'a> Managers<'a> {
         })
     }
 
+    /// Whether an apply has no value for `path`. `None` for any other write.
+    pub fn leaves_out(&self, path: &Path) -> Option<bool> {
+        Some(self.part_in(&self.applier()?.fields, path).is_none())
+    }
+
     /// Whether the write is an apply of other fields than its manager owned.
     pub fn applies_other_fields(&self) -> bool {
         self.applier().is_some_and(|new| {

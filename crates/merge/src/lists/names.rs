@@ -17,7 +17,12 @@ pub enum Found {
 pub struct Names<'a> {
     pub items: &'a [Json],
     /// For each key that has been asked about, what each name finds.
-    indices: RefCell<Map<String, Map<Step, Found>>>,
+    indices: RefCell<Vec<Index>>,
+}
+
+struct Index {
+    key: Vec<String>,
+    found: Map<Step, Found>,
 }
 
 impl Found {
@@ -64,7 +69,14 @@ impl<'a> Names<'a> {
     }
 
     fn with_index<T>(&self, key: &[&str], read: impl FnOnce(&Map<Step, Found>) -> T) -> T {
-        read(self.indices.borrow_mut().entry(key.join(" ")).or_insert_with(|| self.index(key)))
+        let mut indices = self.indices.borrow_mut();
+        if let Some(index) = indices.iter().find(|index| index.key == key) {
+            return read(&index.found);
+        }
+        let found = self.index(key);
+        let answer = read(&found);
+        indices.push(Index { key: key.iter().map(|&field| field.to_owned()).collect(), found });
+        answer
     }
 
     fn index(&self, key: &[&str]) -> Map<Step, Found> {

@@ -27,6 +27,11 @@ impl<'a> Pairing<'a> {
     /// Without likeness, for items that need not have a partner, such as added ones.
     pub fn exact(identity: &'a Identity, old: &'a [Json], new: &'a [Json]) -> Self {
         let mut pairing = Self::unpaired(identity, old, new);
+        // No key could part these, and most items of most lists are among them.
+        for (at, (old, new)) in old.iter().zip(new).enumerate() {
+            let stays = old.is_spelled_like(new);
+            stays.then(|| pairing.pair(Match { old: at, new: at, is_clear: true }));
+        }
         identity.keys().into_iter().for_each(|key| pairing.by_key(key));
         pairing.by_value();
         pairing
@@ -109,6 +114,7 @@ impl<'a> Pairing<'a> {
         });
         for (key, old) in old {
             if let Some(((old, a), (new, b))) = old.zip(new.get(&key).copied().flatten())
+                && !self.is_taken(new)
                 && !(matches!(identity.kind, Kind::Usual) && identity.tells_apart(a, b))
             {
                 self.pair(Match { old, new, is_clear: true });
@@ -123,6 +129,9 @@ impl<'a> Pairing<'a> {
         // Of equal twins, each stays in its place.
         for (at, (old, new)) in self.old.iter().zip(self.new).enumerate() {
             (old == new).then(|| self.pair(Match { old: at, new: at, is_clear: true }));
+        }
+        if self.is_done() {
+            return;
         }
         let ([old_free, new_free], identity) = (self.free(), self.identity);
         let meaning = |items: &[Json], at: usize| items.get(at).map(|item| identity.meaning(item));

@@ -255,6 +255,9 @@ impl<'a> Reader<'a> {
             self.needs_lines = true;
             return Ok(());
         }
+        // Of `{a:, b: 1}`, libyaml makes an error and Go a key with a colon in it.
+        let after = self.layout.slice(node.key_end, node.key_end + 2);
+        self.needs_lines |= style.is_plain() && matches!(after, ":," | ":}" | ":]");
         let is_typed = tag.is_some() || (style.is_plain() && scalar::may_be_no_string(&value));
         if !names.insert((value.clone(), is_typed)) {
             return Err(invalid("a key is repeated".to_owned(), &span.start));
