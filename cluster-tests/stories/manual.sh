@@ -88,7 +88,8 @@ finds_each_symptom() {
   shows_symptom "has the operator's value again"
   succeeds set_key logger '{"memoryLimit": "4Gi", "image": "mine", "memoryLimit": "1Gi"}' --dry-run=server
   shows_symptom "has the duplicate field"
-  succeeds set_key ca.crt $'-----BEGIN CERTIFICATE-----\nTUlJ\n-----END CERTIFICATE-----\n' --dry-run=server
+  succeeds as_user operator set_key ca.crt $'-----BEGIN CERTIFICATE-----\nT05F\n-----END CERTIFICATE-----\n'
+  succeeds set_key ca.crt $'-----BEGIN CERTIFICATE-----\nVFdP\n-----END CERTIFICATE-----\n' --dry-run=server
   shows_symptom "as a whole text"
   edit logger '.levels = [1, 1]'
   shows_symptom "as a whole list"

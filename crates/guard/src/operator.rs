@@ -2,12 +2,11 @@
 
 use std::slice;
 
-use json::{Json, Map};
+use json::{Json, Map, Set};
 use merge::{
     Applied, Change, Edit, Edits, Flags, Held, Obstacle, Placement, Walker,
     formats::{Format, yaml},
     path::{Path, Step},
-    value_at,
 };
 
 use crate::{
@@ -192,9 +191,10 @@ impl Reconciler<'_> {
 
         let [stored, sent] = [stored, sent].map(|document| pins::applied(rules, document));
         let mut tried = context.differences(&stored, &sent);
+        let [mut stored, mut sent] = [&stored, &sent].map(Walker::new);
         tried.retain(|path| {
-            let [old, new] = [&stored, &sent].map(|document| value_at(document, path));
-            let (values, parent) = ([old.as_ref(), new.as_ref()], value_at(&sent, &path.parent()));
+            let (old, new, parent) = (stored.get(path), sent.get(path), sent.get(&path.parent()));
+            let values = [old.as_ref(), new.as_ref()];
             if context.is_config_map() {
                 return texts::differ(rules, path, values);
             }
@@ -334,8 +334,11 @@ impl Reconciler<'_> {
         decision: &mut Decision,
     ) {
         let Context { rules, sent, .. } = self.context;
-        let is_explained =
-            |path: &Path| interventions.iter().any(|(other, _)| other.overlaps(path));
+        let places = Set::from_iter(interventions.iter().map(|(path, _)| &**path));
+        let around = Set::from_iter(interventions.iter().flat_map(|(path, _)| path.prefixes()));
+        let is_explained = |path: &Path| {
+            around.contains(&**path) || path.prefixes().any(|prefix| places.contains(prefix))
+        };
         let [mut sent, mut result] =
             [&pins::applied(rules, sent), &draft.document].map(Walker::new);
         for (((path, old), (_, new)), placement) in

@@ -110,7 +110,7 @@ pub fn differing_keys<'a>(
 /// their texts decide.
 pub fn differ(rules: &Rules, key: &Path, versions: [Option<&Json>; 2]) -> bool {
     let [Some(a), Some(b)] = versions else { return versions[0] != versions[1] };
-    !rules.work.pay_for(rules.format_of_text(key), &[a, b]) || a != b
+    !rules.work.pay_to_open(rules.format_of_text(key), &[a, b]) || a != b
 }
 
 /// Typing a field a second time, above the first, is an edit that has no effect.

@@ -2,7 +2,7 @@
 
 use std::rc::Rc;
 
-use crate::{Json, quote, same_text, tree::Kind};
+use crate::{Cursor, Json, quote, same_text, tree::Kind};
 
 impl PartialEq for Json {
     fn eq(&self, other: &Self) -> bool {
@@ -19,6 +19,11 @@ impl PartialEq for Json {
         match (a.kind, b.kind) {
             (Kind::Object, Kind::Object) => {
                 a.paired_fields(b).all(|(_, a, b)| a == b) && is_written_alike()
+            }
+            // Opening two long lists to find that their first items differ would fill the memory.
+            (Kind::List, Kind::List) if !a.is_edited && !b.is_edited => {
+                let [a, b] = [a, b].map(|list| list.cursor().members().map(Cursor::to_json));
+                a.len() == b.len() && a.eq(b) && is_written_alike()
             }
             (Kind::List, Kind::List) => a.items() == b.items() && is_written_alike(),
             (Kind::Literal, Kind::Literal) => {

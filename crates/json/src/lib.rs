@@ -9,6 +9,7 @@
 
 mod collections;
 mod compare;
+mod counts;
 mod cursor;
 mod embedded;
 mod fields;
@@ -24,6 +25,7 @@ pub use arcstr::Substr;
 
 pub use self::{
     collections::{Hasher, Map, Set, sort_by},
+    counts::{count_bytes, count_word_ends},
     cursor::Cursor,
     embedded::{Reason, Syntax},
     same_text::same_text,
@@ -35,9 +37,4 @@ pub use self::{
 #[inline(never)]
 pub fn quote(text: &str) -> String {
     serde_json::to_string(text).unwrap_or_default()
-}
-
-/// How often any of `bytes` is in `text`, at about an instruction for each byte and each of those.
-pub fn count_bytes(text: &str, bytes: &[u8]) -> usize {
-    bytes.iter().map(|&byte| memchr::memchr_iter(byte, text.as_bytes()).count()).sum()
 }

@@ -160,6 +160,15 @@ impl Json {
         }
     }
 
+    /// The length of [`Json::items`], at less than half of their memory. Any other value has none.
+    pub fn item_count(&self) -> usize {
+        match self.content() {
+            list if list.kind != Kind::List => 0,
+            list if list.is_edited => list.items().map_or(0, <[Json]>::len),
+            list => list.cursor().members().len(),
+        }
+    }
+
     /// The fields of an object, in order. Any other value has none.
     pub fn fields(&self) -> impl Iterator<Item = (&Substr, &Json)> + Clone {
         let fields = self.opened_fields().map_or(&[][..], |fields| &fields.all);

@@ -82,7 +82,9 @@ impl Walk<'_> {
         if self.position.len() == 1 {
             self.tried_bytes = 0;
         }
-        let has_room = found_bytes <= MAX_PATH_BYTES && self.tried_bytes <= MAX_TRIED_BYTES;
+        let has_room = found_bytes <= MAX_PATH_BYTES
+            && self.tried_bytes <= MAX_TRIED_BYTES
+            && self.diff.rules.work.can_record(count, found_bytes);
         // Comparing two lists is far cheaper than pairing their items.
         if may_open && has_room && new.is_some_and(Json::is_list) && old == new {
             return;
@@ -127,7 +129,7 @@ impl Walk<'_> {
         (scope == Scope::Part || !is_one_change).then_some(members)
     }
 
-    /// Gives up, with `false`, once no record could name all that it has found.
+    /// Gives up, with `false`, once no record could name all that it has found, or no request pay for it.
     fn compare_members(
         &mut self,
         members: &Members,
@@ -141,7 +143,8 @@ impl Walk<'_> {
             _ if self.position.is_empty() && opens => 2 * MAX_PATH_BYTES,
             _ => RECORD_BYTES,
         };
-        let limit = self.found_bytes.saturating_add(allowance);
+        let (limit, work) = (self.found_bytes.saturating_add(allowance), self.diff.rules.work);
+        let must_name_members = scope == Scope::Part || self.position.is_empty();
         members.pairs.iter().all(|pair| {
             self.position.push(pair.step.clone());
             if scope == Scope::All || !pair.is_beyond((self.diff.rules.scope)(&self.position)) {
@@ -149,6 +152,7 @@ impl Walk<'_> {
             }
             self.position.pop();
             self.found_bytes <= limit
+                && (must_name_members || work.can_record(self.found.len(), self.found_bytes))
         })
     }
 }

@@ -146,7 +146,8 @@ impl PartialOrd for Step {
 
 impl Ord for Step {
     fn cmp(&self, other: &Self) -> Ordering {
-        self.text().cmp(other.text())
+        // Neighbours in a sorted set share most steps, and `==` tells that far sooner than `cmp`.
+        if self == other { Ordering::Equal } else { self.text().cmp(other.text()) }
     }
 }
 
@@ -195,6 +196,11 @@ impl Path {
     /// The first `depth` steps.
     pub fn prefix(&self, depth: usize) -> &[Step] {
         self.0.get(..depth).unwrap_or(&self.0)
+    }
+
+    /// Each [`Path::prefix`], from none of the steps to all.
+    pub fn prefixes(&self) -> impl Iterator<Item = &[Step]> {
+        (0..=self.depth()).map(|depth| self.prefix(depth))
     }
 
     /// The steps after the first `depth`.

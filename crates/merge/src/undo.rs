@@ -58,8 +58,7 @@ pub fn undo_edits(
     let seen = undone
         .iter()
         .filter(|(_, it)| it.operators.value().is_some() && !it.operators.doubt.is_assumed);
-    let shipped =
-        seen.flat_map(|(path, _)| (0..=path.depth()).map(|depth| path.prefix(depth))).collect();
+    let shipped = seen.flat_map(|(path, _)| path.prefixes()).collect();
     let mut undoer =
         Undoer { rules, remaining, shipped, tree: Walker::at(offset, part), offset, items };
     let (orders, others): (Vec<_>, Vec<_>) =

@@ -104,10 +104,11 @@ impl Commands {
         all.iter_mut()
             .filter(|_| is_frozen)
             .for_each(|(_, edit)| edit.operators = edit.operators.assumed());
+        let sent = &mut Walker::new(&context.sent);
         let mut undone = all.take_where(&mut |path, edit| {
             !remaining.any_overlaps(path)
                 && !path::any_covers(&self.keep, path)
-                && may_undo(context, path, edit)
+                && may_undo(context, sent, path, edit)
         });
         if is_frozen {
             return (undone, Edits::default());
@@ -197,16 +198,14 @@ fn spells_out(pattern: &Pattern, path: &Path) -> bool {
     pattern.globs().iter().map(|glob| glob.as_str()).eq(path.iter().map(|it| it.text().as_str()))
 }
 
-fn may_undo(context: &Context, path: &Path, edit: &Edit) -> bool {
+fn may_undo(context: &Context, sent: &mut Walker, path: &Path, edit: &Edit) -> bool {
     let Edit { change, operators, .. } = edit;
-    let Context { rules, profile, sent, .. } = context;
+    let Context { rules, profile, .. } = context;
     // No later write of the operator's would take these away, or say what belongs there.
     let would_stay = match (operators.value(), change) {
         (None, _) | (_, Change::Items(_)) => true,
         (Some(_), Change::Value(_)) if rules.schema.is_whole(path) => true,
-        (Some(value), _) => {
-            rules.schema.is_default(path, value, merge::value_at(sent, &path.parent()).as_ref())
-        }
+        (Some(value), _) => rules.schema.is_default(path, value, sent.get(&path.parent()).as_ref()),
     };
     // The operator's value might have no place for a pin, and a pin must hold.
     let part = path.ancestor(operators.lacked_depth().unwrap_or(path.depth()));

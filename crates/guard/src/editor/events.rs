@@ -117,7 +117,8 @@ fn kept_as(rules: &Rules, path: &Path, edit: &Edit) -> Kept {
     let Some(text) = value.as_str() else { return Kept::Value };
     let is_merged = merge::is_merged_as_text(rules, path, edit, value);
     match &edit.operators.held {
-        _ if format == Format::Unopened => Kept::Unopened,
+        _ if format == Format::Unopened && lines::is_within_limits(&text) => Kept::Unopened,
+        _ if format == Format::Unopened => Kept::WholePastLimits,
         Some(Held::Value(base)) if is_merged && lines::is_within_limits(&text) => {
             Kept::Lines(lines::changed_lines(&base.as_str().unwrap_or_default(), &text))
         }

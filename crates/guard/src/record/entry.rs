@@ -26,6 +26,8 @@ pub struct Entry {
     pub author: String,
     /// The edit as it was before its conflict.
     pub base: String,
+    /// Whether `operators` is a difference from the stored text, which then needs no `change`.
+    pub is_difference: bool,
 }
 
 impl Entry {
@@ -95,7 +97,7 @@ impl Entry {
         if entry.operators.is_empty()
             && let Some(diff) = operators_diff(rules, path, edit, document)
         {
-            entry.change.clear();
+            (entry.change, entry.is_difference) = (String::new(), true);
             field(&mut entry.operators, "operatorDiff", &diff);
         }
         if !entry.operators.is_empty() {
@@ -127,12 +129,16 @@ impl Entry {
         entry
     }
 
+    pub fn len(&self) -> usize {
+        self.parts().iter().map(|part| part.len()).sum()
+    }
+
+    fn parts(&self) -> [&str; 6] {
+        [&self.required, &self.change, &self.operators, &self.author, &self.base, "}"]
+    }
+
     pub fn list(entries: &[Self]) -> String {
-        let text = |entry: &Self| {
-            [&entry.required, &entry.change, &entry.operators, &entry.author, &entry.base, "}"]
-                .concat()
-        };
-        ["[", &Vec::from_iter(entries.iter().map(text)).join(","), "]"].concat()
+        ["[", &Vec::from_iter(entries.iter().map(|it| it.parts().concat())).join(","), "]"].concat()
     }
 }
 
@@ -183,7 +189,8 @@ fn operators_diff(
     let is_merged = matches!(rules.format(path), Some(Format::Lines | Format::Yaml | Format::Json))
         || merge::is_merged_as_text(rules, path, edit, &stored);
     let is_shown = edit.change == Change::Stored || edit.change == Change::Value(stored.clone());
-    (is_merged && is_shown).then(|| text_diff::write(&stored.as_str()?, &theirs.as_str()?))?
+    (is_merged && is_shown)
+        .then(|| text_diff::write(&stored, theirs, rules.format_of_text(path)))?
 }
 
 fn value(

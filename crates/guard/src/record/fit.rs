@@ -13,6 +13,9 @@ use super::{
     entry::{Entry, MAX_VALUE_BYTES, field},
 };
 
+/// A difference would save nothing on a shorter text.
+const SHORT_TEXT_BYTES: usize = 64;
+
 pub struct Fitted {
     pub text: String,
     /// The parents that stand in for paths which did not fit, and so are kept whole.
@@ -45,16 +48,22 @@ impl Record {
     /// The text to store beside `document`, or `None` if not even one entry for all of it fits.
     pub fn write(&self, rules: &Rules, document: &Json, room: Room) -> Option<Fitted> {
         let mut document = Walker::new(document);
-        let mut entries_of =
-            |edits: &Edits| {
-                Vec::from_iter(edits.iter().map(|(path, edit)| {
-                    Entry::new(rules, path, edit, &mut document, MAX_VALUE_BYTES)
-                }))
-            };
-        let (head, tail) = self.frame(room, &entries_of(&self.released));
+        let mut entry = |(path, edit), max| Entry::new(rules, path, edit, &mut document, max);
+        let [released, mut entries] = [&self.released, &self.edits]
+            .map(|edits| Vec::from_iter(edits.iter().map(|it| entry(it, MAX_VALUE_BYTES))));
+        let (head, tail) = self.frame(room, &released);
         // The entries have two brackets, and the last has no comma.
         let limit = room.limit.checked_sub((room.measure)(&head) + (room.measure)(&tail) + 1)?;
-        let mut entries = entries_of(&self.edits);
+        // A text that has lost its base takes no upgrade, so all give up their copies first.
+        if entries.iter().map(Entry::len).sum::<usize>() > limit {
+            let long = entries.iter_mut().zip(self.edits.iter());
+            for (long, edit) in long.filter(|(entry, _)| entry.change.len() > SHORT_TEXT_BYTES) {
+                let short = entry(edit, 0);
+                if short.is_difference && short.len() < long.len() {
+                    *long = short;
+                }
+            }
+        }
 
         let mut collapsed: Vec<Path> = Vec::new();
         if let excess @ 1.. = room.least(&entries).saturating_sub(limit) {
@@ -62,9 +71,7 @@ impl Record {
             room.choose_parents(&entries, 0, excess, &mut parents);
             collapsed = parents.iter().map(|parent| parent.path.clone()).collect();
             let places: Set<&[_]> = collapsed.iter().map(|path| &**path).collect();
-            entries.retain(|entry| {
-                (0..=entry.path.depth()).all(|depth| !places.contains(entry.path.prefix(depth)))
-            });
+            entries.retain(|entry| !entry.path.prefixes().any(|prefix| places.contains(prefix)));
             entries.extend(parents);
         }
         let mut left = limit.checked_sub(room.least(&entries))?;

@@ -137,22 +137,21 @@ impl Reader<'_> {
                 }
                 _ => return None,
             };
-        let held = match ["operatorValue", "operatorLacks", "operatorDiff"]
-            .map(|name| entry.get(name))
-        {
-            [None, None, None] => None,
-            [Some(theirs), None, None] => {
-                Some(Held::Value(self.value(path, theirs, is_set("operatorBinary"))?))
-            }
-            [None, Some(lacked), None] => Some(Held::Absent { depth: depth_of(lacked)? }),
-            // After a write that bypassed the policy, the diff no longer fits and tells nothing.
-            [None, None, Some(diff)] => self.document.get(path).and_then(|stored| {
-                let theirs = Json::string(&text_diff::read(&diff.to_json(), &stored.as_str()?)?);
-                change = Change::Value(stored);
-                Some(Held::Value(self.rules.embed(path, &theirs)))
-            }),
-            _ => return None,
-        };
+        let held =
+            match ["operatorValue", "operatorLacks", "operatorDiff"].map(|name| entry.get(name)) {
+                [None, None, None] => None,
+                [Some(theirs), None, None] => {
+                    Some(Held::Value(self.value(path, theirs, is_set("operatorBinary"))?))
+                }
+                [None, Some(lacked), None] => Some(Held::Absent { depth: depth_of(lacked)? }),
+                // After a write that bypassed the policy, the diff no longer fits and tells nothing.
+                [None, None, Some(diff)] => self.document.get(path).and_then(|stored| {
+                    let theirs = text_diff::read(&diff.to_json(), &stored)?;
+                    change = Change::Value(stored);
+                    Some(Held::Value(self.rules.embed(path, &theirs)))
+                }),
+                _ => return None,
+            };
         let (is_assumed, is_carried) = match text("inferred")?.as_deref().filter(|_| held.is_some())
         {
             None => (false, false),

@@ -182,6 +182,9 @@ impl Applier<'_> {
     ) -> (Option<Json>, Placement) {
         let [present_items, stored_items] =
             [theirs, stored].map(|it| it.and_then(Json::items).unwrap_or_default());
+        if !self.rules.work.pay_for_items(present_items.len().max(stored_items.len())) {
+            return (stored.cloned(), Placement::Unmerged(Obstacle::TooMuchAtOnce));
+        }
         // A part that the editor added has been taken from the stored document, with its lists.
         let is_editors = edit.operators.lacked_depth().is_some() && self.sent.get(path).is_none();
         let their_items = if is_editors { &[] } else { present_items };

@@ -21,9 +21,15 @@ pub fn write(text: &str, edited: &Json) -> String {
     written + text.get(end..).unwrap_or_default()
 }
 
+/// Most texts that are no JSON show that before they are decoded.
+pub fn may_be_json(string: &Json) -> bool {
+    let start = string.cursor().text().trim_start_matches(['"', ' ', MARK]);
+    start.starts_with(['{', '[', '\\'])
+}
+
 /// Whether `document` was read as JSON. Any other syntax makes a tree with a text of its own.
 pub fn is_source_of(document: &Json) -> bool {
-    let text = document.as_str().unwrap_or_default();
+    let text = may_be_json(document).then(|| document.as_str()).flatten().unwrap_or_default();
     body(&text).starts_with(['{', '['])
         && document
             .original_content()

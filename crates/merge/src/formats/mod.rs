@@ -9,6 +9,7 @@ use std::borrow::Cow;
 
 use json::{Json, Reason, Syntax};
 
+pub(crate) use self::json_text::may_be_json;
 use self::yaml::Unread;
 
 /// A document that is nested deeper counts whole.

@@ -17,7 +17,7 @@ const MAX_ITEMS: usize = 10_000;
 
 /// The items of a list that is short enough to be handled one by one.
 pub fn items_of(value: &Json) -> Option<&[Json]> {
-    value.items().filter(|items| items.len() <= MAX_ITEMS)
+    (value.item_count() <= MAX_ITEMS).then(|| value.items())?
 }
 
 pub struct Identity<'a> {

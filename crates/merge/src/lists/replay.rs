@@ -1,6 +1,8 @@
 //! `operator's list + edits of its items → list`
 
-use json::{Json, Set};
+use std::cell::LazyCell;
+
+use json::{Json, Map, Set};
 
 use super::{Identity, Pairing, arguments, identity::Kind, interleave, out_of_order};
 use crate::{
@@ -97,17 +99,18 @@ pub fn replay(rules: &Rules, path: &Path, edits: &ItemEdits, lists: &Replay) -> 
         Replayer { identity, theirs: &theirs, items: slots, operators, extra, findings };
     let mut next = ItemEdits { made_for: None, ..edits.clone() };
 
+    let untaken = LazyCell::new(|| {
+        let untaken = theirs.iter().enumerate().rev().filter(|(at, _)| !pairing.is_taken(*at));
+        Map::from_iter(untaken.map(|(at, item)| (identity.meaning(item), at)))
+    });
     let mut left_out = Vec::new();
     let removals = next.removed.iter_mut().map(|from| (from, None));
     let changes = next.changed.iter_mut().map(|[from, to]| (from, Some(to)));
     for ((from, to), &place) in removals.chain(changes).zip(&places) {
         let (was_shipped, is_doubtful) = (place < base.len(), pairing.is_doubtful(place));
-        let is_echo = |at: &usize| {
-            !pairing.is_taken(*at)
-                && theirs.get(*at).zip(to.as_deref()).is_some_and(|(a, b)| identity.is_same(a, b))
-        };
+        let echo = || untaken.get(&identity.meaning(to.as_deref()?)).copied();
         let partner = pairing.partner(place).filter(|_| was_shipped || !is_doubtful);
-        match (partner.or_else(|| to.as_ref().and_then(|_| (0..theirs.len()).find(is_echo))), to) {
+        match (partner.or_else(echo), to) {
             (Some(at), to) => {
                 let is_echo =
                     to.as_deref().zip(theirs.get(at)).is_some_and(|(a, b)| identity.is_same(a, b));
@@ -245,6 +248,8 @@ impl Replayer<'_> {
         let mine = Vec::from_iter(edits.added.iter().chain(others).cloned());
         let pairing = Pairing::exact(identity, &mine, theirs);
         let in_stored = Pairing::equal(identity, &edits.added, stored);
+        let paired = Set::from_iter((0..edits.added.len()).filter_map(|at| pairing.partner(at)));
+        let known = LazyCell::new(|| Set::from_iter(base.iter().map(|it| identity.meaning(it))));
         for (index, added) in edits.added.iter().enumerate() {
             let is_left = |at: &usize| {
                 self.items.get(*at).is_some_and(Option::is_some) && !shown.contains(at)
@@ -252,7 +257,7 @@ impl Replayer<'_> {
             // Once the stored list has the larger item in its place, that is no longer a new one.
             let is_filled_in = |at: &usize| {
                 (is_new(*at) || in_stored.partner(index).is_none())
-                    && !(0..edits.added.len()).any(|other| pairing.partner(other) == Some(*at))
+                    && !paired.contains(at)
                     && theirs.get(*at).is_some_and(|item| includes(item, added))
             };
             let may_be_filled_in = added.is_object() && !identity.is_exact();
@@ -271,9 +276,9 @@ impl Replayer<'_> {
             let flags = self.findings.flags;
             let [merged, ..] = self.merge([None, Some(added), Some(item)]);
             let is_taken_for_it = is_own && pairing.partner(index).is_none();
-            let has_changed = !base.iter().any(|known| identity.is_same(known, item));
+            let has_changed = || !known.contains(&identity.meaning(item));
             self.findings.flags.has_moved =
-                flags.has_moved || ((is_taken_for_it || !is_carried) && has_changed);
+                flags.has_moved || ((is_taken_for_it || !is_carried) && has_changed());
             self.findings.carries_edits |= is_carried;
             let is_echo = is_carried && is_new(at) && !is_own && !edits.is_adopted;
             self.set(

@@ -262,6 +262,7 @@ impl<'a> Recorder<'a> {
             (None, Some(new)) => (&[][..], lists::items_of(new).filter(invites_more)?),
             _ => return None,
         };
+        self.rules.work.pay_for_items(old.len().max(new.len())).then_some(())?;
         let items = earlier.then(self.rules, path, old, new, operators)?;
         // What an order adds and removes are items, which have paths of their own.
         let is_order = matches!(path.last(), Some(Step::Order(_)));

@@ -5,6 +5,8 @@
 
 mod fields;
 
+use std::cell::LazyCell;
+
 use json::Json;
 
 use crate::{
@@ -23,6 +25,7 @@ use crate::{
 /// The three versions of a text, in one syntax that it may have.
 type Reading = (Format, [Json; 3]);
 
+#[derive(Clone)]
 pub struct MergedText {
     pub text: Json,
     /// The operator's text, without those of the editor's changes that it only carries.
@@ -51,17 +54,18 @@ pub fn are_texts(rules: &Rules, path: &Path, base: Option<&Json>, mine: &Json) -
     if !versions().all(formats::is_text) {
         return false;
     }
-    let (texts, format) = (|| versions().filter_map(Json::as_str), rules.format_of_text(path));
+    let decoded = LazyCell::new(|| Vec::from_iter(versions().filter_map(Json::as_str)));
+    let (texts, format) = (|| decoded.iter(), rules.format_of_text(path));
     let is_key = rules.format(path).is_some();
     let has_parts = || match format {
         // A plain value that has become a document, or the reverse, has no lines in common with it.
         _ if versions().any(|it| format.is_json(it)) && versions().any(is_one_line) => false,
-        _ if texts().any(|text| recognise::is_made_of_lines(&text)) => true,
+        _ if texts().any(|text| recognise::is_made_of_lines(text)) => true,
         Format::Json | Format::Yaml => versions().all(|it| parses(&format.embed(it))),
         _ => versions().all(|it| format.is_json(it)),
     };
     let is_within_limits = || {
-        texts().all(|text| lines::is_within_limits(&text))
+        texts().all(|text| lines::is_within_limits(text))
             && !(is_key && versions().any(|it| format.is_past_limits(it)))
     };
     match format {
@@ -74,7 +78,7 @@ pub fn are_texts(rules: &Rules, path: &Path, base: Option<&Json>, mine: &Json) -
             rules.text_levels > 0
                 && has_parts()
                 && is_within_limits()
-                && !texts().any(|text| recognise::is_encoded(&text))
+                && !texts().any(|text| recognise::is_encoded(text))
         }
     }
 }
@@ -98,11 +102,9 @@ pub fn merge(rules: &Rules, path: &Path, versions: [&Json; 3]) -> Result<MergedT
 
 fn merge_once(rules: &Rules, path: &Path, versions: [&Json; 3]) -> Result<MergedText, Obstacle> {
     let ([base, mine, theirs], format) = (versions, rules.format_of_text(path));
-    // A key has been paid for. Any other text pays on a repeat too, so that the same ones are left over.
-    let is_paid = match rules.format(path) {
-        Some(format) => format != Format::Unopened,
-        None => rules.work.pay_for(format, &versions),
-    };
+    // A text that is no key pays on a repeat too, so that the same ones are left over.
+    let is_key = rules.format(path).is_some();
+    let is_paid = !is_key && rules.work.pay_to_merge(format, &versions);
     let is_repeat = theirs.is_spelled_like(base);
     let stands = || {
         let findings = Findings { carries_edits: !is_repeat, ..Findings::default() };
@@ -111,6 +113,7 @@ fn merge_once(rules: &Rules, path: &Path, versions: [&Json; 3]) -> Result<Merged
     if is_repeat || theirs.is_spelled_like(mine) {
         return stands();
     }
+    let is_paid = is_paid || (is_key && rules.work.pay_to_merge(format, &versions));
     is_paid.then_some(()).ok_or(Obstacle::TooMuchAtOnce)?;
     let readings = [Format::Json, Format::Yaml].into_iter().filter(|&it| format.may_be(it));
     let readings = Vec::from_iter(readings.map(|it| (it, versions.map(|text| it.embed(text)))));
@@ -120,15 +123,21 @@ fn merge_once(rules: &Rules, path: &Path, versions: [&Json; 3]) -> Result<Merged
     if reading.is_none() && readings.iter().any(is_echo) {
         return stands();
     }
-    let by_lines = by_lines(path, versions, &readings);
-    let by_fields = reading.and_then(|it| fields::merge(rules, format, it, by_lines.as_ref().ok()));
-    let MergedText { text, operators, findings } = by_fields.map_or(by_lines, Ok)?;
+    let by_lines = LazyCell::new(|| by_lines(rules, path, versions, &readings));
+    let by_fields = reading.and_then(|it @ (syntax, _)| {
+        // JSON has no comments, so its lines have nothing to add to its fields.
+        let by_lines = (*syntax != Format::Json).then(|| by_lines.as_ref().ok()).flatten();
+        fields::merge(rules, format, it, by_lines)
+    });
+    let MergedText { text, operators, findings } =
+        by_fields.map_or_else(|| by_lines.clone(), Ok)?;
     let carries_edits = findings.carries_edits || text.is_spelled_like(theirs);
     let [text, operators] = [text, operators].map(|it| rules.embed(path, &it.cursor().to_json()));
     Ok(MergedText { text, operators, findings: Findings { carries_edits, ..findings } })
 }
 
 fn by_lines(
+    rules: &Rules,
     path: &Path,
     versions: [&Json; 3],
     readings: &[Reading],
@@ -138,9 +147,8 @@ fn by_lines(
         || texts.iter().any(|text| recognise::is_indivisible(text))
         // What a conflict would leave of a document that the operator has broken is of no use.
         || readings.iter().any(|(_, [base, _, theirs])| parses(base) && !parses(theirs));
-    let merge = if is_indivisible { lines::merge_script } else { lines::merge };
-    let [base, mine, theirs] = &texts;
-    let merged = merge(base, mine, theirs).map_err(|unmerged| match unmerged {
+    let texts = texts.each_ref().map(|text| &**text);
+    let merged = lines::merge_within(rules.work, texts, is_indivisible).map_err(|it| match it {
         Unmerged::Unbalanced => Obstacle::WrongResult,
         Unmerged::PastLimits => Obstacle::PastLimits,
     })?;

@@ -4,7 +4,7 @@ use anyhow::{Result, ensure};
 use e2e_tests::{
     costs::texts::ScrapeJobs,
     scenario::{OVERRIDES, request, value_at},
-    workloads::OPERATOR,
+    workloads::{self, OPERATOR, config_map},
 };
 use serde_json::{Value, json};
 
@@ -12,6 +12,29 @@ use super::validate;
 use crate::Suite;
 
 const TEN_LARGE: ScrapeJobs = ScrapeJobs { keys: 10, jobs: 900, format: None };
+
+/// A text whose parts all hold this digit.
+type Text = fn(u8) -> String;
+
+/// The texts that cost the most for their size, with as many keys as a ConfigMap can have of them.
+const COSTLY: [(&str, usize, Text); 6] = [
+    ("YAML fields", 40, |v| repeat(2000, |n| format!("k{n}: {v}\n"))),
+    ("commented YAML", 40, |v| format!("# {v}\n{}", repeat(2000, |n| format!("k{n}: {v}\n")))),
+    ("YAML items", 40, |v| repeat(2000, |n| format!("- a{n}x{v}\n"))),
+    ("JSON items", 12, |v| format!("[{}0]", repeat(9000, |n| format!("\"{n}x{v}\",")))),
+    ("lines of like words", 35, |v| {
+        repeat(2000, |n| {
+            format!("{} {} {}\n", n % 2, n * usize::from(v) % 7, n * 7919 % 997 + v as usize)
+        })
+    }),
+    ("long lines", 18, |v| {
+        repeat(6000, |n| format!("w{n}={v}{}", if n % 60 == 0 { '\n' } else { ' ' }))
+    }),
+];
+
+fn repeat(count: usize, part: impl Fn(usize) -> String) -> String {
+    (0..count).map(part).collect()
+}
 
 pub fn register(suite: &mut Suite) {
     for (name, format) in [("recognised", None), ("stated", Some("yaml"))] {
@@ -25,6 +48,10 @@ pub fn register(suite: &mut Suite) {
     suite.add("limits: hundreds of small YAML keys keep their edits", None, || {
         crowded_history(ScrapeJobs { keys: 800, jobs: 10, format: None })
     });
+    for (name, keys, text) in COSTLY {
+        let name = format!("limits: {keys} keys of {name} keep their edits");
+        suite.add(&name, None, move || all_keys_change(keys, text));
+    }
     suite.add(
         "limits: of 40 edited keys, the one that an upgrade changes is merged",
         None,
@@ -116,6 +143,29 @@ fn crowded_history(jobs: ScrapeJobs) -> Result<()> {
     cluster.write(&upgraded, OPERATOR)?;
     cluster.is_merged_or_flagged("data", [&mine, &merged])?;
     ensure!(cluster.conflicts().len() < left_over, "the write after `keep` merges no more");
+    Ok(())
+}
+
+fn all_keys_change(keys: usize, text: Text) -> Result<()> {
+    let [shipped, mine, upgraded] = [1, 2, 3].map(|digit| {
+        let mut object = config_map("");
+        object["data"] = (0..keys).map(|n| (format!("key-{n}"), text(digit))).collect();
+        object
+    });
+    let mut cluster = Cluster { settings: workloads::settings(), stored: shipped.clone() };
+    cluster.annotate("operator-guard/keep", "*")?;
+    cluster.stored = shipped;
+    cluster.write(&mine, "alice")?;
+    cluster.write(&upgraded, OPERATOR)?;
+    let texts = cluster.stored["data"].as_object().into_iter().flatten();
+    ensure!(
+        texts.filter(|(_, it)| **it != upgraded["data"]["key-0"]).count() == keys,
+        "an edit is lost"
+    );
+    cluster.write(&upgraded, OPERATOR)?;
+    cluster.annotate("operator-guard/release", "*")?;
+    cluster.write(&upgraded, OPERATOR)?;
+    ensure!(cluster.stored["data"] == upgraded["data"], "a released edit stays");
     Ok(())
 }
 

@@ -12,7 +12,7 @@ use serde_json::Value;
 use super::settings;
 use crate::{Suite, limits::validate};
 
-const MAX_LINES: usize = 32 * 1024;
+const MAX_LINES: usize = 16 * 1024;
 
 /// Line `n` of a text, with a value in it.
 type Line = fn(n: usize, value: u8) -> String;
@@ -31,7 +31,7 @@ pub fn register(suite: &mut Suite) {
     ];
     for (name, line) in shapes {
         suite.add(
-            &format!("limits: 256 KiB of {name} merge through edits and upgrades"),
+            &format!("limits: 16,000 lines of {name} merge through edits and upgrades"),
             None,
             move || merges_large(line),
         );
@@ -48,7 +48,7 @@ pub fn register(suite: &mut Suite) {
     type Noise = fn(u64) -> String;
     let noises: [(&str, Noise); 5] = [
         ("one-character lines", |seed| noise(seed, MAX_LINES, |n| format!("{}\n", n % 4))),
-        ("shuffled lines", |seed| noise(seed, MAX_LINES, |n| format!("{}\n", n % 30_000))),
+        ("shuffled lines", |seed| noise(seed, MAX_LINES, |n| format!("{}\n", n % 15_000))),
         ("lines of like words", |seed| {
             noise(seed, MAX_LINES, |n| format!("{} {} {} {n}\n", n % 2, n % 3, n % 5))
         }),
@@ -100,8 +100,8 @@ fn version(line: Line, lines: usize, editors: u8, operators: u8) -> String {
 }
 
 fn merges_large(line: Line) -> Result<()> {
-    let version = |editors, operators| version(line, 22_000, editors, operators);
-    ensure!(version(0, 0).len() >= 256 * 1024, "the text is too short");
+    let version = |editors, operators| version(line, 16_000, editors, operators);
+    ensure!(version(0, 0).len() >= 180 * 1024, "the text is too short");
     let mut stored = config_map(&version(0, 0));
     for (editors, operators) in [(1, 2), (3, 4)] {
         (stored, _) = write(&version(editors, operators - 2), &stored, "alice")?;
@@ -125,19 +125,19 @@ fn is_linear(line: Line) -> Result<()> {
         ensure!(merged["data"]["config"] == version(line, lines, 1, 2), "it is not merged");
         Ok(cost.instructions)
     };
-    let (small, large) = (cost(3_000)?, cost(30_000)?);
+    let (small, large) = (cost(1_600)?, cost(16_000)?);
     ensure!(large <= 15 * small, "{small} and {large} instructions");
     Ok(())
 }
 
 fn swapped_halves() -> Result<()> {
     let version = |first: &str, from: usize| {
-        let lines = (0..30_000).map(|n| format!("{}\n", (from + n) % 30_000));
+        let lines = (0..16_000).map(|n| format!("{}\n", (from + n) % 16_000));
         format!("{first}\n{}", lines.collect::<String>())
     };
     let (stored, _) = write(&version("mine", 0), &config_map(&version("theirs", 0)), "alice")?;
-    let (stored, _) = write(&version("theirs", 14_000), &stored, OPERATOR)?;
-    ensure!(stored["data"]["config"] == version("mine", 14_000), "it is not merged");
+    let (stored, _) = write(&version("theirs", 7_000), &stored, OPERATOR)?;
+    ensure!(stored["data"]["config"] == version("mine", 7_000), "it is not merged");
     Ok(())
 }
 

@@ -32,9 +32,9 @@ pub fn register(suite: &mut Suite) {
         ("an alias bomb", || {
             let level =
                 |n: usize| format!("a{n}: &a{n} [{}]\n", format!("*a{}, ", n - 1).repeat(9));
-            format!("a0: &a0 x\n{}", (1..1900).map(level).collect::<String>())
+            format!("a0: &a0 x\n{}", (1..700).map(level).collect::<String>())
         }),
-        ("19,900 documents", || format!("{}---\n", "--- a\n".repeat(19_900))),
+        ("4,000 documents", || format!("{}---\n", "--- a\n".repeat(4_000))),
     ];
     for (name, bulk) in merged {
         suite.add(&format!("limits: YAML with {name} is merged"), None, move || is_merged(&bulk()));
@@ -63,14 +63,8 @@ fn fields(count: usize) -> String {
     (0..count).map(|n| format!("k{n}: 1\n")).collect()
 }
 
-/// Two keys of the largest size fill a ConfigMap. A larger one is alone in it.
 fn version(bulk: &str, mine: u8, theirs: u8) -> Value {
-    let text = format!("mine: {mine}\n{bulk}theirs: {theirs}\n");
-    let mut object = config_map(&text);
-    if text.len() <= 512 * 1024 {
-        object["data"]["second"] = text.into();
-    }
-    object
+    config_map(&format!("mine: {mine}\n{bulk}theirs: {theirs}\n"))
 }
 
 /// What the API server would store, and what the writer is told.

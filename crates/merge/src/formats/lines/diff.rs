@@ -14,14 +14,14 @@ pub(super) type Pair = (usize, usize);
 /// The most strings of one side in a piece.
 const WINDOW: usize = 128;
 /// The work that one merge may take, in steps of the diff's search. The longest texts need about
-/// half of it where one line in ten has changed.
+/// a quarter of it where one line in ten has changed.
 pub(super) const MERGE_EFFORT: usize = 8_000_000;
 /// The same for the difference of two texts, which one request may need several times.
 pub(super) const DIFFERENCE_EFFORT: usize = 1_500_000;
 
 /// Compares lists until its allowance of work is spent, and finds no more pairs after that.
 pub(super) struct Differ {
-    effort_left: usize,
+    pub effort_left: usize,
     diff: Diff,
 }
 

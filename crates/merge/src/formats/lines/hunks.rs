@@ -35,15 +35,29 @@ pub fn changed_lines(old: &str, new: &str) -> Vec<usize> {
 
 /// Hunks that turn `from` into exactly `to`, byte for byte. `None` past the limits.
 pub fn hunks(from: &str, to: &str) -> Option<Vec<Hunk>> {
+    hunks_within(DIFFERENCE_EFFORT, from, to)
+}
+
+/// [`hunks`] at a fraction of the cost: one that spans all that differs.
+pub fn coarse_hunks(from: &str, to: &str) -> Option<Vec<Hunk>> {
+    hunks_within(0, from, to)
+}
+
+fn hunks_within(effort: usize, from: &str, to: &str) -> Option<Vec<Hunk>> {
     if !is_within_limits(from) || !is_within_limits(to) {
         return None;
     }
     let [from, to] = [from, to].map(|text| text.split_inclusive('\n').collect::<Vec<_>>());
-    let gaps = gaps(&Differ::new(DIFFERENCE_EFFORT).pairs(&from, &to), (from.len(), to.len()));
+    let is_same = |(a, b): &(&&str, &&str)| json::same_text(a, b);
+    let above = from.iter().zip(&to).take_while(is_same).count();
+    let [from, to] = [&from, &to].map(|lines| part(lines, above..lines.len()));
+    let below = from.iter().rev().zip(to.iter().rev()).take_while(is_same).count();
+    let [from, to] = [from, to].map(|lines| part(lines, 0..lines.len() - below));
+    let gaps = gaps(&Differ::new(effort).pairs(from, to), (from.len(), to.len()));
     let hunks = gaps.into_iter().map(|(removed, added)| Hunk {
-        line: removed.start + 1,
+        line: above + removed.start + 1,
         removed: removed.len(),
-        text: part(&to, added).concat(),
+        text: part(to, added).concat(),
     });
     Some(hunks.collect())
 }

@@ -22,10 +22,12 @@ use json::{Map, Set};
 
 use check::Text;
 use diff::{Differ, MERGE_EFFORT};
-pub use hunks::{Hunk, changed_lines, hunks, patch};
+pub use hunks::{Hunk, changed_lines, coarse_hunks, hunks, patch};
 use outline::Outline;
 use settle::{Line, Settling};
 pub use text::{MAX_BYTES, MAX_LINES, is_same, is_within_limits};
+
+use crate::Work;
 
 /// The outcome of [`merge`].
 #[derive(Clone, Debug, PartialEq, Eq)]
@@ -56,27 +58,32 @@ pub enum Unmerged {
 /// operator's new text.
 pub fn merge(base: &str, stored: &str, sent: &str) -> Result<Merged, Unmerged> {
     let is_script = |text| text::each_line(text).next().is_some_and(|line| line.starts_with("#!"));
-    merge_to_rest([base, stored, sent], [base, stored, sent].into_iter().any(is_script))
+    let texts = [base, stored, sent];
+    merge_within(&Work::unlimited(), texts, texts.into_iter().any(is_script))
 }
 
-/// [`merge`] for a script without `#!`. Half of an upgrade can break a script, so any conflict
-/// keeps the whole stored text.
-pub fn merge_script(base: &str, stored: &str, sent: &str) -> Result<Merged, Unmerged> {
-    merge_to_rest([base, stored, sent], true)
-}
-
-fn merge_to_rest(texts: [&str; 3], is_script: bool) -> Result<Merged, Unmerged> {
+/// [`merge`], which pays for its search. Half of an upgrade can break a script, so there any
+/// conflict keeps the whole stored text.
+pub fn merge_within(work: &Work, texts: [&str; 3], is_script: bool) -> Result<Merged, Unmerged> {
+    let merge_once = |texts: [&str; 3]| {
+        work.search(MERGE_EFFORT, |effort| {
+            let differ = &mut Differ::new(*effort);
+            let merged = merge_once(differ, texts, is_script);
+            *effort = differ.effort_left;
+            merged
+        })
+    };
     let [_, stored, sent] = texts;
     if !texts.into_iter().all(is_within_limits) {
         return Err(Unmerged::PastLimits);
     }
-    let merged = merge_once(texts, is_script)?;
+    let merged = merge_once(texts)?;
     let again = [&merged.operators, &merged.text, sent];
     // Where lines repeat, what `sent` carries can be read in several ways. A reading that the same
     // write would not confirm makes the operator loop, and may take the editor's lines for its own.
     if again == texts
         || !merged.is_echo
-        || merge_once(again, is_script)
+        || merge_once(again)
             .is_ok_and(|again| again.text == merged.text && again.operators == merged.operators)
     {
         return Ok(merged);
@@ -96,7 +103,7 @@ fn kept_whole([base, stored, sent]: [&str; 3], conflicts: Vec<usize>) -> Merged 
     Merged { text: stored.into(), conflicts, operators: base.into(), is_echo: base != sent }
 }
 
-fn merge_once(texts: [&str; 3], is_script: bool) -> Result<Merged, Unmerged> {
+fn merge_once(differ: &mut Differ, texts: [&str; 3], is_script: bool) -> Result<Merged, Unmerged> {
     let [.., sent_text] = texts;
     let lines = texts.map(text::lines);
     let [base, stored, sent] = lines.each_ref().map(Vec::as_slice);
@@ -118,7 +125,6 @@ fn merge_once(texts: [&str; 3], is_script: bool) -> Result<Merged, Unmerged> {
 
     let outlines = [base, stored, sent].map(Outline::of);
     let [base_units, stored_units, sent_units] = &outlines.each_ref().map(Outline::units);
-    let differ = &mut Differ::new(MERGE_EFFORT);
     let is_from_stored = is_from_stored([base, stored, sent]);
     let settled =
         Settling { differ, is_from_stored }.level([base_units, stored_units, sent_units], false);

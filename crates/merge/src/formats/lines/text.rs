@@ -2,8 +2,8 @@
 
 /// The most bytes in a text that is merged.
 pub const MAX_BYTES: usize = 512 * 1024;
-/// The most lines in a text that is merged.
-pub const MAX_LINES: usize = 32 * 1024;
+/// The most lines in a text that is merged. One request could not afford more.
+pub const MAX_LINES: usize = 16 * 1024;
 
 const BYTE_ORDER_MARK: char = '\u{feff}';
 
@@ -14,8 +14,8 @@ pub fn is_same(a: &str, b: &str) -> bool {
 
 /// Whether a text is small enough to merge.
 pub fn is_within_limits(text: &str) -> bool {
-    text.len() <= MAX_LINES
-        || text.len() <= MAX_BYTES && text.split_terminator('\n').nth(MAX_LINES).is_none()
+    let lines = || json::count_bytes(text, b"\n") + usize::from(!text.ends_with('\n'));
+    text.len() <= MAX_LINES || (text.len() <= MAX_BYTES && lines() <= MAX_LINES)
 }
 
 pub(super) fn each_line(text: &str) -> impl Iterator<Item = &str> {

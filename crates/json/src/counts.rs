@@ -1,0 +1,35 @@
+//! Counting bytes in texts of a megabyte, at about an instruction for each.
+
+use wide::u8x16;
+
+/// How often any of `bytes` is in `text`.
+pub fn count_bytes(text: &str, bytes: &[u8]) -> usize {
+    bytes.iter().map(|&byte| memchr::memchr_iter(byte, text.as_bytes()).count()).sum()
+}
+
+/// How often `byte` comes before a space or an escape, in a string as JSON spells it.
+pub fn count_word_ends(spelled: &str, byte: u8) -> usize {
+    let bytes = spelled.as_bytes();
+    let (blocks, _) = bytes.get(1..).unwrap_or_default().as_chunks();
+    let in_block = |(firsts, seconds): (&[u8; 16], &[u8; 16])| {
+        let is = |block: &[u8; 16], byte| u8x16::from_array(*block).simd_eq(u8x16::splat(byte));
+        let ends = is(firsts, byte) & (is(seconds, b' ') | is(seconds, b'\\'));
+        ends.cast_signed().to_bitmask().count_ones() as usize
+    };
+    let rest = bytes.get(16 * blocks.len()..).unwrap_or_default().windows(2);
+    bytes.as_chunks().0.iter().zip(blocks).map(in_block).sum::<usize>()
+        + rest.filter(|pair| matches!(pair, [first, b' ' | b'\\'] if *first == byte)).count()
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn counts_word_ends_at_every_offset() {
+        for offset in 0..40 {
+            let text = format!(r"{}a: b:c:\n:", "x".repeat(offset));
+            assert_eq!((count_word_ends(&text, b':'), count_bytes(&text, b":a")), (2, 5));
+        }
+    }
+}
