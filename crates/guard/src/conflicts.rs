@@ -1,12 +1,12 @@
 //! How long a conflict stands: until an editor has looked at it, or the operator takes it back.
 
 use json::Json;
-use merge::{Applied, Cause, Change, Edit, Edits, Placement, Walker, path::Path};
+use merge::{Applied, Cause, Change, Edit, Edits, OperatorValue, Placement, Walker, path::Path};
 
 use crate::record::digest;
 
 /// Ends each conflict that the operator's version no longer causes, as after a rollback. Its edit
-/// becomes what it was before. Returns whether there was one.
+/// becomes what it was before. Returns whether that has outdated `applied`.
 ///
 /// `applied` is what `apply` makes of `edits`. An echo of what a conflict left merges cleanly against
 /// any base, so it counts only where `is_own`.
@@ -20,16 +20,27 @@ pub fn end_settled(
         !matches!(placement, Placement::Merged(it) if it.findings.carries_edits)
             || is_own(path, edit)
     };
+    let is_clean = |placement: &Placement| match placement {
+        Placement::Merged(it) => !(it.findings.flags.has_conflict || it.findings.flags.is_dormant),
+        _ => false,
+    };
     let mut earlier = Edits::default();
-    for ((path, edit), placement) in edits.iter().zip(&applied.placements) {
-        if edit.flags.has_conflict && tells(path, edit, placement) {
-            before_conflict(edit).inspect(|edit| _ = earlier.insert(path.clone(), edit.clone()));
+    for ((path, edit), placement) in edits.iter_mut().zip(&applied.placements) {
+        if !(edit.flags.has_conflict && tells(path, edit, placement)) {
+            continue;
+        }
+        match &edit.cause {
+            Some(Cause::Base(base)) => _ = earlier.insert(path.clone(), with_base(edit, base)),
+            // Such a conflict has changed nothing in the edit, so this merge was the test.
+            Some(Cause::HeldBack(_)) if is_clean(placement) => {
+                (edit.flags.has_conflict, edit.cause) = (false, None)
+            }
+            _ => {}
         }
     }
     if earlier.is_empty() {
         return false;
     }
-    let is_clean = |placement: &Placement| matches!(placement, Placement::Merged(it) if !(it.findings.flags.has_conflict || it.findings.flags.is_dormant));
     let mut placements = apply(&earlier).placements.into_iter();
     let mut settled = earlier.take_where(&mut |path, edit| {
         placements.next().is_some_and(|it| is_clean(&it) && tells(path, edit, &it))
@@ -40,14 +51,13 @@ pub fn end_settled(
     has_settled
 }
 
-fn before_conflict(edit: &Edit) -> Option<Edit> {
-    let Cause::Base(base) = edit.cause.as_ref()? else { return Some(edit.clone()) };
-    let (mut change, operators) = (**base).clone();
+fn with_base(edit: &Edit, base: &(Change, OperatorValue)) -> Edit {
+    let (mut change, operators) = base.clone();
     // Where the operator has dropped the list since, only this tells where the editor's flags stood.
     if let (Change::Items(earlier), Some(present)) = (&mut change, edit.change.items()) {
         earlier.made_for = present.made_for.clone();
     }
-    Some(Edit { change, operators, ..edit.clone() })
+    Edit { change, operators, ..edit.clone() }
 }
 
 /// Notes the cause of each conflict in `after`, which is what a merge has made of `before`.

@@ -69,7 +69,10 @@ pub fn rooms(write: &Write, object: &Json) -> [Room; 2] {
 /// What is kept must not push a ConfigMap past a limit that the operator's own data would meet.
 /// Returns the keys that are the operator's for that reason.
 pub fn shed_keys(context: &Context, draft: &mut Draft, shipped: &Json) -> Vec<Path> {
-    if !context.is_config_map() || is_far_from_limits(context.write) {
+    if !context.is_config_map()
+        || is_far_from_limits(context.write)
+        || texts::differing_keys(&context.stored, &draft.document).next().is_none()
+    {
         return Vec::new();
     }
     let size = |value: Option<&Json>| value.map_or(0, |value| encoded_len(&value.text()));

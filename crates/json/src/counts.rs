@@ -4,7 +4,11 @@ use wide::u8x16;
 
 /// How often any of `bytes` is in `text`.
 pub fn count_bytes(text: &str, bytes: &[u8]) -> usize {
-    bytes.iter().map(|&byte| memchr::memchr_iter(byte, text.as_bytes()).count()).sum()
+    let text = text.as_bytes();
+    // One pass tells for three bytes that none is there.
+    let is_absent = matches!(*bytes, [a, b, c] if memchr::memchr3(a, b, c, text).is_none());
+    let count = |&byte| memchr::memchr_iter(byte, text).count();
+    if is_absent { 0 } else { bytes.iter().map(count).sum() }
 }
 
 /// How often `byte` comes before a space or an escape, in a string as JSON spells it.

@@ -5,11 +5,11 @@
 
 use std::cell::Cell;
 
-use json::{Json, Set, Substr};
+use json::{Json, Set, Substr, count_bytes, count_word_ends};
 
 use crate::formats::{self, Format, lines::MAX_LINES, yaml::MAX_VALUES};
 
-const JSON_BYTE: u64 = 400;
+const JSON_BYTE: u64 = 600;
 /// To read YAML once: for each field, and for each item.
 const YAML_FIELD: u64 = 18_000;
 const YAML_ITEM: u64 = 11_000;
@@ -20,7 +20,7 @@ const SEARCH_STEP: u64 = 170;
 const ITEM: u64 = 70_000;
 /// To record an edit or to apply it, and for each byte of its path.
 const EDIT: u64 = 100_000;
-const PATH_BYTE: u64 = 2_500;
+const PATH_BYTE: u64 = 4_000;
 
 /// Each version is read, and so is the result. Comments take a pass of their own over two.
 const READINGS: u64 = 3;
@@ -126,22 +126,22 @@ impl Price {
     /// It is read off the string as JSON spells it, where each line break has a backslash.
     fn of_one(format: Format, text: &Json) -> Self {
         let spelled = text.cursor().text();
-        let count = |bytes: &[u8]| json::count_bytes(spelled, bytes);
         if matches!(format, Format::Whole | Format::Unopened) {
             return Self::default();
         }
         if format.may_be(Format::Json) && is_json(text) {
             let to_open = spelled.len() as u64 * JSON_BYTE;
-            return Self { to_open, to_merge: to_open + count(b",") as u64 * ITEM };
+            return Self { to_open, to_merge: to_open + count_bytes(spelled, b",") as u64 * ITEM };
         }
-        let lines = count(b"\\").min(MAX_LINES) as u64 * LINE;
+        let lines = count_bytes(spelled, b"\\").min(MAX_LINES) as u64 * LINE;
         if !format.may_be(Format::Yaml) {
             return Self { to_open: lines, to_merge: lines };
         }
-        let [fields, dashes] = [b':', b'-'].map(|byte| json::count_word_ends(spelled, byte));
-        let [fields, items] = [fields, dashes + count(b",[")].map(|it| it.min(MAX_VALUES) as u64);
+        let [fields, dashes] = [b':', b'-'].map(|byte| count_word_ends(spelled, byte));
+        let [fields, items] =
+            [fields, dashes + count_bytes(spelled, b",[")].map(|it| it.min(MAX_VALUES) as u64);
         let reading = fields * YAML_FIELD + items * YAML_ITEM;
-        let readings = READINGS + u64::from(count(b"#") > 0) * READINGS_OF_COMMENTS;
+        let readings = READINGS + u64::from(count_bytes(spelled, b"#") > 0) * READINGS_OF_COMMENTS;
         Self {
             to_open: lines.max(readings * reading),
             to_merge: lines + READINGS_AS_ONE_TEXT * reading,

@@ -95,14 +95,14 @@ impl Record {
     fn frame(&self, room: Room, released: &[Entry]) -> (String, String) {
         let mut tail = String::new();
         let released = (!released.is_empty()).then(|| Json::from_valid(Entry::list(released)));
-        for (name, note) in [
-            ("released", &released),
-            ("appliers", &self.appliers),
-            ("bases", &self.bases),
-            ("replaces", &self.replaces),
+        for (name, note, share) in [
+            ("released", &released, 8),
+            ("appliers", &self.appliers, 8),
+            ("bases", &self.bases, 4),
+            ("replaces", &self.replaces, 8),
         ] {
-            let text =
-                note.as_ref().map(Json::compact).filter(|it| (room.measure)(it) <= room.limit / 8);
+            let fits = |text: &_| (room.measure)(text) <= room.limit / share;
+            let text = note.as_ref().map(Json::compact).filter(|text| fits(text));
             text.iter().for_each(|text| field(&mut tail, name, text));
         }
         (head(self.kind.as_ref()), tail + "}")

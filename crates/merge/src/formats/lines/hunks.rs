@@ -64,19 +64,17 @@ fn hunks_within(effort: usize, from: &str, to: &str) -> Option<Vec<Hunk>> {
 
 /// Applies [`hunks`]. `None` where they overlap, are out of order or reach past the end.
 pub fn patch(from: &str, hunks: &[Hunk]) -> Option<String> {
-    let mut text = String::with_capacity(from.len());
-    let mut lines = from.split_inclusive('\n');
-    let mut next = 1;
+    let (mut text, mut rest, mut next) = (String::with_capacity(from.len()), from, 1);
     for hunk in hunks {
-        for _ in 0..hunk.line.checked_sub(next)? {
-            text.push_str(lines.next()?);
-        }
-        for _ in 0..hunk.removed {
-            lines.next()?;
-        }
-        text.push_str(&hunk.text);
+        let (kept, from_hunk) = split_after_lines(rest, hunk.line.checked_sub(next)?)?;
+        text.extend([kept, &hunk.text]);
+        rest = split_after_lines(from_hunk, hunk.removed)?.1;
         next = hunk.line + hunk.removed;
     }
-    text.extend(lines);
-    Some(text)
+    Some(text + rest)
+}
+
+fn split_after_lines(text: &str, count: usize) -> Option<(&str, &str)> {
+    let mut lines = text.split_inclusive('\n');
+    text.split_at_checked((0..count).try_fold(0, |bytes, _| Some(bytes + lines.next()?.len()))?)
 }
