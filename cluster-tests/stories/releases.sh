@@ -83,21 +83,31 @@ releases_an_added_key() {
 releases_the_removal_of_a_dropped_key() {
   begin_with settings
   succeeds k patch configmap settings --patch '{"data": {"old": null}}'
-  ships "$way" settings 'del(.data.old)'
+  ships "$way" settings '.data = {mode: "new"}'
   release_all configmap/settings
-  equal '{"mode":"plain"}' read_back configmap/settings .data
-  ships "$way" settings 'del(.data.old)'
-  equal '{"mode":"plain"}' read_back configmap/settings .data
+  equal '{"mode":"new"}' read_back configmap/settings .data
+  ships "$way" settings '.data = {mode: "new"}'
+  equal '{"mode":"new"}' read_back configmap/settings .data
 }
 
 releases_the_removal_of_a_dropped_field() {
   begin_with controller 1 '.spec.template.spec.priorityClassName = "high"'
   edit_pod '{priorityClassName: null}'
-  ships "$way" controller 1
+  ships "$way" controller 2
   release_all deployment/controller
   equal null pod .priorityClassName
-  ships "$way" controller 1
+  ships "$way" controller 2
   equal null pod .priorityClassName
+}
+
+# An apply that changes nothing looks just like the policy's own output, so it teaches nothing.
+releases_a_removal_that_was_all_of_an_upgrade() {
+  begin_with settings
+  succeeds k patch configmap settings --patch '{"data": {"old": null}}'
+  ships "$way" settings 'del(.data.old)'
+  release_all configmap/settings
+  ships "$way" settings 'del(.data.old)'
+  equal '{"mode":"plain"}' read_back configmap/settings .data
 }
 
 # drops_from_her_manifest KIND/NAME JQ_PATH: she applies a manifest with that field alone, and then without it.
@@ -132,6 +142,7 @@ for way in forced-apply unforced-apply; do
   story "by $way, a volume that was edited under a freeze is released under it, or after it" releases_a_volume_of_a_freeze
   story "by $way, a released removal brings back no key that the operator has dropped" releases_the_removal_of_a_dropped_key
   story "by $way, a released removal brings back no field that the operator has dropped" releases_the_removal_of_a_dropped_field
+  story "by $way, a key whose dropping was all of an upgrade is gone one apply after the release" releases_a_removal_that_was_all_of_an_upgrade
 done
 for way in forced-apply unforced-apply helm; do
   story "by $way, an added variable and a sidecar leave with their release" releases_additions_to_a_pod

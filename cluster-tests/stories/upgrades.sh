@@ -37,7 +37,7 @@ a_person_runs_helm() {
   succeeds "${upgrade[@]}"
   shipped 2 | jq '.data.router = "{\"image\": \"router:2\"}"' >"$chart/templates/config.yaml"
   succeeds "${upgrade[@]}"
-  says "Add helm to operators.fieldManagers"
+  equal null read_back "$config" '.metadata.annotations["operator-guard/overrides"]'
   equal agent:2 field logger .image
   equal router:2 field router .image
 }
@@ -142,7 +142,7 @@ two_releases_agree() {
 install_chart
 
 story "a release that a person applies brings its images" a_person_applies_a_release
-story "a person's helm upgrade brings its images, and names the setting for Helm" a_person_runs_helm
+story "a person's helm upgrade brings its images, and is recorded as no edit" a_person_runs_helm
 story "a key that the operator dropped leaves once its edit is released" a_released_key_leaves
 story "a key that the operator dropped leaves once the freeze is lifted" a_thawed_key_leaves
 story "the write that makes an edited ConfigMap immutable can be repeated" becomes_immutable
