@@ -110,7 +110,7 @@ imports_and_reviews() {
   as_printed review "Mark an edit as seen" 1
   equal '["/logger/memoryLimit",null,"The agent ran out of memory"]' review_of_the_edit
   as_printed upgrading "Going back" 1
-  equal '["/logger/memoryLimit",null,null]' review_of_the_edit
+  equal '["/logger/memoryLimit"]' kept_paths
   equal 4Gi field logger .memoryLimit
 }
 
