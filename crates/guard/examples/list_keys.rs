@@ -32,7 +32,8 @@ fn main() -> Result<(), Box<dyn Error>> {
     for schema in definitions.as_object().into_iter().flat_map(|all| all.values()) {
         let kind = &schema["x-kubernetes-group-version-kind"][0];
         let (group, kind) = (text(&kind["group"]), text(&kind["kind"]));
-        if kind.is_empty() || kind.ends_with("List") {
+        // Nobody can write a ComponentStatus.
+        if kind.is_empty() || kind.ends_with("List") || kind == "ComponentStatus" {
             continue;
         }
         let (policy, schema_of_kind) = (&Policy::default(), &Profile::of(group, kind).schema);

@@ -75,7 +75,7 @@ fn long_texts_merge_whether_or_not_their_lines_repeat() {
                 301 if upgraded => line(at).replace("on", "upgraded"),
                 _ => line(at),
             };
-            (0..20_000).map(version).collect()
+            (0..MAX_LINES).map(version).collect()
         };
         let merged = Key::edited(&text(false, false), &text(true, false)).write(&text(false, true));
         assert!(merged.text == text(true, true) && merged.conflicts.is_empty(), "{}", line(9));
