@@ -145,6 +145,7 @@ impl<'a> Intent<'a> {
             if is_leftover && !is_key {
                 cleaned.set_field(name, None);
             } else if value.is_object()
+                && !(self.managers.is_apply() && self.context.profile.is_applied_whole(&field))
                 && (value != mine || self.managers.leaves_out(&field).is_some())
             {
                 cleaned.set_field(

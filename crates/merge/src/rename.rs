@@ -148,7 +148,9 @@ impl List<'_> {
         let partner = Pairing::exact(self.identity, self.base.items, &rest).partner(base?)?;
         // The operator's item takes the stored one's place, so that every way of writing gives one order.
         let theirs = rest.remove(partner);
-        rest.insert(stored?.min(rest.len()), theirs);
+        let pairing = Pairing::exact(self.identity, self.stored.items, &rest);
+        let place = (0..stored?).rev().find_map(|at| pairing.partner(at)).map_or(0, |at| at + 1);
+        rest.insert(place, theirs);
         *sent = rest;
         Some(())
     }

@@ -71,6 +71,12 @@ impl Schema {
         keys.find(|(tail, _)| Self::ends_in(list, tail)).map(|(_, key)| *key)
     }
 
+    /// Whether `path` is a field by which the server knows an item.
+    pub fn is_key(&self, path: &[Step]) -> bool {
+        let [list @ .., _, field] = path else { return false };
+        self.key(list).is_some_and(|key| key.iter().any(|it| field == *it))
+    }
+
     pub fn is_whole(&self, path: &[Step]) -> bool {
         path.last().is_some_and(Step::is_item) && Self::ends_in_any(path, self.whole)
     }
@@ -88,14 +94,21 @@ impl Schema {
 
     /// Whether leaving `value` out of `parent` would say the same.
     pub fn is_default(&self, path: &[Step], value: &Json, parent: Option<&Json>) -> bool {
-        let mut defaults = self.defaults.iter().copied().flatten();
-        defaults.any(|&(tail, fill)| {
-            Self::ends_in(path, tail)
-                && match fill {
-                    Fill::Json(text) => *value == Json::from_valid(text),
-                    Fill::Computed(compute) => parent.and_then(compute).as_ref() == Some(value),
-                }
+        self.fills(path).any(|fill| match fill {
+            Fill::Json(text) => *value == Json::from_valid(text),
+            Fill::Computed(compute) => parent.and_then(compute).as_ref() == Some(value),
         })
+    }
+
+    /// The same, for a parent that is not known.
+    pub fn may_be_default(&self, path: &[Step], value: &Json) -> bool {
+        self.is_default(path, value, None)
+            || self.fills(path).any(|fill| matches!(fill, Fill::Computed(_)))
+    }
+
+    fn fills(&self, path: &[Step]) -> impl Iterator<Item = Fill> {
+        let defaults = self.defaults.iter().copied().flatten();
+        defaults.filter(move |(tail, _)| Self::ends_in(path, tail)).map(|(_, fill)| *fill)
     }
 
     /// Whether a change in `parent` is none of the writer's doing.

@@ -122,10 +122,12 @@ impl Undoer<'_> {
         let outermost = lacked.max(self.offset + 1);
         let is_removable = |&depth: &usize| {
             let is_item = path.prefix(depth).last().is_some_and(Step::is_item);
+            // An edit in somebody's item does not keep that, and lies dormant without it.
+            let is_needed = |(_, other): (&Path, &Edit)| !is_item || other.owns(depth);
             // Other writers may have put members of their own into a list or map that comes and goes.
             depth == path.depth()
                 || ((!may_be_shipped || is_item)
-                    && !self.remaining.any_overlaps(&path.ancestor(depth))
+                    && !self.remaining.overlapping(&path.ancestor(depth)).any(is_needed)
                     && !self.shipped.contains(path.prefix(depth))
                     && !self.vanishes(path, depth))
         };

@@ -6,7 +6,8 @@ mod paths;
 
 use json::{Cursor, Json, Substr};
 use merge::{
-    Author, Change, Diff, Edit, Edits, ItemEdits, OperatorValue, Rules, Scope, Walker, lists,
+    Author, Change, Diff, Edit, Edits, ItemEdits, OperatorValue, Rules, Schema, Scope, Walker,
+    lists,
     path::{self, Path, Pattern, Step},
 };
 
@@ -104,11 +105,19 @@ impl Commands {
         all.iter_mut()
             .filter(|_| is_frozen)
             .for_each(|(_, edit)| edit.operators = edit.operators.assumed());
-        let sent = &mut Walker::new(&context.sent);
-        let mut undone = all.take_where(&mut |path, edit| {
+        let mut candidates = all.take_where(&mut |path, edit| {
             !remaining.any_overlaps(path)
                 && !path::any_covers(&self.keep, path)
-                && may_undo(context, sent, path, edit)
+                && can_undo(context, path, edit)
+        });
+        let Context { rules, profile, .. } = context;
+        // An added volume cannot leave while a mount names it, nor can that name one which is removed.
+        let drops_volume = (candidates.iter())
+            .any(|(path, edit)| profile.is_of_volumes(path) && edit.operators.value().is_none());
+        let mut undone = candidates.take_where(&mut |path, edit| {
+            edit.operators.certain().is_some()
+                || would_stay(&rules.schema, path, edit)
+                || (drops_volume && profile.is_of_volumes(path))
         });
         if is_frozen {
             return (undone, Edits::default());
@@ -198,22 +207,23 @@ fn spells_out(pattern: &Pattern, path: &Path) -> bool {
     pattern.globs().iter().map(|glob| glob.as_str()).eq(path.iter().map(|it| it.text().as_str()))
 }
 
-fn may_undo(context: &Context, sent: &mut Walker, path: &Path, edit: &Edit) -> bool {
-    let Edit { change, operators, .. } = edit;
-    let Context { rules, profile, .. } = context;
-    // No later write of the operator's would take these away, or say what belongs there.
-    let would_stay = match (operators.value(), change) {
-        (None, _) | (_, Change::Items(_)) => true,
-        (Some(_), Change::Value(_)) if rules.schema.is_whole(path) => true,
-        (Some(value), _) => rules.schema.is_default(path, value, sent.get(&path.parent()).as_ref()),
-    };
+fn can_undo(context: &Context, path: &Path, edit: &Edit) -> bool {
+    let (Context { rules, profile, .. }, operators) = (context, &edit.operators);
     // The operator's value might have no place for a pin, and a pin must hold.
     let part = path.ancestor(operators.lacked_depth().unwrap_or(path.depth()));
     operators.held.is_some()
-        && (operators.certain().is_some() || would_stay)
         && !rules.overlaps_pin(&part)
         && !rules.is_out_of_reach(path, edit)
         && !profile.is_irreversible(path)
+}
+
+/// Whether no later write of the operator's would take an edit away, or say what belongs there.
+fn would_stay(schema: &Schema, path: &Path, edit: &Edit) -> bool {
+    match (edit.operators.value(), &edit.change) {
+        (None, _) | (_, Change::Items(_)) => true,
+        (Some(_), Change::Value(_)) if schema.is_whole(path) => true,
+        (Some(value), _) => schema.may_be_default(path, value) || schema.is_key(path),
+    }
 }
 
 /// Where the operator's list is in doubt, the other edits of its items wait for its next write.

@@ -3,7 +3,7 @@
 mod events;
 
 use json::{Json, Set};
-use merge::{Author, Edits, Obstacle, OperatorValue, Recorder, path::Path};
+use merge::{Author, Edits, Obstacle, OperatorValue, Recorder, Walker, path::Path};
 
 use self::events::Ending;
 use crate::{
@@ -109,6 +109,11 @@ fn edit(
     let (waiting, undone) =
         commands.sort_released(context, [&record.released, &released], &draft.edits);
     draft.document = merge::undo_edits(rules, &Path::default(), sent, &undone, &draft.edits).0;
+    let mut document = Walker::new(&draft.document);
+    for (path, edit) in undone.iter() {
+        let part = edit.own.map(|depth| path.ancestor(depth));
+        part.filter(|part| document.get(part).is_none()).inspect(|part| draft.withdraw(part));
+    }
     repair::after_release(context, draft, &undone);
     let reviewed = commands.review(&mut draft.edits);
     let imported =

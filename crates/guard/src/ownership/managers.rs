@@ -1,5 +1,6 @@
 //! Who owned what before a write, and what the write lists.
 
+use json::Json;
 use merge::{Edit, path::Path, value_at};
 
 use super::{
@@ -138,12 +139,18 @@ impl<'a> Managers<'a> {
             .collect()
     }
 
+    /// An apply puts the writer's item beside a stored namesake whose key has been edited.
+    fn writers_item(&self, path: &Path) -> Option<Json> {
+        let (name, stored) = (path.last()?, value_at(&self.context.stored, path));
+        let list = value_at(&self.context.sent, &path.parent());
+        let mut items = list.iter().flat_map(|list| list.items().unwrap_or_default());
+        items.find(|item| name.names(item) && Some(*item) != stored.as_ref()).cloned().or(stored)
+    }
+
     /// The part of the document, at or above `path`, that `fields` has.
     fn part_in(&self, fields: &FieldSet, path: &Path) -> Option<Path> {
-        let context @ Context { rules, sent, stored, .. } = self.context;
-        let item_at = &|path: &Path, depth| {
-            [sent, stored].iter().find_map(|it| value_at(it, path.prefix(depth)))
-        };
+        let context @ Context { rules, sent, .. } = self.context;
+        let item_at = &|path: &Path, depth| self.writers_item(&path.ancestor(depth));
         // Whoever applies a list says in which order its items go.
         let path = &if path.last().is_some_and(|it| it.ordered_by().is_some()) {
             path.parent()

@@ -180,12 +180,8 @@ impl Managers<'_> {
     fn disown_rekeyed_items(&self, undone: &[Path], entries: &mut Vec<Entry>) {
         let Context { rules, sent, .. } = self.context;
         let item_at = &|path: &Path, depth| value_at(sent, path.prefix(depth));
-        for path in undone {
-            if let [list @ .., _, field] = &**path
-                && rules.schema.key(list).is_some_and(|key| key.iter().any(|it| field == *it))
-            {
-                self.put_back(&Place { path: path.parent(), item: None, item_at }, entries);
-            }
+        for path in undone.iter().filter(|path| rules.schema.is_key(path)) {
+            self.put_back(&Place { path: path.parent(), item: None, item_at }, entries);
         }
     }
 

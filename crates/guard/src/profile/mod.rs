@@ -150,6 +150,16 @@ impl Profile {
         !self.schema.holds_texts && Schema::ends_in(path, "*emplate/metadata/annotations")
     }
 
+    /// Whether an apply replaces all of this part of an `env` entry or a volume, and lists no field in it.
+    pub fn is_applied_whole(&self, part: &[Step]) -> bool {
+        Schema::ends_in_any(part, &["*Ref", "selector", "dataSource"])
+    }
+
+    /// Whether `path` is that of a volume, or of the name in a mount.
+    pub fn is_of_volumes(&self, path: &[Step]) -> bool {
+        !self.schema.holds_texts && Schema::ends_in_any(path, &["volumes/*", "volumeMounts/*/name"])
+    }
+
     /// Whether a part is gone once nobody applies anything in it. The API server makes the others.
     pub fn may_be_dropped(&self, part: &[Step]) -> bool {
         let is_made =

@@ -131,10 +131,12 @@ impl Repairer<'_> {
             return;
         }
         let mut theirs = self.shipped(item).map(|it| Walker::at(item.depth(), &it));
-        // An apply or a patch leaves in what the editor has added.
+        // An apply or a patch leaves in what the editor has added, and a release all of her values.
         for (path, edit) in self.draft.edits.below(item) {
-            if edit.operators.value().is_none() && edit.change != Change::Removed {
-                theirs.iter_mut().for_each(|theirs| _ = theirs.set(path, None));
+            let value = edit.operators.value();
+            let is_added = value.is_none() && edit.change != Change::Removed;
+            if is_added || (value.is_some() && self.cause == Cause::Release) {
+                theirs.iter_mut().for_each(|theirs| _ = theirs.set(path, value.cloned()));
             }
         }
         self.set(

@@ -34,7 +34,7 @@ impl Repairer<'_> {
                 fields: vec![spec.child("type"), ranges],
             });
         }
-        if !self.is_held(spec) {
+        if !self.is_held(spec) && !self.is_held(&Path::default().child("metadata")) {
             return;
         }
         self.repair_ports(&spec.child("ports"));
@@ -82,9 +82,21 @@ impl Repairer<'_> {
         self.keep_distinct(list, &["port", "protocol"]);
         self.keep_distinct(list, &["nodePort", "protocol"]);
         // Only a port that is alone may go without a name.
-        let items = self.items(list);
-        if items.len() > 1 && items.iter().any(|(_, port)| port.get("name").is_none()) {
-            self.part_items(&Vec::from_iter(items.into_iter().map(|(path, _)| path)), &["port"]);
+        let is_unnamed = |(_, port): &(Path, Json)| port.get("name").is_none();
+        for is_last_resort in [false, true] {
+            let mut items = self.items(list);
+            if items.len() > 1 && items.iter().any(is_unnamed) {
+                items.retain(|item| is_last_resort || is_unnamed(item));
+                self.part_items(&Vec::from_iter(items.into_iter().map(|it| it.0)), &["port"]);
+            }
+        }
+        // Between them, the two sides have removed every port.
+        if [self.stored(ports), self.shipped(ports)].iter().all(Option::is_some)
+            && self.merged(ports).is_none()
+        {
+            self.keep_stored(ports);
+            self.mark_conflict(ports);
+            self.warn(Repair::Tied, ports);
         }
     }
 

@@ -8,7 +8,7 @@ use crate::{
     dependent,
     difference::{Difference, differences},
     ending::Failure,
-    place::{Place, Step},
+    place::{Names, Place, Step},
     record,
 };
 
@@ -17,6 +17,8 @@ pub struct Oracle {
     edits: Vec<Edit>,
     /// Differences that are no edit, and of which the policy warned when they arose.
     warned_of: Vec<Place>,
+    /// Whether an upgrade has left the guarded object as it was, which no webhook can tell from a repeat.
+    pub has_unseen_upgrade: bool,
     /// The cases of dependent fields that the history has brought about.
     pub cases: BTreeSet<&'static str>,
 }
@@ -111,6 +113,7 @@ impl Oracle {
             let Difference { place, left, right, .. } = &difference;
             if self.edits.iter().any(|edit| edit.reaches(&difference))
                 || self.is_servers(place, scene)
+                || is_order_of_strangers(place, scene)
             {
                 continue;
             }
@@ -141,16 +144,40 @@ impl Oracle {
             return Err(Failure::new("no edit stands, and the record has one", entry));
         }
         let unflagged = |edit: &&Edit| edit.must_hold && !record::flags(record, &edit.place);
-        self.edits.iter().filter(unflagged).try_for_each(|edit| edit.check_unflagged(scene))
+        self.edits.iter().filter(unflagged).try_for_each(|edit| {
+            edit.check_shown(scene)?;
+            if self.has_unseen_upgrade { Ok(()) } else { edit.check_hides_nothing(scene) }
+        })
     }
 
     /// Whether the API server chose the value, which it may do differently for the two.
     fn is_servers(&self, place: &Place, scene: &Scene) -> bool {
         let is_default = self.edits.iter().any(|edit| dependent::is_default_of(place, &edit.place));
-        // A node port that was once asked for stays allocated.
-        (is_default || place.last_field() == "nodePort")
-            && place.values_in(scene.release) == [Value::Null]
+        // A node port that was once asked for stays allocated, and an account comes back from its
+        // older name. A StatefulSet gets a `partition` only if it is given no strategy at all.
+        let is_sticky = ["nodePort", "serviceAccount", "serviceAccountName"]
+            .contains(&place.last_field())
+            || (scene.twin["kind"] == "StatefulSet" && is_partition_of_zero(place, scene));
+        (is_default || is_sticky) && place.values_in(scene.release) == [Value::Null]
     }
+}
+
+fn is_partition_of_zero(place: &Place, scene: &Scene) -> bool {
+    let partition = |object: &Value| {
+        object["spec"]["updateStrategy"]["rollingUpdate"]["partition"].as_u64().unwrap_or(0)
+    };
+    ["rollingUpdate", "partition"].contains(&place.last_field())
+        && (partition(scene.twin), partition(scene.guarded)) == (0, 0)
+}
+
+/// Where another controller's patch put its item depends on those that an editor had left in the list.
+fn is_order_of_strangers(place: &Place, scene: &Scene) -> bool {
+    let Some(Step::Order(first, second)) = place.0.last() else { return false };
+    let item = |names: &Names| place.parent().child(Step::Item(names.clone()));
+    [first, second].into_iter().any(|names| {
+        let is_in = |object| item(names).values_in(object) != [Value::Null];
+        is_in(scene.twin) && !is_in(scene.release)
+    })
 }
 
 /// A release of all edits brings back nothing that the operator has dropped, even until its next write.
@@ -169,7 +196,7 @@ impl Edit {
         values.contains(&self.value) || self.place.is_order() && values == [Value::Null]
     }
 
-    fn check_unflagged(&self, scene: &Scene) -> Result<(), Failure> {
+    fn check_shown(&self, scene: &Scene) -> Result<(), Failure> {
         let Self { place, value, .. } = self;
         if !self.is_shown(scene.guarded) {
             let detail = format!(
@@ -178,6 +205,11 @@ impl Edit {
             );
             return Err(Failure::at("an edit is neither shown nor flagged", place, detail));
         }
+        Ok(())
+    }
+
+    fn check_hides_nothing(&self, scene: &Scene) -> Result<(), Failure> {
+        let Self { place, value, .. } = self;
         let now = [scene.release, scene.twin].map(|object| place.values_in(object));
         let has_moved =
             |(then, now): (&Vec<Value>, &Vec<Value>)| then != now && !now.contains(value);

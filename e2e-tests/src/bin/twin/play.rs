@@ -157,8 +157,12 @@ impl Player<'_> {
     }
 
     fn ship(&mut self) -> Result<()> {
-        let before = self.guarded.comparable();
+        let (before, twin, stored) =
+            (self.guarded.comparable(), self.twin.comparable(), self.guarded.stored.clone());
         let warnings = self.write_release()?;
+        self.oracle.has_unseen_upgrade = stored == self.guarded.stored
+            && self.writer.is_applier()
+            && (self.oracle.has_unseen_upgrade || twin != self.twin.comparable());
         self.oracle.note_upgrade(&self.twin.comparable());
         if self.is_frozen() {
             return self.check_frozen(&before);
@@ -266,7 +270,7 @@ impl Player<'_> {
         let (before, was_settled) = (self.guarded.comparable(), self.is_settled);
         self.command(&format!("release {path}"), "operator-guard/release", Some(path))?;
         self.oracle.note_release(part);
-        if was_settled && part.0.is_empty() {
+        if was_settled && part.0.is_empty() && !self.oracle.has_unseen_upgrade {
             check_release(&before, &self.guarded.comparable(), &self.twin.comparable())?;
         }
         Ok(())

@@ -48,6 +48,10 @@ impl Writer {
         !matches!(self, Self::ForcedApply | Self::UnforcedApply | Self::Put)
     }
 
+    pub fn is_applier(self) -> bool {
+        matches!(self, Self::ForcedApply | Self::UnforcedApply | Self::Helm4)
+    }
+
     pub fn histories_at_a_time(self) -> usize {
         match self {
             Self::Kubeadm => 1,
