@@ -70,9 +70,21 @@ pub fn warning(write: &Write, guard: &Guard, role: Role, is_installer: bool) -> 
 /// in `managedFields`.
 fn manager_of<'a>(write: &Write<'a>) -> Cow<'a, str> {
     match write.field_manager() {
-        "" => entry_of(write).and_then(|entry| entry.get("manager")?.as_str()).unwrap_or_default(),
+        "" => entry_of(write).and_then(name).or_else(|| replacer(write)).unwrap_or_default(),
         manager => manager.into(),
     }
+}
+
+/// A write that only removes fields stamps no entry. If it was not even made from the stored object,
+/// it is taken for that of the installer which has written there before.
+fn replacer<'a>(write: &Write<'a>) -> Option<Cow<'a, str>> {
+    let old = write.old.filter(|old| !old.metadata.uid.is_empty())?;
+    let mut managers = old.metadata.managers().filter_map(name);
+    write.object.metadata.uid.is_empty().then(|| managers.find(|it| INSTALLERS.contains(&&**it)))?
+}
+
+fn name(entry: Cursor<'_>) -> Option<Cow<'_, str>> {
+    entry.get("manager")?.as_str()
 }
 
 /// When the API server took the write, if it says so. The module has no clock.

@@ -9,7 +9,7 @@ use merge::{Diff, Doubt, Edits, Rules, path::Path};
 use crate::{
     profile::Profile,
     texts,
-    write::{Guard, MalformedData, RECORD, Role, Write, annotation, metadata},
+    write::{Guard, MalformedData, RECORD, Role, Write, annotation, content_of, metadata},
 };
 
 pub struct Context<'a> {
@@ -44,12 +44,7 @@ pub struct Draft {
 /// Whether there is nothing to record, merge or enforce. This is all that most writes cost.
 pub fn is_uneventful(guard: &Guard, write: &Write) -> bool {
     fn texts(object: &Json) -> impl Iterator<Item = Cursor<'_>> {
-        let fields = object
-            .cursor()
-            .members()
-            .filter(|it| !it.is_named("metadata") && !it.is_named("status"));
-        fields
-            .chain(["labels", "annotations"].into_iter().filter_map(|name| metadata(object, name)))
+        content_of(object).chain(metadata(object, "annotations"))
     }
     let is_same =
         |(a, b): (Cursor, Cursor)| a.name() == b.name() && json::same_text(a.text(), b.text());

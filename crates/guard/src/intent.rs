@@ -113,7 +113,8 @@ impl<'a> Intent<'a> {
     /// The part around `path` that the writer used to apply, and has now left out. A second pass
     /// lists no kept field either, but it changes nothing, or else is sealed.
     fn dropped_part(&self, path: &Path) -> Option<Path> {
-        let part = self.managers.part_applied_by_writer_alone(path)?;
+        let part = (self.managers.part_applied_by_writer_alone(path))
+            .or_else(|| self.managers.rekeyed_item_left_out(path))?;
         (part.depth() > 0 && self.is_news()).then_some(part)
     }
 

@@ -63,7 +63,7 @@ impl Observation<'_> {
                 && held.value().is_some_and(|value| value.text().len() <= MAX_VALUE_BYTES)
         };
         let has_moved = (known.held.is_some() || is_first_seen())
-            && !(is_assumed || doubt.is_assumed || is_editors)
+            && !(doubt.is_assumed || is_editors)
             && !is_same(known.value(), held.value());
         // An equal value keeps its recorded spelling, but the next merge of a text needs every byte.
         let is_base = matches!(self.placement, Placement::Merged(_))

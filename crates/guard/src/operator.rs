@@ -253,12 +253,14 @@ impl Reconciler<'_> {
             if !admit(edit, &observation) || rules.is_pinned(path) {
                 continue;
             }
-            let known = edit.operators.value().cloned();
+            let (known, was_assumed) =
+                (edit.operators.value().cloned(), edit.operators.doubt.is_assumed);
             if observation.teach(self.context, self.intent, edit) {
                 // A merge takes the operator's changes, and says itself where it hides one.
                 edit.flags.has_moved |= !matches!(placement, Placement::Merged(_))
                     && hides_change(path, edit, known.as_ref());
-                rules.is_until_upgrade(path).then(|| upgraded.insert(path.clone(), edit.clone()));
+                (rules.is_until_upgrade(path) && !was_assumed)
+                    .then(|| upgraded.insert(path.clone(), edit.clone()));
             }
             // An apply and a replacement put the item in different places, and would flip the record.
             if edit.change == Change::Removed && edit.position.is_none() {
@@ -352,11 +354,7 @@ impl Reconciler<'_> {
             let has_moved = match (merged, &new.change) {
                 (Some(merged), _) => merged.flags.has_moved,
                 (None, Change::Items(_)) => new.flags.has_moved && !old.flags.has_moved,
-                _ => {
-                    new.flags.has_moved
-                        && old.operators.value() != new.operators.value()
-                        && !old.operators.doubt.is_assumed
-                }
+                _ => new.flags.has_moved && old.operators.value() != new.operators.value(),
             };
             let is_in_effect = !new.flags.is_dormant || merged.is_some();
             let events = [

@@ -8,7 +8,7 @@ use crate::{
     context::Context,
     decision::{Decision, Notice},
     record::{Record, digest},
-    write::{RECORD, Role, annotation},
+    write::{RECORD, Role, annotation, content_of},
 };
 
 pub struct RecordSource<'a> {
@@ -29,11 +29,18 @@ pub enum Origin {
 
 /// What a changed record names, so that another pass over this request knows the result for the
 /// policy's own. Labels are left out where they can be, since a label rule may add some.
+///
+/// So is all that changes with each write. Where the API server drops what the policy has put in,
+/// the next reconcile then gets the same seal, and is no write.
 pub fn seal(context: &Context, document: &Json) -> Option<Json> {
     let guarded = merge::guarded_part(&context.freeze_rules, document, &Json::empty_object());
-    let (stored, writer) = (written_over(context)?, &context.write.writer);
-    let stored = stored.map_or("", |stored| stored.cursor().text());
-    Some(digest(&[stored, writer.user, writer.manager, &guarded.canonical()]))
+    let (stored, writer, guarded) =
+        (written_over(context)?, &context.write.writer, guarded.canonical());
+    let record = stored.and_then(|it| annotation(it, RECORD)).map_or("", Cursor::text);
+    let unsealed = record.rsplit_once(r#",\"replaces\":"#).map_or(record, |(rest, _)| rest);
+    let mut texts = vec![unsealed, writer.user, writer.manager, &guarded];
+    texts.extend(stored.into_iter().flat_map(content_of).map(Cursor::text));
+    Some(digest(&texts))
 }
 
 /// The stored object, of a write that can be sealed. A CREATE needs that only where it restores edits.

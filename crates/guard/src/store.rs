@@ -1,5 +1,7 @@
 //! `document + edits → the object to store`: its data, its owners and its record.
 
+use std::cell::LazyCell;
+
 use json::{Cursor, Json};
 use merge::{Edits, path::Path};
 
@@ -44,7 +46,7 @@ pub fn store(
     let Outcome {
         draft: Draft { document, mut edits },
         mut released,
-        changed,
+        mut changed,
         undone,
         put_back,
         is_commanded,
@@ -52,6 +54,16 @@ pub fn store(
     } = outcome;
     if context.profile.is_secret {
         [&mut edits, &mut released].into_iter().for_each(secret::drop_marks);
+    }
+    let seal = LazyCell::new(|| record_source::seal(context, &document));
+    let last_seal = source.record.as_ref().and_then(|record| record.replaces.as_ref());
+    // The last write had this very result, and the API server did not store it.
+    if context.is_operators()
+        && !changed.is_empty()
+        && last_seal.is_some()
+        && last_seal == seal.as_ref()
+    {
+        changed.clear();
     }
     let is_as_sent = context.is_operators() && undone.is_empty() && !document.is_edited();
     let mut object =
@@ -95,7 +107,10 @@ pub fn store(
                 (!needs_seal).then(|| unchanged_text(context, source, &record, &transfer, &object));
             match unchanged.flatten() {
                 Some(text) => set_record(context, &mut object, Some(text.to_json())),
-                None => write_record(context, record, &document, &mut object, decision),
+                None => {
+                    let record = Record { replaces: seal.clone(), ..record };
+                    write_record(context, &record, &document, &mut object, decision)
+                }
             }
         } else if !matches!(source.origin, Origin::Foreign) {
             set_record(context, &mut object, None);
@@ -157,13 +172,12 @@ fn unchanged_text<'a>(
 
 fn write_record(
     context: &Context,
-    mut record: Record,
+    record: &Record,
     document: &Json,
     object: &mut Json,
     decision: &mut Decision,
 ) {
-    record.replaces = record_source::seal(context, document);
-    let fitted = fit(context, &record, document, object);
+    let fitted = fit(context, record, document, object);
     set_record(context, object, fitted.as_ref().map(|fitted| Json::string(&fitted.text)));
     match fitted {
         Some(Fitted { collapsed, .. }) => decision.tell(collapsed, Event::Collapsed),

@@ -98,3 +98,9 @@ pub fn metadata<'a>(object: &'a Json, field: &str) -> Option<Cursor<'a>> {
 pub fn annotation<'a>(object: &'a Json, key: &str) -> Option<Cursor<'a>> {
     metadata(object, "annotations")?.get(key).filter(|value| value.is_string())
 }
+
+/// An object's labels, and its fields beside `metadata` and `status`.
+pub fn content_of(object: &Json) -> impl Iterator<Item = Cursor<'_>> {
+    let is_content = |field: &Cursor| !field.is_named("metadata") && !field.is_named("status");
+    object.cursor().members().filter(is_content).chain(metadata(object, "labels"))
+}

@@ -100,6 +100,16 @@ impl<'a> Managers<'a> {
         (manager == writer.manager).then_some(part)
     }
 
+    /// The item whose key is at `path`, if the sole applier of its list leaves it out. The record names
+    /// nobody for it, since the API server took the edit for a new item.
+    pub fn rekeyed_item_left_out(&self, path: &Path) -> Option<Path> {
+        let item = self.context.rules.schema.is_key(path).then(|| path.parent())?;
+        (self.leaves_out(&item)?
+            && !self.leaves_out(&item.parent())?
+            && !self.has_another_applier())
+        .then_some(item)
+    }
+
     /// Whether an apply has items of its own in a list, and none of those that `edit` adds or removes.
     pub fn passes_over_items(&self, path: &Path, edit: &Edit) -> bool {
         let (Some(applier), Some(items)) = (self.applier(), edit.change.items()) else {

@@ -83,6 +83,30 @@ impl Repairer<'_> {
         Some(())
     }
 
+    /// The API server knows a port by its number. So an apply or a patch leaves a stored one that
+    /// nobody owns beside the operator's of that name, and the write would be refused.
+    pub(super) fn drop_displaced_ports(&mut self, path: &Path, list: &Json) -> Option<()> {
+        let stored =
+            self.stored(path).filter(|_| self.cause == Cause::Merge && self.is_built_in())?;
+        let (old, new): (Vec<_>, Vec<_>) = list
+            .items()?
+            .iter()
+            .partition(|port| stored.items().is_some_and(|it| it.contains(port)));
+        let is_displaced = |port: &&Json| {
+            let is_held =
+                |key| Step::naming(port, &[key]).is_some_and(|it| self.is_wanted(&path.child(it)));
+            let clashes = |other: &&Json| match port.get("name") {
+                Some(name) => other.get("name") == Some(name),
+                None => self.context.profile.is_service,
+            };
+            old.contains(port)
+                && new.iter().any(clashes)
+                && !["name", "port"].into_iter().any(is_held)
+        };
+        let staying = Vec::from_iter(list.items()?.iter().filter(|it| !is_displaced(it)).cloned());
+        (staying.len() < list.item_count()).then(|| self.set(path, Some(Json::list(staying))))
+    }
+
     /// Where two items of `lists` have one identity, the edited one gives way.
     pub(super) fn keep_distinct(&mut self, lists: &[Path], identity: Identity) {
         if !lists.iter().any(|list| self.is_held(list)) {

@@ -66,6 +66,9 @@ impl Repairer<'_> {
         {
             member.is_container().then(|| self.visit(&path.child(step)));
         }
+        if path.last().is_some_and(|name| name == "ports") {
+            self.drop_displaced_ports(path, &part);
+        }
         if self.is_never_stored(path, &part) && self.is_built_in() && self.is_held(path) {
             self.set(path, None);
         } else if part.is_object() {

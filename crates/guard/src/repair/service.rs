@@ -47,6 +47,7 @@ impl Repairer<'_> {
         if self.cause == Cause::Release && self.allows(spec, &name) && self.merged(&name).is_none()
         {
             self.keep_stored(&kind);
+            self.keep_stored(&name);
         }
         for field in &fields {
             if self.is_wanted(field)

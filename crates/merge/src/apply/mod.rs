@@ -227,7 +227,10 @@ impl Applier<'_> {
             has_conflict: self.has_flag_next_door(path, edit, &[]),
             has_moved: false,
         };
-        let findings = Findings { flags, carries_edits: !is_dormant, lines: Vec::new() };
+        // The editor has emptied the list, and so it is missing from an echo too.
+        let carries_edits =
+            !is_dormant && edit.operators.value().is_some() && self.stored.get(path).is_none();
+        let findings = Findings { flags, carries_edits, lines: Vec::new() };
         Placement::Merged(Merged { change, operators: None, findings }.into())
     }
 

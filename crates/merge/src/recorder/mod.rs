@@ -310,11 +310,16 @@ impl<'a> Recorder<'a> {
     /// A dormant edit would return with the operator's next write, over the part that the editor has
     /// just written without it.
     fn end_superseded(&mut self, stored: &Json) {
-        let (mut stored, edited) = (Walker::new(stored), &mut self.edited);
+        let (mut stored, edited, schema) =
+            (Walker::new(stored), &mut self.edited, self.rules.schema);
         self.edits.take_where(&mut |path, edit| {
-            let depth = edit.flags.is_dormant.then(|| stored.obstacle(path)).flatten();
-            let part = depth.map(|depth| path.prefix(depth));
-            part.is_some_and(|part| stored.get(part).is_none() && edited.get(part).is_some())
+            let Some(depth) = edit.flags.is_dormant.then(|| stored.obstacle(path)).flatten() else {
+                return false;
+            };
+            // A list that comes and goes with its items is no part that anybody writes.
+            let is_list = edited.get(path.prefix(depth)).is_some_and(|it| it.is_list());
+            let part = path.prefix(depth + usize::from(is_list && !schema.holds_texts));
+            stored.get(part).is_none() && edited.get(part).is_some()
         });
     }
 

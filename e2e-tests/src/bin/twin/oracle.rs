@@ -2,7 +2,7 @@
 
 use std::collections::BTreeSet;
 
-use serde_json::Value;
+use serde_json::{Value, json};
 
 use crate::{
     dependent,
@@ -19,6 +19,9 @@ pub struct Oracle {
     warned_of: Vec<Place>,
     /// Whether an upgrade has left the guarded object as it was, which no webhook can tell from a repeat.
     pub has_unseen_upgrade: bool,
+    /// Whether the API server has dropped a field that an editor sent, after the policy recorded it.
+    has_dropped_edit: bool,
+    has_edited_pull_policy: bool,
     /// The cases of dependent fields that the history has brought about.
     pub cases: BTreeSet<&'static str>,
 }
@@ -53,6 +56,10 @@ pub struct EditorsWrite<'a> {
 impl Oracle {
     pub fn note_edit(&mut self, before: &Scene, write: &EditorsWrite) {
         let changes = differences(before.guarded, write.stored);
+        self.has_dropped_edit |=
+            differences(write.sent, write.stored).iter().any(|it| it.right.is_null());
+        self.has_edited_pull_policy |=
+            changes.iter().any(|it| it.place.last_field() == "imagePullPolicy");
         for edit in &mut self.edits {
             let is_overwritten = changes.iter().any(|change| {
                 change.place.may_be(&edit.place)
@@ -63,6 +70,13 @@ impl Oracle {
             edit.place.follow(write.stored);
         }
         for Difference { mut place, right: value, .. } in changes {
+            // The operator's value was the editor's, which the policy cannot tell from an echo.
+            let was_adopted = self.edits.iter().any(|edit| {
+                (edit.place.covers(&place)
+                    || place.covers(&edit.place)
+                    || edit.place.may_be(&place))
+                    && edit.is_shown(before.twin)
+            });
             let earlier = self.edits.iter().map(|edit| &edit.place);
             place.learn_names(earlier);
             place.follow(before.twin);
@@ -76,7 +90,7 @@ impl Oracle {
                 place,
                 value,
                 must_hold,
-                base: write.is_settled.then_some(base),
+                base: (write.is_settled && !was_adopted).then_some(base),
             });
         }
     }
@@ -88,6 +102,8 @@ impl Oracle {
     pub fn note_release(&mut self, part: &Place) {
         self.edits.retain(|edit| !part.covers(&edit.place));
         self.warned_of.clear();
+        // With no edit, the operator owns all that it ships again.
+        self.has_unseen_upgrade &= !self.edits.is_empty();
     }
 
     /// A part around the edit of this number that can be named without knowing how items are paired.
@@ -109,7 +125,10 @@ impl Oracle {
         was_warned: bool,
     ) -> Result<(), Failure> {
         let mut warned_of = Vec::new();
-        for difference in differences(scene.twin, scene.guarded) {
+        let is_comparable = !self.has_unseen_upgrade;
+        for difference in
+            differences(scene.twin, scene.guarded).into_iter().filter(|_| is_comparable)
+        {
             let Difference { place, left, right, .. } = &difference;
             if self.edits.iter().any(|edit| edit.reaches(&difference))
                 || self.is_servers(place, scene)
@@ -140,13 +159,15 @@ impl Oracle {
             }
         }
         self.warned_of = warned_of;
-        if let ([], [entry, ..]) = (&self.edits[..], record::entries(record)) {
+        if let ([], [entry, ..]) = (&self.edits[..], record::entries(record))
+            && !self.has_dropped_edit
+        {
             return Err(Failure::new("no edit stands, and the record has one", entry));
         }
         let unflagged = |edit: &&Edit| edit.must_hold && !record::flags(record, &edit.place);
         self.edits.iter().filter(unflagged).try_for_each(|edit| {
             edit.check_shown(scene)?;
-            if self.has_unseen_upgrade { Ok(()) } else { edit.check_hides_nothing(scene) }
+            if is_comparable { edit.check_hides_nothing(scene) } else { Ok(()) }
         })
     }
 
@@ -157,9 +178,21 @@ impl Oracle {
         // older name. A StatefulSet gets a `partition` only if it is given no strategy at all.
         let is_sticky = ["nodePort", "serviceAccount", "serviceAccountName"]
             .contains(&place.last_field())
-            || (scene.twin["kind"] == "StatefulSet" && is_partition_of_zero(place, scene));
+            || (scene.twin["kind"] == "StatefulSet" && is_partition_of_zero(place, scene))
+            // These stay as an earlier release left them, which a freeze may have held back.
+            || (place.last_field() == "imagePullPolicy" && !self.has_edited_pull_policy)
+            || is_hollow(place, scene);
         (is_default || is_sticky) && place.values_in(scene.release) == [Value::Null]
     }
+}
+
+/// An apply that drops the last field of an object leaves that behind, empty.
+fn is_hollow(place: &Place, scene: &Scene) -> bool {
+    let all = differences(scene.twin, scene.guarded);
+    place.values_in(scene.guarded) == [Value::Null]
+        && place.values_in(scene.twin) == [json!({})]
+        && !place.last_field().is_empty()
+        && all.iter().filter(|it| place.covers(&it.place)).count() == 1
 }
 
 fn is_partition_of_zero(place: &Place, scene: &Scene) -> bool {

@@ -148,12 +148,12 @@ impl Player<'_> {
         self.ship()
     }
 
-    /// Helm 3 asks only once for a field to be dropped, so what a freeze holds back then stays for good.
+    /// Helm 3 and Ansible ask only once for a field to be dropped, so what a freeze holds back then stays for good.
     fn meets_the_known_limit(&self, release: &Value) -> bool {
         let drops = differences(&self.release, release).into_iter().any(|change| {
             change.right.is_null() || matches!(change.place.last_field(), "port" | "containerPort")
         });
-        self.writer == Writer::Helm3 && self.is_frozen() && drops
+        matches!(self.writer, Writer::Helm3 | Writer::Ansible) && self.is_frozen() && drops
     }
 
     fn ship(&mut self) -> Result<()> {
@@ -267,10 +267,15 @@ impl Player<'_> {
     fn release(&mut self, part: &Place) -> Result<()> {
         let path = part.to_string();
         let path = if path.is_empty() { "*" } else { path.trim_start_matches("/data") };
-        let (before, was_settled) = (self.guarded.comparable(), self.is_settled);
+        let before = self.guarded.comparable();
+        let is_known = self.is_settled
+            && !self.oracle.has_unseen_upgrade
+            && record::entries(&record::of(&self.guarded.stored))
+                .iter()
+                .all(|it| it["inferred"].is_null());
         self.command(&format!("release {path}"), "operator-guard/release", Some(path))?;
         self.oracle.note_release(part);
-        if was_settled && part.0.is_empty() && !self.oracle.has_unseen_upgrade {
+        if is_known && part.0.is_empty() {
             check_release(&before, &self.guarded.comparable(), &self.twin.comparable())?;
         }
         Ok(())
