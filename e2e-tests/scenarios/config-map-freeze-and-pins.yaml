@@ -156,7 +156,7 @@ scenarios:
     steps:
       - *raise
       - bypass: {data: {logger: a text}}
-      - {<<: *upgrade, expect: {record: [{path: /logger/limit, value: 4Gi, operatorValue: 2Gi}]}}
+      - {<<: *upgrade, expect: {record: [{path: /logger/limit, value: 4Gi, operatorValue: 2Gi, moved: true}]}}
 
   - name: keeps what was released under a freeze, if the write that lifts it says so
     settings: *settings

@@ -4,7 +4,11 @@
 use std::cell::OnceCell;
 
 use json::{Cursor, Json};
-use merge::{Change, Diff, Edit, Edits, Walker, path::Path, value_at};
+use merge::{
+    Change, Diff, Edit, Edits, Walker,
+    path::{Path, Step},
+    value_at,
+};
 
 use crate::{
     context::Context,
@@ -105,6 +109,8 @@ impl<'a> Intent<'a> {
             {
                 let cleaned = self.without_leftovers(path, &value, kept, edit.operators.value());
                 (cleaned != value).then(|| shipped.set(path, Some(cleaned)));
+            } else if let Some(field) = self.left_in_anothers_item(path, edit) {
+                shipped.set(&field, None);
             }
         }
         shipped.finish()
@@ -116,6 +122,19 @@ impl<'a> Intent<'a> {
         let part = (self.managers.part_applied_by_writer_alone(path))
             .or_else(|| self.managers.rekeyed_item_left_out(path))?;
         (part.depth() > 0 && self.is_news()).then_some(part)
+    }
+
+    /// An apply merges the operator's new port into one that the editor has added under the same
+    /// number. This is where that has left the editor's field.
+    fn left_in_anothers_item(&self, path: &Path, edit: &Edit) -> Option<Path> {
+        let Context { rules, stored, sent, .. } = self.context;
+        let [list @ .., name, field] = &**path else { return None };
+        let key = edit.owns(path.depth() - 1).then(|| rules.schema.key(list))??;
+        let number = Step::naming(&value_at(stored, &path.parent())?, key)?;
+        let item = Path::of(list).child(number);
+        let is_anothers = value_at(sent, &item).is_some_and(|item| !name.names(&item));
+        let field = item.child(field.clone());
+        (is_anothers && self.managers.leaves_out(&field)?).then_some(field)
     }
 
     /// An `env` entry or a volume, without the editor's source beside the operator's.

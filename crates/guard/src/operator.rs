@@ -253,14 +253,15 @@ impl Reconciler<'_> {
             if !admit(edit, &observation) || rules.is_pinned(path) {
                 continue;
             }
-            let (known, was_assumed) =
-                (edit.operators.value().cloned(), edit.operators.doubt.is_assumed);
-            if observation.teach(self.context, self.intent, edit) {
+            let (known, is_hotfix) =
+                (edit.operators.value().cloned(), rules.is_until_upgrade(path));
+            // A hotfix lasts until the operator's value has changed for certain.
+            let is_telling = !(is_hotfix && edit.operators.doubt.is_assumed);
+            if observation.teach(self.context, self.intent, edit) && is_telling {
                 // A merge takes the operator's changes, and says itself where it hides one.
                 edit.flags.has_moved |= !matches!(placement, Placement::Merged(_))
                     && hides_change(path, edit, known.as_ref());
-                (rules.is_until_upgrade(path) && !was_assumed)
-                    .then(|| upgraded.insert(path.clone(), edit.clone()));
+                is_hotfix.then(|| upgraded.insert(path.clone(), edit.clone()));
             }
             // An apply and a replacement put the item in different places, and would flip the record.
             if edit.change == Change::Removed && edit.position.is_none() {

@@ -264,12 +264,19 @@ impl Edits {
         names
     }
 
-    /// The operator's items that the edits remove from the list at `path`.
-    pub fn removed_items(&self, list: &Path) -> Vec<Json> {
-        let removals = self.below(list).filter(|(path, edit)| {
-            edit.change == Change::Removed && path.depth() == list.depth() + 1
-        });
-        removals.filter_map(|(_, edit)| edit.operators.value().cloned()).collect()
+    /// What the edits hide of the operator's items in the list at `path`: those that they remove, and
+    /// each field that they change, as an item of its own.
+    pub fn hidden_items(&self, list: &Path) -> Vec<Json> {
+        let hidden = |(path, edit): (&Path, &Edit)| match path.suffix(list.depth()) {
+            [_] if edit.change == Change::Removed => edit.operators.value().cloned(),
+            [_, field] => {
+                let mut item = Json::empty_object();
+                item.set_field(field.text(), Some(edit.operators.value()?.clone()));
+                Some(item)
+            }
+            _ => None,
+        };
+        self.below(list).filter_map(hidden).collect()
     }
 
     /// Adds an edit in place of all that overlap it. Returns whether there was none.

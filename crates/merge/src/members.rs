@@ -47,7 +47,7 @@ pub fn members_of<'a>(
 }
 
 /// `None` unless what there is of both is objects, or lists of objects. An item keeps the name
-/// that `edits` have for it, and gets none that would also fit an item which they remove.
+/// that `edits` have for it, and gets none that would also fit an item of the operator's which they hide.
 pub(crate) fn pair<'a>(
     rules: &Rules,
     path: &[Step],
@@ -65,7 +65,7 @@ pub(crate) fn pair<'a>(
     let (keys, pairing) =
         (Names::keys(identity, &[&old, &new]), Pairing::of(identity, old.items, new.items));
     let list = &Path::of(path);
-    let (in_use, gone) = (edits.names_in(list), edits.removed_items(list));
+    let (in_use, gone) = (edits.names_in(list), edits.hidden_items(list));
     let gone = &Names::new(&gone);
     let used = |names: &Names| -> Map<usize, &Step> {
         in_use.iter().filter_map(|name| Some((names.find(name).position()?, name))).collect()

@@ -13,7 +13,7 @@ pub struct FieldSet(Option<Json>);
 pub struct Place<'a> {
     pub path: Path,
     /// An item of the list at `path`, where only that is meant.
-    pub item: Option<&'a Json>,
+    pub item: Option<Json>,
     /// The item at a depth of the path, for lists that the API server keys by other fields.
     pub item_at: &'a dyn Fn(&Path, usize) -> Option<Json>,
 }
@@ -102,7 +102,7 @@ impl FieldSet {
             route.push(name.clone());
             node = member;
         }
-        if let Some(item) = place.item.filter(|_| !is_leaf(node)) {
+        if let Some(item) = place.item.as_ref().filter(|_| !is_leaf(node)) {
             route.push(node.fields().find(|(name, _)| names_item(name, item))?.0.clone());
         }
         Some(route)
@@ -189,9 +189,9 @@ mod tests {
         FieldSet::new(Some(&Json::from_valid(text.replace('\'', "\\\""))))
     }
 
-    fn place<'a>(path: &str, item: Option<&'a Json>) -> Place<'a> {
+    fn place(path: &str, item: Option<&Json>) -> Place<'static> {
         let item_at = &|_: &Path, _| Some(Json::from_valid(r#"{"name":"http","port":80}"#));
-        Place { path: Path::parse(path).unwrap(), item, item_at }
+        Place { path: Path::parse(path).unwrap(), item: item.cloned(), item_at }
     }
 
     #[test]

@@ -121,7 +121,7 @@ impl<'a> Managers<'a> {
         !self.context.is_config_map()
             && edit.operators.value().is_some()
             && is_listed(None)
-            && !items.items().map(Some).any(is_listed)
+            && !items.items().cloned().map(Some).any(is_listed)
     }
 
     /// The outermost part that the API server would have dropped with `part`, had that been owned.

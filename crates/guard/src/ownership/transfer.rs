@@ -1,7 +1,7 @@
 //! Who owns what once a write is stored.
 
 use json::Json;
-use merge::{Edits, path::Path, value_at};
+use merge::{Change, Edit, Edits, path::Path, value_at};
 
 use super::{
     appliers::Appliers,
@@ -91,7 +91,10 @@ impl Managers<'_> {
         // What an editor changes goes to nobody, or an applier would have to force its way back.
         let mut edited = Vec::new();
         if !is_operators_own {
-            edited = self.places(transfer.changed.iter(), item_at);
+            // With another key it is another item, all of which would be hers.
+            let rekeyed = transfer.changed.iter().filter(|it| context.rules.schema.is_key(it));
+            let items = Vec::from_iter(rekeyed.map(Path::parent));
+            edited = self.places(items.iter().chain(transfer.changed), item_at);
             edited.extend(
                 self.freeze_annotation(item_at).filter(|_| context.freeze == Freeze::Dropped),
             );
@@ -125,12 +128,13 @@ impl Managers<'_> {
             if edit.flags.is_dormant && edit.own.is_some() && edit.operators.value().is_none() {
                 continue;
             }
+            held.extend(self.under_operators_key(path, edit, item_at));
             for field in context.fields_of(path) {
                 // The other items of a set stay with whoever has them.
                 match edit.change.items().filter(|_| field == *path) {
                     Some(items) => held.extend(items.items().map(|item| Place {
                         path: field.clone(),
-                        item: Some(item),
+                        item: Some(item.clone()),
                         item_at,
                     })),
                     None if held.iter().rev().take(2).any(|last| last.path == field) => {}
@@ -149,6 +153,22 @@ impl Managers<'_> {
                 || self.before.iter().filter(owns).any(is_displaced)
         }));
         held
+    }
+
+    /// The operator's item, where the edit at `path` has removed it or given it another key.
+    fn under_operators_key<'p>(
+        &self,
+        path: &Path,
+        edit: &Edit,
+        item_at: ItemAt<'p>,
+    ) -> Option<Place<'p>> {
+        let (schema, theirs) = (self.context.rules.schema, edit.operators.value()?.clone());
+        if edit.change == Change::Removed && schema.key(&path.parent()).is_some() {
+            return Some(Place { path: path.parent(), item: Some(theirs), item_at });
+        }
+        let mut item = schema.is_key(path).then(|| item_at(path, path.depth() - 1))??;
+        item.set_field(path.last()?.text(), Some(theirs));
+        Some(Place { path: path.parent().parent(), item: Some(item), item_at })
     }
 
     fn places<'p, 'q>(

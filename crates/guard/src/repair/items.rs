@@ -88,10 +88,9 @@ impl Repairer<'_> {
     pub(super) fn drop_displaced_ports(&mut self, path: &Path, list: &Json) -> Option<()> {
         let stored =
             self.stored(path).filter(|_| self.cause == Cause::Merge && self.is_built_in())?;
-        let (old, new): (Vec<_>, Vec<_>) = list
-            .items()?
-            .iter()
-            .partition(|port| stored.items().is_some_and(|it| it.contains(port)));
+        let (stored, shipped) = (stored.items()?, self.shipped(path)?);
+        let (old, new): (Vec<_>, Vec<_>) =
+            shipped.items()?.iter().partition(|it| stored.contains(it));
         let is_displaced = |port: &&Json| {
             let is_held =
                 |key| Step::naming(port, &[key]).is_some_and(|it| self.is_wanted(&path.child(it)));

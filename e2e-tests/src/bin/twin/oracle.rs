@@ -20,7 +20,7 @@ pub struct Oracle {
     /// Whether an upgrade has left the guarded object as it was, which no webhook can tell from a repeat.
     pub has_unseen_upgrade: bool,
     /// Whether the API server has dropped a field that an editor sent, after the policy recorded it.
-    has_dropped_edit: bool,
+    pub has_dropped_edit: bool,
     has_edited_pull_policy: bool,
     /// The cases of dependent fields that the history has brought about.
     pub cases: BTreeSet<&'static str>,
@@ -133,6 +133,7 @@ impl Oracle {
             if self.edits.iter().any(|edit| edit.reaches(&difference))
                 || self.is_servers(place, scene)
                 || is_order_of_strangers(place, scene)
+                || is_hollow(place, scene)
             {
                 continue;
             }
@@ -180,13 +181,12 @@ impl Oracle {
             .contains(&place.last_field())
             || (scene.twin["kind"] == "StatefulSet" && is_partition_of_zero(place, scene))
             // These stay as an earlier release left them, which a freeze may have held back.
-            || (place.last_field() == "imagePullPolicy" && !self.has_edited_pull_policy)
-            || is_hollow(place, scene);
+            || (place.last_field() == "imagePullPolicy" && !self.has_edited_pull_policy);
         (is_default || is_sticky) && place.values_in(scene.release) == [Value::Null]
     }
 }
 
-/// An apply that drops the last field of an object leaves that behind, empty.
+/// An object that is applied empty is stored or not, by what the applier owned in it before.
 fn is_hollow(place: &Place, scene: &Scene) -> bool {
     let all = differences(scene.twin, scene.guarded);
     place.values_in(scene.guarded) == [Value::Null]

@@ -206,6 +206,11 @@ impl Player<'_> {
         // managedFields holds times in whole seconds, so a quick repeat could hide a loop.
         thread::sleep(Duration::from_secs(1).saturating_sub(shipped_at.elapsed()));
         self.note("repeat", "");
+        // It takes one write to see that the API server does not store what the policy puts in.
+        if self.oracle.has_dropped_edit {
+            self.write_release()?;
+            thread::sleep(Duration::from_secs(1));
+        }
         let [twin, guarded] = [&self.twin, &self.guarded].map(|side| side.stored.clone());
         self.write_release()?;
         if twin != self.twin.stored {
