@@ -124,12 +124,12 @@ impl<'a> Intent<'a> {
         (part.depth() > 0 && self.is_news()).then_some(part)
     }
 
-    /// An apply merges the operator's new port into one that the editor has added under the same
-    /// number. This is where that has left the editor's field.
+    /// An apply merges the operator's new port into one to which the editor has given the same
+    /// number. This is where that has left a field which she added.
     fn left_in_anothers_item(&self, path: &Path, edit: &Edit) -> Option<Path> {
         let Context { rules, stored, sent, .. } = self.context;
         let [list @ .., name, field] = &**path else { return None };
-        let key = edit.owns(path.depth() - 1).then(|| rules.schema.key(list))??;
+        let key = edit.operators.value().is_none().then(|| rules.schema.key(list))??;
         let number = Step::naming(&value_at(stored, &path.parent())?, key)?;
         let item = Path::of(list).child(number);
         let is_anothers = value_at(sent, &item).is_some_and(|item| !name.names(&item));
