@@ -10,8 +10,6 @@
 mod admission;
 mod cluster;
 mod guard;
-#[cfg(any(target_arch = "wasm32", test))]
-mod heap;
 mod kinds;
 mod labels;
 mod patch;

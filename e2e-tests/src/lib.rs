@@ -9,8 +9,6 @@ mod compiled;
 pub mod costs;
 pub mod engine;
 #[cfg(feature = "full")]
-pub mod footprint;
-#[cfg(feature = "full")]
 pub mod kwctl;
 #[cfg(feature = "full")]
 pub mod meter;

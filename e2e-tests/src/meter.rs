@@ -10,13 +10,10 @@ use std::{
 use anyhow::{Result, anyhow};
 use serde_json::{Map, Value};
 use wasmtime_provider::wasmtime::{
-    self, Caller, Config, Engine, Instance, InstancePre, Linker, Memory, Module, Store,
+    self, Caller, Config, Engine, InstancePre, Linker, Memory, Module, Store,
 };
 
-use crate::{
-    engine::{Outcome, Responder},
-    footprint::Footprint,
-};
+use crate::engine::{Outcome, Responder};
 
 const OPERATION: &[u8] = b"validate";
 
@@ -30,7 +27,7 @@ pub static METER: LazyLock<Meter> = LazyLock::new(|| {
 pub struct Cost {
     /// wasmtime fuel, from instantiation to the answer.
     pub instructions: u64,
-    pub memory: Footprint,
+    pub memory_bytes: usize,
     pub time: Duration,
     pub response: Vec<u8>,
 }
@@ -116,15 +113,9 @@ impl Meter {
         guest_call.call(&mut store, (OPERATION.len() as u32, payload.len() as u32))?;
         let time = start.elapsed();
         let instructions = u64::MAX - store.get_fuel()?;
-        let memory = self.footprint(instance, &mut store)?;
-        Ok(Cost { instructions, memory, time, response: store.into_data().response })
-    }
-
-    fn footprint(&self, used: Instance, store: &mut Store<Call>) -> wasmtime::Result<Footprint> {
-        let fresh = self.0.instantiate(&mut *store)?;
-        let [fresh, used] = [fresh, used].map(|it| it.get_memory(&mut *store, "memory"));
-        let [fresh, used] = [fresh, used].map(|it| it.map_or(&[][..], |it| it.data(&*store)));
-        Ok(Footprint::between(fresh, used))
+        let memory_bytes =
+            instance.get_memory(&mut store, "memory").map_or(0, |it| it.data_size(&store));
+        Ok(Cost { instructions, memory_bytes, time, response: store.into_data().response })
     }
 }
 

@@ -37,10 +37,6 @@ pub(crate) struct Piece {
 
 const NO_EXTENT: usize = usize::MAX;
 
-/// A short list of members gives its spare room back, so that a request writes to fewer pages. A long
-/// one would leave a hole in the heap that is too small for the next long one.
-const FEW_MEMBERS: usize = 100;
-
 impl Span {
     /// Where the member starts, which for a field is at its name.
     pub fn start(&self) -> usize {
@@ -82,9 +78,6 @@ impl Document {
             members.push(member);
             rest = past(after_member, b',');
             if rest.is_empty() {
-                if members.len() < FEW_MEMBERS {
-                    members.shrink_to_fit();
-                }
                 return members;
             }
         }

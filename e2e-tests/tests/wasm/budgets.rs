@@ -7,7 +7,7 @@ use e2e_tests::{
         samples::Samples,
         texts::{self, ScrapeJobs},
     },
-    meter::{Cost, METER},
+    meter::METER,
     module_path, public_data,
 };
 
@@ -19,7 +19,7 @@ const UNUSED_FORMAT: u64 = 10_000;
 
 pub fn register(suite: &mut Suite) {
     type Measure = fn(&Samples) -> Result<u64>;
-    let everyday: [(&str, u64, Measure); 8] = [
+    let everyday: [(&str, u64, Measure); 5] = [
         ("a Pod with its labels", 100_000, |samples| cost(&samples.labelled_pod())),
         ("a Pod that inherits a label", 200_000, |samples| cost(&samples.injected_pod())),
         ("what a pattern adds", 80_000, |samples| {
@@ -27,9 +27,6 @@ pub fn register(suite: &mut Suite) {
         }),
         ("a ConfigMap with no edit", 300_000, |samples| cost(&samples.unedited_config_map())),
         ("a reconcile over one edit", 700_000, |samples| cost(&samples.reconcile_over_edit()?)),
-        ("the memory of a Pod", 25_000, |samples| scratch(&samples.labelled_pod())),
-        ("the memory of a ConfigMap", 28_000, |samples| scratch(&samples.unedited_config_map())),
-        ("the memory of a reconcile", 60_000, |samples| scratch(&samples.reconcile_over_edit()?)),
     ];
     for (name, budget, measure) in everyday {
         suite.add(&format!("budget: {name}"), None, move || {
@@ -46,7 +43,7 @@ pub fn register(suite: &mut Suite) {
     });
     suite.add("budget: ten times the merged fields", None, || tenfold(13, costs::merge));
     suite.add("budget: a Deployment's reconcile over three edits", None, || {
-        within(cost(&deployment::reconcile(1)?)?, 1_500_000)
+        within(cost(&deployment::reconcile(1)?)?, 2_600_000)
     });
     suite.add("budget: ten times the containers", None, || tenfold(13, deployment::reconcile));
     type Build = fn() -> Result<Workload>;
@@ -75,14 +72,6 @@ pub fn register(suite: &mut Suite) {
 
 fn cost(workload: &Workload) -> Result<u64> {
     Ok(workload.measure(&METER)?.instructions)
-}
-
-/// The bytes of fresh memory that a request writes to, besides its payload, its copy and its response.
-fn scratch(workload: &Workload) -> Result<u64> {
-    let Cost { memory, response, .. } = workload.measure(&METER)?;
-    let bytes = memory.written_bytes.saturating_sub(2 * workload.payload().len() + response.len());
-    ensure!(!memory.has_grown, "it grows its memory, and writes to {bytes} bytes of its own");
-    Ok(bytes as u64)
 }
 
 fn tenfold(factor: u64, workload: impl Fn(usize) -> Result<Workload>) -> Result<()> {

@@ -45,9 +45,9 @@ fn main() -> Result<()> {
     let peer = peer.map(|peer| Meter::load(&peer.module).map(|it| (it, peer))).transpose()?;
     println!("annotated-policy.wasm: {} bytes\n", fs::metadata(module_path())?.len());
     println!(
-        "| Workload | Payload, bytes | Instructions | Memory, KiB | Written, KiB | Time, µs | No-op, µs | `labels`, instructions |"
+        "| Workload | Payload, bytes | Instructions | Memory, KiB | Time, µs | No-op, µs | `labels`, instructions |"
     );
-    println!("|---|--:|--:|--:|--:|--:|--:|--:|");
+    println!("|---|--:|--:|--:|--:|--:|--:|");
     let (mut served, mut failures) = (Vec::new(), 0);
     for entry in catalogue::entries()? {
         let row = |workload: Workload| -> Result<_> {
@@ -87,11 +87,10 @@ fn cells(workload: &Workload, noop: &Meter, peer: Option<&(Meter, Policy)>) -> R
         _ => String::new(),
     };
     Ok(format!(
-        "{} | {} | {} | {} | {} | {} | {peer}",
+        "{} | {} | {} | {} | {} | {peer}",
         payload.len(),
         cost.instructions,
-        cost.memory.bytes / 1024,
-        cost.memory.written_bytes / 1024,
+        cost.memory_bytes / 1024,
         cost.time.as_micros(),
         noop.time.as_micros()
     ))

@@ -91,10 +91,10 @@ pub fn validate(request: &Value, settings: &Value) -> Result<Outcome> {
     println!(
         "{} instructions, {} MiB, {:?}",
         cost.instructions,
-        cost.memory.bytes >> 20,
+        cost.memory_bytes >> 20,
         cost.time
     );
-    ensure!(cost.memory.bytes <= MAX_MEMORY_BYTES, "{} MiB", cost.memory.bytes >> 20);
+    ensure!(cost.memory_bytes <= MAX_MEMORY_BYTES, "{} MiB", cost.memory_bytes >> 20);
     ensure!(cost.instructions <= MAX_INSTRUCTIONS, "{} instructions", cost.instructions);
     let outcome = cost.outcome()?;
     ensure!(outcome.warnings.concat().len() <= 4096, "the warnings are too long");
