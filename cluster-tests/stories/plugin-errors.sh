@@ -148,6 +148,7 @@ behaves_in_a_pipe() {
   # Its reader has ended before it starts.
   exec {closed}> >(true)
   wait $!
+  # shellcheck disable=SC2329 # called by name
   into_closed_pipe() { guard status --fail-on steady >&"$closed"; }
   exits 1 into_closed_pipe
   equal "" echo "$told"

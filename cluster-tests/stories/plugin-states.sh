@@ -42,6 +42,7 @@ never_shows_a_lost_edit_as_kept() {
   succeeds k set env deployment/web PROXY=on
   succeeds k patch deployment web --patch '{"spec": {"replicas": 3}}'
   succeeds k scale deployment web --replicas 1
+  # shellcheck disable=SC2329 # called by name
   revert() {
     edit config '.steady = 1' app
     rewrite app text 's/120/60/'

@@ -129,7 +129,8 @@ impl<'a> Intent<'a> {
     fn left_in_anothers_item(&self, path: &Path, edit: &Edit) -> Option<Path> {
         let Context { rules, stored, sent, .. } = self.context;
         let [list @ .., name, field] = &**path else { return None };
-        let key = edit.operators.value().is_none().then(|| rules.schema.key(list))??;
+        let may_be_left = self.managers.is_apply() && edit.operators.value().is_none();
+        let key = may_be_left.then(|| rules.schema.key(list))??;
         let number = Step::naming(&value_at(stored, &path.parent())?, key)?;
         let item = Path::of(list).child(number);
         let is_anothers = value_at(sent, &item).is_some_and(|item| !name.names(&item));

@@ -15,7 +15,7 @@ use crate::{NO_PUBLIC_DATA, Suite};
 
 const MAX_MODULE_BYTES: u64 = 1_600_000;
 /// Room for reading the `formats` setting. Parsing the text would cost many times as much.
-const UNUSED_FORMAT: u64 = 10_000;
+const UNUSED_FORMAT: u64 = 20_000;
 
 pub fn register(suite: &mut Suite) {
     type Measure = fn(&Samples) -> Result<u64>;
