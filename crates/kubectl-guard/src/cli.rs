@@ -286,7 +286,8 @@ mod tests {
     /// Its workspace is its own, so it cannot inherit the version.
     #[test]
     fn has_the_version_of_the_chart() {
-        let chart = crate::files::parse(include_str!("../../../deploy/operator-guard/Chart.yaml"), Ok);
+        let chart =
+            crate::files::parse(include_str!("../../../deploy/operator-guard/Chart.yaml"), Ok);
         assert_eq!(chart.unwrap()[0]["version"].as_str(), Cli::command().get_version());
     }
 

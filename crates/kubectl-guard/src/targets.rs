@@ -118,7 +118,8 @@ pub fn list(
     match listed {
         Err(error) if !error.is::<Refusal>() => Err(error),
         listed => {
-            Ok(session.console.or_leave_out(&query.kind.plural(), listed).unwrap_or_default())
+            session.console.or_leave_out(&query.kind.plural(), listed);
+            Ok(())
         }
     }
 }

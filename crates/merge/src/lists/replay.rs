@@ -221,7 +221,7 @@ impl Replayer<'_> {
                 (self.findings.carries_edits, result) = (true, Some(theirs.clone()));
             }
             // No field of the editor's goes into an item that may be another.
-            Some(to) if !is_doubtful && !(is_flag && identity.is_same(from, theirs)) => {
+            Some(to) if !(is_doubtful || (is_flag && identity.is_same(from, theirs))) => {
                 let [merged, base, mine] = self.merge([Some(from), Some(to), Some(theirs)]);
                 base.into_iter().for_each(|base| *from = base);
                 mine.into_iter().for_each(|mine| *to = mine);
