@@ -116,7 +116,7 @@ impl Commands {
             .any(|(path, edit)| profile.is_of_volumes(path) && edit.operators.value().is_none());
         let mut undone = candidates.take_where(&mut |path, edit| {
             edit.operators.certain().is_some()
-                || would_stay(&rules.schema, path, edit)
+                || would_stay(rules.schema, path, edit)
                 || (drops_volume && profile.is_of_volumes(path))
         });
         if is_frozen {
