@@ -7,7 +7,7 @@ use std::{cell::OnceCell, num::NonZeroUsize};
 
 use crate::{
     same_text::same_bytes,
-    spans::Span,
+    spans::Extent,
     strings::{after_string, plain_len, prose_len},
     tokens::{Step, after, after_literal, closing_of, skip_space},
 };
@@ -17,16 +17,6 @@ pub const MAX_DEPTH: usize = 256;
 
 /// Reading a shorter string a second time is cheaper than noting it.
 const LONG_STRING: usize = 96;
-
-/// A long string, or a container with members. They are listed in the order of the text.
-#[derive(Debug)]
-pub(crate) struct Extent {
-    pub start: usize,
-    pub end: usize,
-    /// The index of the first extent past those inside this one.
-    pub next: usize,
-    pub members: OnceCell<Vec<Span>>,
-}
 
 /// Why a text is no JSON. It quotes none of the text, which may be a Secret.
 #[derive(Clone, Copy, Debug, PartialEq)]

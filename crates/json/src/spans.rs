@@ -5,7 +5,6 @@ use std::{any::Any, cell::OnceCell};
 use arcstr::ArcStr;
 
 use crate::{
-    scan::Extent,
     strings::{after_string, has_escapes, plain_len, skip_plain},
     tokens::{after, after_literal, closing_of, skip_space},
 };
@@ -15,6 +14,16 @@ pub(crate) struct Document {
     pub text: ArcStr,
     pub extents: Vec<Extent>,
     pub note: OnceCell<Box<dyn Any>>,
+}
+
+/// A long string, or a container with members. They are listed in the order of the text.
+#[derive(Debug)]
+pub(crate) struct Extent {
+    pub start: usize,
+    pub end: usize,
+    /// The index of the first extent past those inside this one.
+    pub next: usize,
+    pub members: OnceCell<Vec<Span>>,
 }
 
 /// Where one value lies.

@@ -19,14 +19,13 @@ mod recorder;
 mod rename;
 mod rules;
 mod schema;
-mod texts;
 mod three_way;
 mod undo;
 mod walker;
 mod work;
 
 pub use self::{
-    apply::{Applied, Merged, Obstacle, Placement, apply_edits},
+    apply::{Applied, Merged, Placement, apply_edits},
     diff::Diff,
     edits::{Author, Cause, Change, Doubt, Edit, Edits, Flags, ItemEdits, OperatorValue},
     members::{guarded_part, members_of},
@@ -34,8 +33,10 @@ pub use self::{
     rename::{follow_editors_items, follow_operators_items},
     rules::{Pin, Policy, Rules, Scope, TEXT_LEVELS},
     schema::{DefaultValue, Fill, Numbers, Schema, Tail},
-    texts::{is_merged_as_text, is_one_line},
-    three_way::Findings,
+    three_way::{
+        Findings,
+        texts::{Obstacle, is_merged_as_text, is_one_line},
+    },
     undo::{operators_version, undo_edits},
     walker::{Held, Walker, empty_parent, value_at},
     work::Work,

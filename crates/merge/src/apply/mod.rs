@@ -7,11 +7,14 @@ use json::{Json, Map, Set};
 use crate::{
     edits::{Change, Edit, Edits, Flags, ItemEdits},
     follow, formats,
-    lists::{self, Identity, Names, Pairing, Replay, arguments},
+    lists::{self, Identity, Names, Pairing, arguments},
     path::{Path, Step},
     rules::Rules,
-    texts,
-    three_way::{Findings, ThreeWay},
+    three_way::{
+        Findings, ThreeWay,
+        replay::{self, Replay},
+        texts::{self, Obstacle},
+    },
     walker::Walker,
 };
 
@@ -38,15 +41,6 @@ pub struct Merged {
     /// The operator's value, without those parts of the edit that it only carries.
     pub operators: Option<Json>,
     pub findings: Findings,
-}
-
-#[derive(Clone, Copy, Debug, PartialEq)]
-pub enum Obstacle {
-    /// The result would have unbalanced brackets, or would not mean what it should.
-    WrongResult,
-    PastLimits,
-    /// The write has more to merge than [`crate::Work`] allows.
-    TooMuchAtOnce,
 }
 
 struct Applier<'a> {
@@ -195,7 +189,7 @@ impl Applier<'_> {
             .map(|it| it.value().and_then(Json::items).unwrap_or_default());
         let (is_own, adds_last) = ((self.is_own)(path), edit.since == Some(1));
         let replay = Replay { base, stored: stored_items, theirs: their_items, is_own, adds_last };
-        let mut replayed = lists::replay(&self.rules.for_edit(edit), path, items, &replay);
+        let mut replayed = replay::replay(&self.rules.for_edit(edit), path, items, &replay);
         replayed.findings.flags.has_conflict |= self.has_flag_next_door(path, edit, their_items);
         if self.sent.get(&[]).is_some_and(|sent| self.rules.is_in_yaml(path, &sent)) {
             spell_as_stored(&mut replayed.items, their_items, stored_items);

@@ -21,13 +21,13 @@ pub fn items_of(value: &Json) -> Option<&[Json]> {
 }
 
 pub struct Identity<'a> {
-    pub(super) rules: Rules<'a>,
+    pub(crate) rules: Rules<'a>,
     /// The place of any one item.
-    pub(super) item: Path,
-    pub(super) kind: Kind<'a>,
+    pub(crate) item: Path,
+    pub(crate) kind: Kind<'a>,
 }
 
-pub(super) enum Kind<'a> {
+pub(crate) enum Kind<'a> {
     /// The settings give the key.
     Given(Vec<&'a str>),
     /// The schema gives one, and an item whose key has changed is still known by its `name`.
@@ -51,7 +51,7 @@ impl<'a> Identity<'a> {
         Self { rules: *rules, item: Path::of(list).child(Step::item("", "")), kind }
     }
 
-    pub(super) fn for_arguments(self, are_arguments: bool) -> Self {
+    pub(crate) fn for_arguments(self, are_arguments: bool) -> Self {
         Self { kind: if are_arguments { Kind::Arguments } else { self.kind }, ..self }
     }
 
@@ -102,19 +102,19 @@ impl<'a> Identity<'a> {
     }
 
     /// A text that two items share exactly when they say the same.
-    pub(super) fn meaning(&self, item: &Json) -> String {
+    pub(crate) fn meaning(&self, item: &Json) -> String {
         match self.kind {
             Kind::Arguments => arguments::meaning(item),
             _ => item.canonical(),
         }
     }
 
-    pub(super) fn is_same(&self, a: &Json, b: &Json) -> bool {
+    pub(crate) fn is_same(&self, a: &Json, b: &Json) -> bool {
         a == b || (matches!(self.kind, Kind::Arguments) && self.meaning(a) == self.meaning(b))
     }
 
     /// Whether the first key that both have differs.
-    pub(super) fn tells_apart(&self, a: &Json, b: &Json) -> bool {
+    pub(crate) fn tells_apart(&self, a: &Json, b: &Json) -> bool {
         if let Kind::Keyless(fields) = self.kind {
             return fields.iter().any(|field| a.get(field) != b.get(field));
         }
@@ -124,7 +124,7 @@ impl<'a> Identity<'a> {
     }
 
     /// Whether no writer fills in the fields of an item, so that a larger one is another.
-    pub(super) fn is_exact(&self) -> bool {
+    pub(crate) fn is_exact(&self) -> bool {
         self.rules.schema.is_normalised || matches!(self.kind, Kind::Keyless(_))
     }
 }

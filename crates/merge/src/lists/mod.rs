@@ -8,14 +8,13 @@ mod likeness;
 mod names;
 mod order;
 mod pairing;
-mod replay;
 
+pub(crate) use self::{
+    identity::Kind,
+    order::{interleave, out_of_order},
+    pairing::Pairing,
+};
 pub use self::{
     identity::{Identity, items_of},
     names::{Found, Names},
-};
-pub(crate) use self::{
-    order::{interleave, out_of_order},
-    pairing::Pairing,
-    replay::{Replay, replay},
 };

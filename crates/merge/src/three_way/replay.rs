@@ -4,13 +4,13 @@ use std::cell::LazyCell;
 
 use json::{Json, Map, Set};
 
-use super::{Identity, Pairing, arguments, identity::Kind, interleave, out_of_order};
+use super::{Findings, ThreeWay};
 use crate::{
     edits::{Flags, ItemEdits},
     formats::yaml,
+    lists::{Identity, Kind, Pairing, arguments, interleave, out_of_order},
     path::Path,
     rules::Rules,
-    three_way::{Findings, ThreeWay},
 };
 
 /// Each such item is tried against each of the operator's.

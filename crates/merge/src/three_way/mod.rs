@@ -1,15 +1,23 @@
 //! `[base, mine, theirs] → [result, next base, next mine]`, for a value that no path enters: an item
 //! without a name, or what a text means.
+//!
+//! An item can hold a text, and a text a list, so [`mod@replay`] and [`texts`] are parts of this merge.
+
+pub mod replay;
+pub mod texts;
 
 use json::{Json, Set};
 
+use self::{
+    replay::{Replay, replay},
+    texts::MergedText,
+};
 use crate::{
     edits::{Flags, ItemEdits, OperatorValue},
     formats::yaml,
-    lists::{self, Replay},
+    lists,
     path::Path,
     rules::Rules,
-    texts::{self, MergedText},
 };
 
 /// What a merge has to tell, beside its result.
@@ -145,7 +153,7 @@ impl<'a> ThreeWay<'a> {
             ItemEdits::default().then(&self.rules, path, old, stored, &OperatorValue::default())?;
         let lists =
             Replay { base: Some(old), stored, theirs: sent, is_own: false, adds_last: false };
-        let replayed = lists::replay(&self.rules, path, &edits, &lists);
+        let replayed = replay(&self.rules, path, &edits, &lists);
         let is_dormant = replayed.findings.flags.is_dormant;
         self.findings.add(replayed.findings);
         let [items, operators] = [replayed.items, replayed.operators].map(|items| {

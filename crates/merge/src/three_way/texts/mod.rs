@@ -10,7 +10,6 @@ use std::cell::LazyCell;
 use json::Json;
 
 use crate::{
-    apply::Obstacle,
     edits::{Edit, Flags},
     formats::{
         self, Format,
@@ -31,6 +30,16 @@ pub struct MergedText {
     /// The operator's text, without those of the editor's changes that it only carries.
     pub operators: Json,
     pub findings: Findings,
+}
+
+/// Why a text is not merged.
+#[derive(Clone, Copy, Debug, PartialEq)]
+pub enum Obstacle {
+    /// The result would have unbalanced brackets, or would not mean what it should.
+    WrongResult,
+    PastLimits,
+    /// The write has more to merge than [`crate::Work`] allows.
+    TooMuchAtOnce,
 }
 
 /// Whether `mine`, which `edit` holds, is merged as a text, or will be once the operator's is known.
