@@ -2,7 +2,7 @@
 # Seeded histories, in which an operator writes both a guarded object and a twin that nobody edits.
 # TWIN_ONLY=WRITER plays one writer, and TWIN_ONLY=WRITER:SEED one history. TWIN_FIRST_SEED and TWIN_SCALE try others.
 
-declare -A histories=([forced-apply]=240 [unforced-apply]=120 [put]=240 [helm3]=6 [helm4]=6 [kubeadm]=3 [ansible]=3)
+declare -A histories=([forced-apply]=240 [unforced-apply]=240 [put]=240 [helm3]=6 [helm4]=6 [kubeadm]=3 [ansible]=3)
 IFS=: read -r only_writer only_seed <<<"${TWIN_ONLY:-}"
 [[ -z $only_writer || -n ${histories[$only_writer]:-} ]] || fail "TWIN_ONLY names none of ${!histories[*]}."
 

@@ -109,7 +109,8 @@ impl<'a> Intent<'a> {
             {
                 let cleaned = self.without_leftovers(path, &value, kept, edit.operators.value());
                 (cleaned != value).then(|| shipped.set(path, Some(cleaned)));
-            } else if let Some(field) = self.left_in_anothers_item(path, edit) {
+            }
+            if let Some(field) = self.left_in_anothers_item(path, edit) {
                 shipped.set(&field, None);
             }
         }

@@ -83,7 +83,9 @@ impl Managers<'_> {
             let undone = transfer.undone.iter().filter(|path| {
                 !transfer.edits.any_overlaps(path) && !context.rules.overlaps_pin(path)
             });
-            self.places(undone, item_at).iter().for_each(|place| self.put_back(place, entries));
+            for place in self.places(undone, item_at) {
+                self.put_back(&place, &held, entries);
+            }
         }
         if is_operators_own && self.applying.is_none() {
             self.disown_rekeyed_items(transfer.undone, entries);
@@ -186,10 +188,12 @@ impl Managers<'_> {
         (*freeze != Freeze::None).then(|| Place { path: path(), item: None, item_at })
     }
 
-    /// A change that the policy undoes moves no ownership.
-    fn put_back(&self, place: &Place, entries: &mut Vec<Entry>) {
+    /// A change that the policy undoes moves no ownership. What is `held` there, under another name
+    /// for the item, stays listed, so that the record can name its applier.
+    fn put_back(&self, place: &Place, held: &[Place], entries: &mut Vec<Entry>) {
         for entry in entries.iter_mut() {
-            entry.fields.take(place);
+            let mut taken = entry.fields.take(place);
+            entry.fields.add(&take_all(&mut taken, held.iter()));
         }
         for old in &self.before {
             give(entries, old, &old.fields.clone().take(place));
@@ -201,7 +205,7 @@ impl Managers<'_> {
         let Context { rules, sent, .. } = self.context;
         let item_at = &|path: &Path, depth| value_at(sent, path.prefix(depth));
         for path in undone.iter().filter(|path| rules.schema.is_key(path)) {
-            self.put_back(&Place { path: path.parent(), item: None, item_at }, entries);
+            self.put_back(&Place { path: path.parent(), item: None, item_at }, &[], entries);
         }
     }
 
