@@ -280,3 +280,37 @@ scenarios:
         expect:
           keeps: [/app/rules/alert=a/for]
           stored: {/data/app/rules: [{alert: a, for: 9}, {alert: b, for: 2}]}
+
+  - name: keeps a move when the operator drops the item that the moved one follows
+    settings: *settings
+    stored: {<<: *widget, spec: {hosts: [a, b]}}
+    steps:
+      - edit: {spec: {hosts: [b, a]}}
+      - {by: operator, replace: {<<: *widget, spec: {hosts: [a, b, c]}}}
+      - edit: {spec: {hosts: [c, b, a]}}
+      - &without-c {by: operator, replace: {<<: *widget, spec: {hosts: [a, b]}}, expect: {stored: {/spec/hosts: [b, a]}}}
+      - {<<: *without-c, expect: *repeat}
+
+  - name: leaves an added item in its place when the operator comes to ship it in another
+    settings: *settings
+    stored: {<<: *widget, spec: {hosts: [a, b]}}
+    steps:
+      - edit: {spec: {hosts: [c, a, b]}}
+      - &with-c {by: operator, replace: {<<: *widget, spec: {hosts: [a, b, c]}}, expect: {stored: {/spec/hosts: [c, a, b]}}}
+      - {<<: *with-c, expect: *repeat}
+
+  - name: has a port once that got a new number and a new name, where a patch adds the operator's again
+    settings: *settings
+    stored: {<<: *service, spec: {ports: [&port-80 {name: http, port: 80, protocol: TCP, targetPort: 80}]}}
+    steps:
+      - edit: {spec: {ports: [{<<: *port-80, port: 8080}]}}
+      - edit: {spec: {ports: [&port-8080 {<<: *port-80, name: web, port: 8080}]}}
+      - {by: operator, edit: {spec: {ports: [*port-8080, *port-80]}}, expect: {stored: {/spec/ports: [*port-8080]}}}
+
+  - name: releases an added container whole, though an edit has changed one of its defaults
+    settings: *settings
+    stored: {<<: *pod, spec: {containers: [{name: a}]}}
+    steps:
+      - edit: {spec: {containers: [{name: a}, {name: b, image: "b:1", imagePullPolicy: IfNotPresent}]}}
+      - edit: {spec: {containers: [{name: a}, {name: b, image: b, imagePullPolicy: Always}]}}
+      - {edit: *release, expect: {keeps: [], stored: {/spec/containers: [{name: a}]}}}

@@ -1,7 +1,7 @@
 //! Who owned what before a write, and what the write lists.
 
 use json::Json;
-use merge::{Edit, path::Path, value_at};
+use merge::{Change, Edit, Edits, path::Path, value_at};
 
 use super::{
     appliers::Appliers,
@@ -19,6 +19,7 @@ pub struct Managers<'a> {
     pub(super) applying: Option<usize>,
     /// Those whom the record names.
     pub(super) appliers: Appliers,
+    recorded: Option<&'a Edits>,
 }
 
 /// An apply lists the fields that it has a value for.
@@ -31,7 +32,7 @@ pub enum Listing {
 }
 
 impl<'a> Managers<'a> {
-    pub fn read(context: &'a Context<'a>, source: &RecordSource) -> Self {
+    pub fn read(context: &'a Context<'a>, source: &'a RecordSource) -> Self {
         let write = context.write;
         let (before, sent) = (
             write.stored.as_ref().map(Entry::all_of).unwrap_or_default(),
@@ -48,7 +49,8 @@ impl<'a> Managers<'a> {
         let applying = position(true).filter(|_| !position(false).is_some_and(is_touched));
         let appliers =
             Appliers::read(source.record.as_ref().and_then(|record| record.appliers.as_ref()));
-        Self { context, before, sent, applying, appliers }
+        let recorded = source.record.as_ref().map(|record| &record.edits);
+        Self { context, before, sent, applying, appliers, recorded }
     }
 
     pub fn is_apply(&self) -> bool {
@@ -154,7 +156,16 @@ impl<'a> Managers<'a> {
         let (name, stored) = (path.last()?, value_at(&self.context.stored, path));
         let list = value_at(&self.context.sent, &path.parent());
         let mut items = list.iter().flat_map(|list| list.items().unwrap_or_default());
-        items.find(|item| name.names(item) && Some(*item) != stored.as_ref()).cloned().or(stored)
+        let own = items.find(|item| name.names(item) && Some(*item) != stored.as_ref());
+        own.cloned().or(stored).or_else(|| self.removed_item(path))
+    }
+
+    /// No document may have an item that an edit removes, and the record still knows its keys.
+    pub(super) fn removed_item(&self, path: &Path) -> Option<Json> {
+        let (name, list) = (path.last()?, path.parent());
+        let removals = (self.recorded?.below(&list))
+            .filter(|(at, edit)| at.depth() == path.depth() && edit.change == Change::Removed);
+        removals.filter_map(|(_, it)| it.operators.value()).find(|it| name.names(it)).cloned()
     }
 
     /// The part of the document, at or above `path`, that `fields` has.

@@ -50,7 +50,8 @@ impl Managers<'_> {
         {
             let documents = [transfer.document, &context.sent, &context.stored];
             let item_at = &|path: &Path, depth| {
-                documents.iter().find_map(|tree| value_at(tree, path.prefix(depth)))
+                let present = documents.iter().find_map(|tree| value_at(tree, path.prefix(depth)));
+                present.or_else(|| self.removed_item(&path.ancestor(depth)))
             };
             self.move_fields(transfer, item_at, &mut entries, &mut appliers);
         }
@@ -79,6 +80,7 @@ impl Managers<'_> {
         let mut held = self.held(transfer, item_at);
         if holds_all {
             held.extend(self.places(transfer.undone.iter(), item_at));
+            held.extend(self.rekeyed_items(transfer, item_at));
         } else {
             let undone = transfer.undone.iter().filter(|path| {
                 !transfer.edits.any_overlaps(path) && !context.rules.overlaps_pin(path)
@@ -111,6 +113,9 @@ impl Managers<'_> {
                 // As on most reconciles, it had none of them before, which spares a second search.
                 before.retain(|old| !(old.is_like(entry) && old.fields == entry.fields));
             }
+        }
+        if let Some(applier) = self.applier().filter(|_| holds_all) {
+            give(entries, applier, &self.applied_empty(transfer.undone, item_at));
         }
         for mut entry in before.into_iter().filter(|entry| entry.is_applier) {
             let taken = take_all(&mut entry.fields, held.iter().chain(&edited));
@@ -171,6 +176,29 @@ impl Managers<'_> {
         let mut item = schema.is_key(path).then(|| item_at(path, path.depth() - 1))??;
         item.set_field(path.last()?.text(), Some(theirs));
         Some(Place { path: path.parent().parent(), item: Some(item), item_at })
+    }
+
+    /// Both versions of each item whose new key is undone. Whoever got back no more than the old key
+    /// would drop just that with the next apply, and be refused.
+    fn rekeyed_items<'p>(&self, transfer: &Transfer, item_at: ItemAt<'p>) -> Vec<Place<'p>> {
+        let Context { rules, sent, .. } = self.context;
+        let items = transfer.undone.iter().filter(|it| rules.schema.is_key(it)).map(Path::parent);
+        let versions = |path: Path| {
+            [transfer.document, sent].map(|tree| {
+                Some(Place { path: path.parent(), item: Some(value_at(tree, &path)?), item_at })
+            })
+        };
+        items.flat_map(versions).flatten().collect()
+    }
+
+    /// The objects that the writer has applied empty, and in which a freeze keeps members. Its next
+    /// apply undoes nothing there, so if it lost them now, getting them back would be a change.
+    fn applied_empty(&self, undone: &[Path], item_at: ItemAt) -> FieldSet {
+        let Some(applier) = self.applier() else { return FieldSet::default() };
+        let is_empty =
+            |path: &Path| value_at(&self.context.sent, path).is_none_or(|it| it.is_empty_object());
+        let parents = Vec::from_iter(undone.iter().map(Path::parent).filter(is_empty));
+        take_all(&mut applier.fields.clone(), self.places(parents.iter(), item_at).iter())
     }
 
     fn places<'p, 'q>(

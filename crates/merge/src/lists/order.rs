@@ -3,8 +3,8 @@
 use json::Json;
 
 /// Puts each item that `is_editors` after the one that it follows in the stored list, or failing
-/// that, after the new one in its place or the nearest one before it. One that followed only items
-/// which are gone goes last.
+/// that, after the new one in its place or the nearest one before it. Where all the operator's
+/// stored items are gone, one that followed any of them goes last.
 /// `stored` has the position in `items` of each stored item.
 pub fn interleave(
     items: &[Json],
@@ -17,7 +17,7 @@ pub fn interleave(
         items.iter().enumerate().map(|(at, it)| (first_rank(at), it)).collect();
     let known: json::Set<usize> = stored.iter().flatten().copied().collect();
     let is_new = |at: usize| at < items.len() && !known.contains(&at) && !is_editors(at);
-    let mut rank = 0;
+    let (mut rank, are_all_gone) = (0, known.iter().all(|&at| is_editors(at)));
     for (order, &position) in stored.iter().enumerate() {
         match position {
             Some(at) if is_editors(at) => {
@@ -25,7 +25,7 @@ pub fn interleave(
             }
             Some(at) => rank = 2 * at + 2,
             None if is_new(rank / 2) => rank += 2,
-            None if rank == 0 => rank = usize::MAX,
+            None if rank == 0 && are_all_gone => rank = usize::MAX,
             None => {}
         }
     }

@@ -301,9 +301,11 @@ impl<'a> Recorder<'a> {
         self.edits.insert(path, Edit { own, ..Edit::new(change, operators, self.author.clone()) });
     }
 
-    /// What is stored inside a part that the operator lacks is not the operator's.
+    /// A gap or a default inside a part that the operator lacks is not the operator's.
     fn widened(&self, path: &Path, before: &Held) -> Held {
-        let lacked = self.parts.lacked(path).filter(|_| before.value().is_none());
+        let is_unset =
+            || before.value().is_none_or(|it| self.rules.schema.may_be_default(path, it));
+        let lacked = self.parts.lacked(path).filter(|_| is_unset());
         lacked.map_or_else(|| before.clone(), |depth| Held::Absent { depth })
     }
 

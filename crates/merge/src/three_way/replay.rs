@@ -70,6 +70,7 @@ pub fn replay(rules: &Rules, path: &Path, edits: &ItemEdits, lists: &Replay) -> 
         return Replayed { operators: items.clone(), items, edits, findings };
     }
     restore_spellings(&mut theirs, &wanted, &base);
+    drop_leftovers(identity, &edits.changed, &stored, &mut theirs);
     if made_for.is_none() && lists.base.is_none() {
         let mut editors = Pairing::equal(identity, &wanted, &stored).origins().into_iter();
         base.retain(|_| editors.next().flatten().is_none());
@@ -162,7 +163,10 @@ pub fn replay(rules: &Rules, path: &Path, edits: &ItemEdits, lists: &Replay) -> 
     let is_last =
         |item: &Json| lists.adds_last && !(edits.are_arguments && arguments::is_operand(item));
     let (last, extra): (Vec<Json>, Vec<Json>) = extra.into_iter().partition(is_last);
-    let items = [arranged(identity, items, extra, &mut next.moved, &stored), last].concat();
+    // An addition keeps its place when the operator comes to ship it too.
+    let stays = |at: usize| shown.contains(&at) && !edits.is_adopted && !edits.are_arguments;
+    let items = arranged(identity, items, &stays, extra, &mut next.moved, &stored);
+    let items = [items, last].concat();
     let carries_order = !edits.moved.is_empty()
         && out_of_order(&Pairing::equal(identity, &in_their_order, &items).origins()).is_empty();
     let operators = match lists.is_own {
@@ -170,7 +174,7 @@ pub fn replay(rules: &Rules, path: &Path, edits: &ItemEdits, lists: &Replay) -> 
         false => {
             let left_out = left_out.iter().filter_map(|&place| base.get(place)).cloned().collect();
             let mut moved = if carries_order { next.moved.clone() } else { Vec::new() };
-            arranged(identity, operators, left_out, &mut moved, &base)
+            arranged(identity, operators, &|_| false, left_out, &mut moved, &base)
         }
     };
     let [items, operators] = [items, operators]
@@ -201,6 +205,30 @@ fn restore_spellings(theirs: &mut [Json], wanted: &[Json], base: &[Json]) {
             theirs.iter_mut().find(is_echo).into_iter().for_each(|sent| sent.clone_from(typed));
         }
     }
+}
+
+/// A server that knows an item by its key puts the operator's beside one whose key was edited.
+fn drop_leftovers(
+    identity: &Identity,
+    changed: &[[Json; 2]],
+    stored: &[Json],
+    theirs: &mut Vec<Json>,
+) {
+    let Kind::Declared(key) = identity.kind else { return };
+    let key_of = |item: &Json| identity.key_of(item, key);
+    let rekeyed = changed.iter().filter(|[from, to]| key_of(from) != key_of(to));
+    let (froms, keys): (Vec<Json>, Vec<_>) =
+        rekeyed.map(|[from, to]| (from.clone(), key_of(to))).unzip();
+    let stored = Map::from_iter(stored.iter().map(|item| (key_of(item), item)));
+    let without = |keys: Set<&Option<String>>| {
+        let is_left =
+            |item: &Json| keys.get(&key_of(item)).and_then(|it| stored.get(*it)) == Some(&item);
+        Vec::from_iter(theirs.iter().filter(|item| !is_left(item)).cloned())
+    };
+    let others = without(keys.iter().collect());
+    let pairing = Pairing::exact(identity, &froms, &others);
+    let doubled = keys.iter().enumerate().filter(|(at, _)| pairing.partner(*at).is_some());
+    *theirs = without(doubled.map(|(_, key)| key).collect());
 }
 
 impl Replayer<'_> {
@@ -314,11 +342,13 @@ impl Replayer<'_> {
 fn arranged(
     identity: &Identity,
     slots: Vec<Option<Json>>,
+    is_editors_slot: &dyn Fn(usize) -> bool,
     extra: Vec<Json>,
     moved: &mut [Json],
     stored: &[Json],
 ) -> Vec<Json> {
-    let theirs = slots.into_iter().flatten().map(|item| (item, false));
+    let theirs =
+        slots.into_iter().enumerate().filter_map(|(at, it)| Some((it?, is_editors_slot(at))));
     let (items, mut is_editors): (Vec<Json>, Vec<bool>) =
         theirs.chain(extra.into_iter().map(|item| (item, true))).unzip();
     let origins = Pairing::of(identity, moved, &items).origins();

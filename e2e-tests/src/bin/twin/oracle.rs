@@ -55,7 +55,8 @@ pub struct EditorsWrite<'a> {
 
 impl Oracle {
     pub fn note_edit(&mut self, before: &Scene, write: &EditorsWrite) {
-        let changes = differences(before.guarded, write.stored);
+        let [changes, from_twin] =
+            [before.guarded, before.twin].map(|it| differences(it, write.stored));
         self.has_dropped_edit |=
             differences(write.sent, write.stored).iter().any(|it| it.right.is_null());
         self.has_edited_pull_policy |=
@@ -66,7 +67,14 @@ impl Oracle {
                     || change.place.covers(&edit.place) && change.unpaired.is_some()
             });
             let was_undone = edit.is_shown(before.guarded) && !edit.is_shown(write.stored);
-            edit.must_hold &= !is_overwritten && !was_undone;
+            // A dormant edit ends when an editor brings its place back without it.
+            let has_place = |object| edit.place.parent().values_in(object) != [Value::Null];
+            let is_superseded = !has_place(before.guarded) && has_place(write.stored);
+            let is_changed_back = [edit.place.clone(), edit.place.parent()].iter().any(|part| {
+                let is_inside = |it: &Difference| part.covers(&it.place);
+                changes.iter().any(is_inside) && !from_twin.iter().any(is_inside)
+            });
+            edit.must_hold &= !(is_overwritten || was_undone || is_superseded || is_changed_back);
             edit.place.follow(write.stored);
         }
         for Difference { mut place, right: value, .. } in changes {
@@ -84,7 +92,8 @@ impl Oracle {
             let must_hold = has(write.sent)
                 && has(write.stored)
                 && !has(before.twin)
-                && !has(write.last_merged);
+                && !has(write.last_merged)
+                && !self.has_unseen_upgrade;
             let base = [before.release, before.twin].map(|object| place.values_in(object));
             self.edits.push(Edit {
                 place,
@@ -101,7 +110,7 @@ impl Oracle {
 
     pub fn note_release(&mut self, part: &Place) {
         self.edits.retain(|edit| !part.covers(&edit.place));
-        self.warned_of.clear();
+        self.warned_of.retain(|place| !part.covers(place));
         // With no edit, the operator owns all that it ships again.
         self.has_unseen_upgrade &= !self.edits.is_empty();
     }
@@ -152,7 +161,11 @@ impl Oracle {
                     return Err(fail("no edit stands, and they differ"));
                 }
                 None => return Err(fail("they differ where nobody edited")),
-                Some(case) if was_warned || self.warned_of.iter().any(|it| it.may_be(place)) => {
+                Some(case)
+                    if was_warned
+                        || self.warned_of.iter().any(|it| it.may_be(place))
+                        || record::flags(record, place) =>
+                {
                     self.cases.insert(case);
                     warned_of.push(place.clone());
                 }

@@ -206,8 +206,9 @@ impl Player<'_> {
         // managedFields holds times in whole seconds, so a quick repeat could hide a loop.
         thread::sleep(Duration::from_secs(1).saturating_sub(shipped_at.elapsed()));
         self.note("repeat", "");
-        // It takes one write to see that the API server does not store what the policy puts in.
-        if self.oracle.has_dropped_edit {
+        // It takes one write to see that the API server does not store all that the policy returns.
+        let mut against_release = differences(&self.release, &self.twin.comparable()).into_iter();
+        if self.oracle.has_dropped_edit || against_release.any(|it| it.right.is_null()) {
             self.write_release()?;
             thread::sleep(Duration::from_secs(1));
         }
