@@ -13,6 +13,7 @@ use merge::{
 use crate::{
     context::Context,
     ownership::{Listing, Managers},
+    profile::Constraint,
     record_source::{Origin, RecordSource},
     texts,
     write::{LAST_APPLIED, RECORD, annotation},
@@ -109,6 +110,23 @@ impl<'a> Intent<'a> {
             {
                 let cleaned = self.without_leftovers(path, &value, kept, edit.operators.value());
                 (cleaned != value).then(|| shipped.set(path, Some(cleaned)));
+            } else if let Some(items) = edit.change.items()
+                && self.context.rules.schema.key(path).is_some()
+                && self.managers.lists(path, None)
+                && let Some(list) = shipped.get(path)
+            {
+                let is_shipped = |item: &&Json| {
+                    !items.added.contains(item) || self.managers.lists(path, Some(item))
+                };
+                let own = list.items().unwrap_or_default().iter().filter(is_shipped);
+                shipped.set(path, Some(Json::list(own.cloned())));
+            } else if edit.change == Change::Removed && Constraint::is_strategy(&path.parent()) {
+                // Under the editor's `type`, the API server fills in zeros where its defaults belong.
+                for (name, _) in shipped.get(path).iter().flat_map(Json::fields) {
+                    let field = path.child(name.clone());
+                    (self.managers.leaves_out(&field) == Some(true))
+                        .then(|| shipped.set(&field, None));
+                }
             }
             if let Some(field) = self.left_in_anothers_item(path, edit) {
                 shipped.set(&field, None);
@@ -134,7 +152,8 @@ impl<'a> Intent<'a> {
         let key = may_be_left.then(|| rules.schema.key(list))??;
         let number = Step::naming(&value_at(stored, &path.parent())?, key)?;
         let item = Path::of(list).child(number);
-        let is_anothers = value_at(sent, &item).is_some_and(|item| !name.names(&item));
+        let is_anothers = value_at(sent, &item).is_some_and(|item| !name.names(&item))
+            && !self.managers.leaves_out(&item)?;
         let field = item.child(field.clone());
         (is_anothers && self.managers.leaves_out(&field)?).then_some(field)
     }

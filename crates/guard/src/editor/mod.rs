@@ -3,7 +3,7 @@
 mod events;
 
 use json::{Json, Set};
-use merge::{Author, Edits, Obstacle, OperatorValue, Recorder, Walker, path::Path};
+use merge::{Author, Diff, Edits, Obstacle, OperatorValue, Recorder, Walker, path::Path};
 
 use self::events::Ending;
 use crate::{
@@ -97,6 +97,12 @@ fn edit(
         Origin::Backup(_) => sent.clone(),
         _ => context.stored.clone(),
     };
+    // A released edit that is changed before the freeze ends still knows what the operator has there.
+    if !record.released.is_empty() {
+        let changes = Diff::between(rules, stored, sent);
+        let is_changed = &mut |path: &Path, _: &_| changes.iter().any(|it| it.overlaps(path));
+        draft.edits.extend(record.released.clone().take_where(is_changed));
+    }
     merge::follow_editors_items(rules, &mut draft.edits, stored, sent);
     let before = draft.edits.clone();
     let (followed, changed): (Vec<Path>, Vec<Path>) =

@@ -65,6 +65,11 @@ impl FieldSet {
         self.without(&self.without(other))
     }
 
+    /// Without the items that `object` lacks.
+    pub fn within(&self, object: &Json) -> Self {
+        Self(self.0.as_ref().and_then(|fields| within(fields, object)))
+    }
+
     fn route(&self, place: &Place, is_wide: bool) -> Option<Vec<Substr>> {
         let (mut node, mut route) = (self.0.as_ref()?, Vec::with_capacity(place.path.depth() + 1));
         for (step, depth) in place.path.iter().zip(1..) {
@@ -177,6 +182,18 @@ fn without(ours: &Json, theirs: &Json) -> Option<Json> {
         if let Some(other) = other {
             rest.set_field(name, without(member, other));
         }
+    }
+    Some(rest).filter(|rest| !is_leaf(rest))
+}
+
+fn within(fields: &Json, value: &Json) -> Option<Json> {
+    let (mut rest, items) = (fields.clone(), value.items().unwrap_or_default());
+    for (name, member) in fields.fields().filter(|(_, member)| !is_leaf(member)) {
+        let kept = match name.strip_prefix("f:") {
+            Some(field) => value.get(field).map_or(Some(member.clone()), |it| within(member, it)),
+            None => items.iter().find(|it| names_item(name, it)).and_then(|it| within(member, it)),
+        };
+        rest.set_field(name, kept);
     }
     Some(rest).filter(|rest| !is_leaf(rest))
 }

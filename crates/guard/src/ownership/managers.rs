@@ -114,16 +114,18 @@ impl<'a> Managers<'a> {
 
     /// Whether an apply has items of its own in a list, and none of those that `edit` adds or removes.
     pub fn passes_over_items(&self, path: &Path, edit: &Edit) -> bool {
-        let (Some(applier), Some(items)) = (self.applier(), edit.change.items()) else {
-            return false;
-        };
-        let item_at = &|path: &Path, depth| value_at(&self.context.sent, path.prefix(depth));
-        let is_listed =
-            |item| applier.fields.depth_of(&Place { path: path.clone(), item, item_at }).is_some();
+        let Some(items) = edit.change.items() else { return false };
         !self.context.is_config_map()
             && edit.operators.value().is_some()
-            && is_listed(None)
-            && !items.items().cloned().map(Some).any(is_listed)
+            && self.lists(path, None)
+            && !items.items().any(|item| self.lists(path, Some(item)))
+    }
+
+    /// Whether the write is an apply of the list at `path`, and of `item` in it.
+    pub fn lists(&self, path: &Path, item: Option<&Json>) -> bool {
+        let item_at = &|path: &Path, depth| value_at(&self.context.sent, path.prefix(depth));
+        let place = Place { path: path.clone(), item: item.cloned(), item_at };
+        self.applier().is_some_and(|applier| applier.fields.depth_of(&place).is_some())
     }
 
     /// The outermost part that the API server would have dropped with `part`, had that been owned.
@@ -132,7 +134,7 @@ impl<'a> Managers<'a> {
         let is_owned =
             |path: &Path| self.sent.iter().any(|it| self.part_in(&it.fields, path).is_some());
         while profile.may_be_dropped(&part.parent())
-            && value_at(sent, &part).is_some()
+            && value_at(sent, &part.parent()).is_some()
             && !is_owned(&part.parent())
         {
             part = part.parent();

@@ -275,7 +275,11 @@ impl Managers<'_> {
                 applier.fields = still_held;
             }
             // What the writer has just applied is its own again, and the others' once they apply.
-            free.push(writer.map_or(rest.clone(), |writer| rest.without(&writer.fields)));
+            // An item that is gone already needs no owner, whose next apply would be a change.
+            free.push(match writer {
+                Some(writer) => rest.without(&writer.fields).within(transfer.document),
+                None => rest,
+            });
         }
         // What the writer no longer ships is left to the others, so that it can leave with the last.
         let is_writer = |(name, _): (&str, _)| writer.is_some_and(|writer| writer.manager == name);

@@ -194,8 +194,11 @@ impl Repairer<'_> {
                 continue;
             }
             if self.cause == Cause::Release && !self.is_edited(&path.child("name")) {
-                self.keep_stored(&volumes);
-                self.keep_stored(&path.parent());
+                self.keep_stored(&path);
+                let name = self.stored(&path).and_then(|it| Step::naming(&it, &["name"]));
+                let volume =
+                    name.map(|it| volumes.child(it)).filter(|it| self.merged(it).is_none());
+                volume.inspect(|volume| self.keep_stored(volume));
                 continue;
             }
             if self.is_edited(&path.child("name")) {
