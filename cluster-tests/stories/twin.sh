@@ -1,8 +1,15 @@
 # shellcheck shell=bash disable=SC2154 # shares its variables with lib/
 # Seeded histories, in which an operator writes both a guarded object and a twin that nobody edits.
-# TWIN_ONLY=WRITER plays one writer, and TWIN_ONLY=WRITER:SEED one history. TWIN_FIRST_SEED and TWIN_SCALE try others.
+# TWIN_ONLY=WRITER plays one writer, and TWIN_ONLY=WRITER:SEED one history, or several with spaces between.
+# TWIN_FIRST_SEED and TWIN_SCALE try others.
 
 declare -A histories=([forced-apply]=240 [unforced-apply]=240 [put]=240 [helm3]=6 [helm4]=6 [kubeadm]=3 [ansible]=3)
+# Later seeds that have each shown a fault. They stand for other histories once the catalogue changes.
+declare -A telling_seeds=(
+  [forced-apply]='240 249 275 283 333 354 404 454 494 511 551 554 606 667 711 763 805 837 857 881 905 956 1000 1001 1055 1068 1160'
+  [unforced-apply]='253 331 444 449 575 594 651 679 859 944'
+  [put]='369 497 618 770 944'
+)
 IFS=: read -r only_writer only_seed <<<"${TWIN_ONLY:-}"
 [[ -z $only_writer || -n ${histories[$only_writer]:-} ]] || fail "TWIN_ONLY names none of ${!histories[*]}."
 
@@ -17,15 +24,16 @@ prepare_ansible() {
 }
 
 matches_its_twin() {
-  local programs='' count=$((histories[$writer] * ${TWIN_SCALE:-1}))
+  local programs='' first=${TWIN_FIRST_SEED:-0} seeds
+  read -ra seeds <<<"${only_seed:-$(seq -s ' ' "$first" $((first + histories[$writer] * ${TWIN_SCALE:-1} - 1)))}"
+  [[ -n $only_seed${TWIN_FIRST_SEED:-}${TWIN_SCALE:-} ]] || read -ra seeds <<<"${seeds[*]} ${telling_seeds[$writer]:-}"
   case $writer in
     helm?) programs=$(helm_folder "${writer#helm}") ;;
     kubeadm) programs=$(kubeadm_folder) ;;
     ansible) programs=$(ansible_folder) ;;
   esac
-  if [[ -n $only_seed ]]; then count=1; fi
   PATH=${programs:+$programs:}$PATH TMPDIR=$scratch "${CARGO_TARGET_DIR:-target}/debug/twin" \
-    cluster-tests/fixtures/twin.yaml "$writer" "${only_seed:-${TWIN_FIRST_SEED:-0}}" "$count"
+    cluster-tests/fixtures/twin.yaml "$writer" "${seeds[@]}"
 }
 
 cargo build --quiet --locked --package e2e-tests --bin twin

@@ -22,7 +22,7 @@ use crate::{
     repeats::Bases,
     saved::SavedEdits,
     size_budget,
-    store::{self, Outcome},
+    store::{self, Endings, Outcome},
     texts,
 };
 
@@ -47,7 +47,8 @@ pub fn write(context: &Context, source: RecordSource, decision: &mut Decision) {
     let mut is_lost =
         |path: &Path, edit: &Edit| edit.change == Change::Stored && stored_tree.get(path).is_none();
     told.tell_ended(&edits.take_where(&mut is_lost), End::Lost);
-    let named = merge::follow_operators_items(rules, &mut edits, stored, &news);
+    let is_listed = &|list: &Path, item: &Json| managers.lists_by_key(list, item);
+    let named = merge::follow_operators_items(rules, &mut edits, [stored, &news], is_listed);
     let reconciler = Reconciler { context, intent, shipped: intent.shipped(&edits, &named) };
     adapt::to_operators_texts(rules, &mut edits, stored, &reconciler.shipped);
     let mut draft = match context.was_frozen() || source.record.is_none() {
@@ -72,15 +73,8 @@ pub fn write(context: &Context, source: RecordSource, decision: &mut Decision) {
     decision.ignore_commands(context.write.commands(), Ignored::Operator);
     let released = source.record.as_ref().filter(|_| context.was_frozen());
     let released = released.map(|record| record.released.clone()).unwrap_or_default();
-    let outcome = Outcome {
-        draft,
-        bases,
-        released,
-        changed,
-        undone,
-        put_back: Vec::new(),
-        is_commanded: false,
-    };
+    let endings = Endings { released, ..Endings::default() };
+    let outcome = Outcome { draft, bases, changed, undone, endings };
     store::store(context, &source, managers, outcome, decision);
 }
 

@@ -24,13 +24,21 @@ const KEEPS_EVERYTHING: &str = r#"{"version":3,"overrides":[{"path":""}]}"#;
 pub struct Outcome {
     pub draft: Draft,
     pub bases: Bases,
-    /// The edits that wait for the end of a freeze to be undone.
-    pub released: Edits,
     /// Where the document differs from the stored one, and where from an operator's.
     pub changed: Vec<Path>,
     pub undone: Vec<Path>,
-    /// Where an edit has ended, and the operator's value is back.
+    pub endings: Endings,
+}
+
+/// What has become of the edits that an editor has ended.
+#[derive(Default)]
+pub struct Endings {
+    /// The edits that wait for the end of a freeze to be undone.
+    pub released: Edits,
+    /// Where the operator's value is back.
     pub put_back: Vec<Path>,
+    /// The additions that cannot go before the operator's next write.
+    pub left_over: Vec<Path>,
     /// Whether a command has ended an edit, or may have changed the document.
     pub is_commanded: bool,
 }
@@ -43,15 +51,9 @@ pub fn store(
     decision: &mut Decision,
 ) {
     let bases = outcome.bases.to_note(context, &outcome.draft);
-    let Outcome {
-        draft: Draft { document, mut edits },
-        mut released,
-        mut changed,
-        undone,
-        put_back,
-        is_commanded,
-        ..
-    } = outcome;
+    let Outcome { draft: Draft { document, mut edits }, mut changed, undone, endings, .. } =
+        outcome;
+    let Endings { mut released, put_back, left_over, is_commanded } = endings;
     if context.profile.is_secret {
         [&mut edits, &mut released].into_iter().for_each(secret::drop_marks);
     }
@@ -79,6 +81,7 @@ pub fn store(
         changed: &changed,
         undone: &undone,
         put_back: &put_back,
+        left_over: &left_over,
     };
     let (appliers, has_new_owners) = managers.transfer(&transfer, &mut object);
 

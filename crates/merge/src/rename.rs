@@ -18,6 +18,7 @@ use crate::{
 
 /// The versions of one list.
 struct List<'a> {
+    path: &'a Path,
     identity: &'a Identity<'a>,
     names: &'a [Step],
     base: Names<'a>,
@@ -28,16 +29,25 @@ pub fn follow_editors_items(rules: &Rules, edits: &mut Edits, stored: &Json, edi
     follow(rules, edits, stored, edited, &|list, new| list.partners(&list.stored, &list.base, new));
 }
 
-/// Also returns `sent` without the stored items that an apply or a patch has left in it.
+/// Also returns `sent` without the stored items that an apply or a patch has left in it. `is_listed`
+/// tells whether the write itself names an item of the list at a path.
 pub fn follow_operators_items(
     rules: &Rules,
     edits: &mut Edits,
-    stored: &Json,
-    sent: &Json,
+    [stored, sent]: [&Json; 2],
+    is_listed: &dyn Fn(&Path, &Json) -> bool,
 ) -> Json {
     follow(rules, edits, stored, sent, &|list, new| {
-        list.names.iter().for_each(|name| _ = list.drop_leftover(name, new));
-        list.partners(&list.base, &list.stored, new)
+        // The operator has given it the editor's key too, and the old one may be another item's now.
+        let adopted = |name| list.rekeyed(name).filter(|mine| is_listed(list.path, mine));
+        for name in list.names.iter().filter(|name| adopted(name).is_none()) {
+            list.drop_leftover(name, new);
+        }
+        let partners = list.partners(&list.base, &list.stored, new)?;
+        let position = |name| adopted(name).and_then(|mine| new.iter().position(|it| it == mine));
+        Some(
+            list.names.iter().zip(partners).map(|(name, other)| position(name).or(other)).collect(),
+        )
     })
 }
 
@@ -78,7 +88,8 @@ fn follow(
             edits.extend(below);
             let [base_items, stored_items] =
                 [&base, &stored].map(|it| Names::new(it.items().unwrap_or_default()));
-            let list = List { identity, names, base: base_items, stored: stored_items };
+            let list =
+                List { path: &path, identity, names, base: base_items, stored: stored_items };
             let mut items = sent.items.to_vec();
             match partners(&list, &mut items).and_then(|partners| list.new_names(&items, &partners))
             {
@@ -137,13 +148,21 @@ impl List<'_> {
         Some(renamed)
     }
 
+    /// The stored item of this name, if its key was edited.
+    fn rekeyed(&self, name: &Step) -> Option<&Json> {
+        let [theirs, mine] =
+            [&self.base, &self.stored].map(|it| it.items.get(it.find(name).position()?));
+        let key = *self.identity.keys().first()?;
+        mine.filter(|mine| {
+            theirs
+                .is_some_and(|it| self.identity.key_of(it, key) != self.identity.key_of(mine, key))
+        })
+    }
+
     /// A server that knows an item by its key puts the operator's beside one whose key was edited.
     fn drop_leftover(&self, name: &Step, sent: &mut Vec<Json>) -> Option<()> {
         let [base, stored] = [&self.base, &self.stored].map(|it| it.find(name).position());
-        let (theirs, mine) = (self.base.items.get(base?)?, self.stored.items.get(stored?)?);
-        let key = *self.identity.keys().first()?;
-        (self.identity.key_of(theirs, key) != self.identity.key_of(mine, key)).then_some(())?;
-        let mut rest = sent.clone();
+        let (mine, mut rest) = (self.rekeyed(name)?, sent.clone());
         rest.remove(sent.iter().position(|item| item == mine)?);
         let partner = Pairing::exact(self.identity, self.base.items, &rest).partner(base?)?;
         // The operator's item takes the stored one's place, so that every way of writing gives one order.

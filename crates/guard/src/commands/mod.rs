@@ -17,6 +17,7 @@ use crate::{
     adapt, conflicts,
     context::{Context, Draft, Freeze},
     decision::{CommandFault, Notice},
+    ownership::Managers,
     saved::SavedEdits,
     write::{IMPORT, KEEP, REASON, RELEASE, annotation},
 };
@@ -95,6 +96,7 @@ impl Commands {
     pub fn sort_released(
         &self,
         context: &Context,
+        managers: &Managers,
         [waiting, released]: [&Edits; 2],
         remaining: &Edits,
     ) -> (Edits, Edits) {
@@ -116,7 +118,8 @@ impl Commands {
             .any(|(path, edit)| profile.is_of_volumes(path) && edit.operators.value().is_none());
         let mut undone = candidates.take_where(&mut |path, edit| {
             edit.operators.certain().is_some()
-                || would_stay(rules.schema, path, edit)
+                || (would_stay(rules.schema, path, edit)
+                    && !may_be_applied(rules.schema, managers, path, edit))
                 || (drops_volume && profile.is_of_volumes(path))
         });
         if is_frozen {
@@ -226,18 +229,29 @@ fn would_stay(schema: &Schema, path: &Path, edit: &Edit) -> bool {
     }
 }
 
+/// Whether an applier may have made the editor's value its own. It gets the fields back, so its next
+/// apply settles them, and undoing the edit could bring back an earlier release's value.
+fn may_be_applied(schema: &Schema, managers: &Managers, path: &Path, edit: &Edit) -> bool {
+    matches!((&edit.change, edit.operators.value()), (Change::Value(mine), Some(theirs)) if have_same_fields(mine, theirs))
+        && edit.operators.doubt.is_carried
+        && !schema.is_key(path)
+        && managers.has_applier(path)
+}
+
+fn have_same_fields(a: &Json, b: &Json) -> bool {
+    a.paired_fields(b).all(|(_, a, b)| a.zip(b).is_some_and(|(a, b)| have_same_fields(a, b)))
+}
+
 /// Where the operator's list is in doubt, the other edits of its items wait for its next write.
 fn undo_additions_only(context: &Context, path: &Path, edit: &mut Edit) -> Option<()> {
     let (items, theirs) = (edit.change.items()?, edit.operators.value()?);
     edit.operators.certain().is_none().then_some(())?;
     let (mut others, mut document) = (Edits::default(), Walker::new(&context.sent));
-    others.insert(
-        path.clone(),
-        Edit {
-            change: Change::Items(ItemEdits { added: Vec::new(), ..items.clone() }),
-            ..edit.clone()
-        },
-    );
+    let mut waiting = ItemEdits { added: Vec::new(), ..items.clone() };
+    // To the API server, an item with another key is an added one.
+    let key = context.rules.schema.key(path).unwrap_or_default();
+    waiting.changed.retain(|[from, to]| key.iter().all(|field| from.get(field) == to.get(field)));
+    others.insert(path.clone(), Edit { change: Change::Items(waiting), ..edit.clone() });
     document.set(path, Some(theirs.clone()));
     let applied =
         merge::apply_edits(&context.rules, &others, [&context.sent, &document.finish()], &|_| true);

@@ -2,8 +2,12 @@
 
 mod events;
 
+use std::cell::LazyCell;
+
 use json::{Json, Set};
-use merge::{Author, Diff, Edits, Obstacle, OperatorValue, Recorder, Walker, path::Path};
+use merge::{
+    Author, Diff, Edits, Obstacle, OperatorValue, Recorder, Rules, Walker, path::Path, value_at,
+};
 
 use self::events::Ending;
 use crate::{
@@ -18,7 +22,7 @@ use crate::{
     repair,
     repeats::Bases,
     saved::SavedEdits,
-    store::{self, Outcome},
+    store::{self, Endings, Outcome},
     texts,
     write::{REASON, RELEASE},
 };
@@ -43,12 +47,12 @@ pub fn write(context: &Context, mut source: RecordSource, decision: &mut Decisio
     decision.events.extend(texts::faults(rules, &draft.edits, stored, sent));
 
     let managers = &Managers::read(context, &source);
-    let (released, put_back, is_commanded) = match &source.record {
+    let mut endings = match &source.record {
         Some(record) => edit(context, managers, &source, record, &commands, &mut draft, decision),
         None => {
             let refusal = Notice::Command(RELEASE, CommandFault::UnreadableRecord);
             decision.notices.extend((!commands.is_empty()).then_some(refusal));
-            Default::default()
+            Endings::default()
         }
     };
     decision.tell_pins(pins::enforce(rules, &mut draft.document, [stored, stored]));
@@ -60,19 +64,18 @@ pub fn write(context: &Context, mut source: RecordSource, decision: &mut Decisio
     decision
         .notices
         .extend((context.is_create() && draft.edits.is_empty()).then_some(Notice::NothingKeptYet));
-    let (changed, is_commanded) =
-        (context.differences(stored, &draft.document), is_commanded || drops_record);
+    endings.is_commanded |= drops_record;
+    let changed = context.differences(stored, &draft.document);
     // Imported edits are from another base, and under a freeze no stored text need be the operator's.
     match commands.import.is_some() || context.freeze != Freeze::None || context.is_create() {
         true => bases = Bases::default(),
         false => bases.note_edit(context, [&before, &draft.edits], &decision.events),
     }
-    let outcome =
-        Outcome { draft, bases, released, changed, undone: Vec::new(), put_back, is_commanded };
+    let outcome = Outcome { draft, bases, changed, undone: Vec::new(), endings };
     store::store(context, &source, managers, outcome, decision);
 }
 
-/// Records the changes and runs the commands. Returns the fields of [`Outcome`] that tell of commands.
+/// Records the changes and runs the commands.
 fn edit(
     context: &Context,
     managers: &Managers,
@@ -81,7 +84,7 @@ fn edit(
     commands: &Commands,
     draft: &mut Draft,
     decision: &mut Decision,
-) -> (Edits, Vec<Path>, bool) {
+) -> Endings {
     let Context { rules, sent, write, .. } = context;
     let text = |text: &str| (!text.is_empty()).then(|| text.into());
     let author = &Author {
@@ -97,12 +100,7 @@ fn edit(
         Origin::Backup(_) => sent.clone(),
         _ => context.stored.clone(),
     };
-    // A released edit that is changed before the freeze ends still knows what the operator has there.
-    if !record.released.is_empty() {
-        let changes = Diff::between(rules, stored, sent);
-        let is_changed = &mut |path: &Path, _: &_| changes.iter().any(|it| it.overlaps(path));
-        draft.edits.extend(record.released.clone().take_where(is_changed));
-    }
+    draft.edits.extend(changed_again(rules, &record.released, stored, sent));
     merge::follow_editors_items(rules, &mut draft.edits, stored, sent);
     let before = draft.edits.clone();
     let (followed, changed): (Vec<Path>, Vec<Path>) =
@@ -113,7 +111,7 @@ fn edit(
     commands.check_paths(rules, draft, &mut decision.notices);
     let released = commands.take_released(&mut draft.edits);
     let (waiting, undone) =
-        commands.sort_released(context, [&record.released, &released], &draft.edits);
+        commands.sort_released(context, managers, [&record.released, &released], &draft.edits);
     draft.document = merge::undo_edits(rules, &Path::default(), sent, &undone, &draft.edits).0;
     let mut document = Walker::new(&draft.document);
     for (path, edit) in undone.iter() {
@@ -168,7 +166,24 @@ fn edit(
     let left_out =
         events::no_longer_applied(context, managers, &draft.edits, author, decision.is_change);
     decision.tell(left_out, Event::NoLongerApplied);
-    (waiting, put_back, imported.is_some() || !(released.is_empty() && undone.is_empty()))
+    let is_commanded = imported.is_some() || !(released.is_empty() && undone.is_empty());
+    let mut document = Walker::new(&draft.document);
+    let additions = undone.iter().filter(|(_, edit)| edit.operators.lacked_depth().is_some());
+    let mut left_over = Vec::from_iter(additions.map(|(path, _)| path.clone()));
+    left_over.retain(|path| document.get(path).is_some() && !draft.edits.any_overlaps(path));
+    Endings { released: waiting, put_back, left_over, is_commanded }
+}
+
+/// A released value that is changed before the freeze ends still knows what the operator has there.
+/// A list's or a text's edit would bring back the released items or lines too.
+fn changed_again(rules: &Rules, released: &Edits, stored: &Json, sent: &Json) -> Edits {
+    let changes = LazyCell::new(|| Diff::between(rules, stored, sent));
+    released.clone().take_where(&mut |path, edit| {
+        let is_text = |value| merge::is_merged_as_text(rules, path, edit, &value);
+        edit.change.items().is_none()
+            && !value_at(stored, path).is_some_and(is_text)
+            && changes.iter().any(|it| it.overlaps(path))
+    })
 }
 
 /// Returns the paths that the editor changed.

@@ -4,7 +4,7 @@
 //! itself. A member without members of its own is owned whole.
 
 use json::{Json, Substr};
-use merge::path::Path;
+use merge::path::{Path, Step};
 
 #[derive(Clone, Debug, Default, PartialEq)]
 pub struct FieldSet(Option<Json>);
@@ -68,6 +68,31 @@ impl FieldSet {
     /// Without the items that `object` lacks.
     pub fn within(&self, object: &Json) -> Self {
         Self(self.0.as_ref().and_then(|fields| within(fields, object)))
+    }
+
+    /// The set with all of `part`, which is at `place`. `None` if that lies in something owned whole.
+    pub fn with_part(&self, place: &Place, part: &Json) -> Option<Self> {
+        let (mut path, mut members) = (place.path.clone(), members_of(part));
+        loop {
+            let parent = Place { path: path.parent(), item: None, item_at: place.item_at };
+            let (mut fields, route) = (self.0.clone()?, self.route(&parent, false));
+            let siblings = route.as_ref().and_then(|route| fields.at(route));
+            let name = match path.last().filter(|_| !siblings.is_some_and(is_leaf))? {
+                step if step.is_item() => {
+                    members.set_at(&["."], Some(Json::empty_object()));
+                    name_of_item(step, &(place.item_at)(&path, path.depth())?, siblings)?
+                }
+                step => format!("f:{}", step.text()),
+            };
+            if let Some(mut route) = route {
+                route.push(name.as_str().into());
+                fields.set(&route, Some(members));
+                return Some(Self(Some(fields)));
+            }
+            let inner = std::mem::replace(&mut members, Json::empty_object());
+            members.set_at(&[&name], Some(inner));
+            path = parent.path;
+        }
     }
 
     fn route(&self, place: &Place, is_wide: bool) -> Option<Vec<Substr>> {
@@ -151,6 +176,28 @@ fn names_item(name: &str, item: &Json) -> bool {
     }
 }
 
+/// By the keys of its siblings, which the API server has chosen, or else by those of `step`.
+fn name_of_item(step: &Step, item: &Json, siblings: Option<&Json>) -> Option<String> {
+    let named = siblings.into_iter().flat_map(Json::fields).find_map(|(name, _)| keys_in(name));
+    let fields = match &named {
+        Some(keys) => keys.fields().map(|(field, _)| field.as_str()).collect(),
+        None => step.key_fields(),
+    };
+    let mut keys = Json::empty_object();
+    for field in fields {
+        keys.set_at(&[field], Some(item.get(field)?.clone()));
+    }
+    Some(format!("k:{}", keys.text()))
+}
+
+fn members_of(value: &Json) -> Json {
+    let mut members = Json::empty_object();
+    for (name, field) in value.fields() {
+        members.set_at(&[&format!("f:{name}")], Some(members_of(field)));
+    }
+    members
+}
+
 fn add(ours: &mut Json, theirs: &Json) {
     for (name, member) in theirs.fields() {
         let own = ours.get(name);
@@ -231,6 +278,25 @@ mod tests {
         let mut fields = set(r#"{"f:a":{".":{},"f:b":{}},"f:d":{}}"#);
         assert_eq!(fields.take(&place("a/b", None)), set(r#"{"f:a":{".":{},"f:b":{}}}"#));
         assert_eq!(fields, set(r#"{"f:d":{}}"#));
+    }
+
+    #[test]
+    fn adds_a_part_with_its_members_and_parents() {
+        let fields = set(r#"{"f:p":{"k:{'port':81}":{}},"f:whole":{}}"#);
+        let with = |path| {
+            let added = fields.with_part(&place(path, None), &Json::from_valid(r#"{"x":[1]}"#));
+            added.map(|it| it.without(&fields))
+        };
+        assert_eq!(with("a/b"), Some(set(r#"{"f:a":{"f:b":{"f:x":{}}}}"#)));
+        assert_eq!(
+            with("p/name=http"),
+            Some(set(r#"{"f:p":{"k:{'port':80}":{".":{},"f:x":{}}}}"#))
+        );
+        assert_eq!(
+            with("l/name=http"),
+            Some(set(r#"{"f:l":{"k:{'name':'http'}":{".":{},"f:x":{}}}}"#))
+        );
+        assert_eq!(with("whole/a"), None);
     }
 
     #[test]

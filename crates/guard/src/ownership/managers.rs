@@ -128,6 +128,16 @@ impl<'a> Managers<'a> {
         self.applier().is_some_and(|applier| applier.fields.depth_of(&place).is_some())
     }
 
+    /// Whether the write is an apply of `item`, in a list that is not owned whole.
+    pub fn lists_by_key(&self, path: &Path, item: &Json) -> bool {
+        self.lists(path, Some(item)) && !self.lists(path, Some(&Json::empty_object()))
+    }
+
+    /// Whether the record names anybody who has applied the field at `path`.
+    pub fn has_applier(&self, path: &Path) -> bool {
+        !self.named_for(path).is_empty()
+    }
+
     /// The outermost part that the API server would have dropped with `part`, had that been owned.
     pub fn dropped_with(&self, mut part: Path) -> Path {
         let Context { profile, sent, .. } = self.context;

@@ -29,6 +29,8 @@ pub struct Transfer<'a> {
     pub undone: &'a [Path],
     /// Where an edit has ended, and the operator's value is back.
     pub put_back: &'a [Path],
+    /// The additions that are kept no more, and are still there.
+    pub left_over: &'a [Path],
 }
 
 type ItemAt<'a> = &'a dyn Fn(&Path, usize) -> Option<Json>;
@@ -123,6 +125,10 @@ impl Managers<'_> {
         }
         if !context.ends_frozen() && transfer.source.record.is_some() {
             self.give_back(transfer, &held, item_at, entries, appliers);
+        }
+        for place in self.places(transfer.left_over.iter(), item_at) {
+            value_at(transfer.document, &place.path)
+                .inspect(|part| hand_over(&place, part, entries));
         }
     }
 
@@ -224,7 +230,17 @@ impl Managers<'_> {
             entry.fields.add(&take_all(&mut taken, held.iter()));
         }
         for old in &self.before {
-            give(entries, old, &old.fields.clone().take(place));
+            // An object that was applied empty, and is now applied with members, is owned through those.
+            let parent = old.fields.depth_of(place).filter(|&depth| depth < place.path.depth());
+            let parent = parent.map(|depth| Place {
+                path: place.path.ancestor(depth),
+                item: None,
+                ..*place
+            });
+            let has = |it: &Entry, parent| it.is_like(old) && it.fields.depth_of(parent).is_some();
+            if !parent.as_ref().is_some_and(|parent| entries.iter().any(|it| has(it, parent))) {
+                give(entries, old, &old.fields.clone().take(place));
+            }
         }
     }
 
@@ -344,6 +360,19 @@ fn take_all<'a>(fields: &mut FieldSet, places: impl Iterator<Item = &'a Place<'a
     let mut taken = FieldSet::default();
     places.for_each(|place| taken.add(&fields.take(place)));
     taken
+}
+
+/// No apply removes what has no owner, so that goes to the applier, if there is just one.
+fn hand_over(place: &Place, part: &Json, entries: &mut [Entry]) {
+    if entries.iter().any(|entry| entry.fields.depth_of(place).is_some()) {
+        return;
+    }
+    let mut appliers = entries.iter_mut().filter(|it| it.is_applier && !it.fields.is_empty());
+    if let (Some(heir), None) = (appliers.next(), appliers.next())
+        && let Some(fields) = heir.fields.with_part(place, part)
+    {
+        heir.fields = fields;
+    }
 }
 
 /// Adds `fields` to the entry of the same manager as `owner`, making one if there is none.

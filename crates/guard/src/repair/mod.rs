@@ -21,7 +21,6 @@ pub use self::restart::keep_restart;
 use crate::{
     context::{Context, Draft},
     decision::Event,
-    profile::Constraint,
 };
 
 /// `leaves_out` tells whether the write is an apply without a path. Returns what was done where.
@@ -45,10 +44,6 @@ pub fn after_release(context: &Context, draft: &mut Draft, undone: &Edits) {
     // With their parents, so that one look-up tells whether a part holds any.
     repairer.put_back =
         undone.paths().flat_map(|path| (1..=path.depth()).map(|it| path.ancestor(it))).collect();
-    for (path, edit) in undone.iter().filter(|(_, edit)| edit.flags.has_conflict) {
-        let depths = (1..path.depth()).filter(|&depth| edit.owns(depth));
-        repairer.added.extend(depths.map(|depth| path.ancestor(depth)));
-    }
     repairer.run();
 }
 
@@ -74,9 +69,7 @@ impl Repairer<'_> {
         if path.last().is_some_and(|name| name == "ports") {
             self.drop_displaced_ports(path, &part);
         }
-        if (self.is_never_stored(path, &part) && self.is_built_in() && self.is_held(path))
-            || self.is_shell_of_addition(path)
-        {
+        if self.is_never_stored(path, &part) && self.is_built_in() && self.is_held(path) {
             self.set(path, None);
         } else if part.is_object() {
             self.keep_ties(path);
@@ -87,19 +80,5 @@ impl Repairer<'_> {
             self.repair_pod(path);
         }
         Some(())
-    }
-
-    /// Whether a release has left too little of an added object for it to stand. Kept as it is stored,
-    /// it would have no owner, and no apply would ever remove it.
-    fn is_shell_of_addition(&mut self, path: &Path) -> bool {
-        let constraints = self.context.profile.constraints;
-        let is_shell = |part: Json| {
-            part.is_empty_object() || !Constraint::faults(constraints, path, &part).is_empty()
-        };
-        self.added.contains(path)
-            && path.last().is_some_and(|it| !it.is_item())
-            && !self.draft.edits.any_overlaps(path)
-            && !self.is_pinned(path)
-            && self.merged(path).is_some_and(is_shell)
     }
 }

@@ -23,8 +23,6 @@ pub struct Repairer<'a> {
     pub leaves_out: &'a dyn Fn(&Path) -> Option<bool>,
     pub draft: &'a mut Draft,
     pub put_back: Set<Path>,
-    /// The objects that released edits had added, and had kept against the operator's version.
-    pub added: Set<Path>,
     merged: Walker,
     stored: Walker,
     shipped: Walker,
@@ -43,14 +41,13 @@ impl<'a> Repairer<'a> {
         draft: &'a mut Draft,
     ) -> Self {
         let [merged, stored, shipped] = [&draft.document, stored, shipped].map(Walker::new);
-        let (put_back, added, edited, events, has_changed) = Default::default();
+        let (put_back, edited, events, has_changed) = Default::default();
         Self {
             context,
             cause,
             leaves_out,
             draft,
             put_back,
-            added,
             merged,
             stored,
             shipped,

@@ -64,6 +64,13 @@ pub fn is_default_of(place: &Place, edit: &Place) -> bool {
     fields.any(|field| edit.parent().child(Step::Field((*field).to_owned())).covers(place))
 }
 
+/// Whether the API server fills in `place` for a probe that holds the edit.
+pub fn is_default_of_probe(place: &Place, edit: &Place) -> bool {
+    ["failureThreshold", "periodSeconds", "successThreshold", "timeoutSeconds"]
+        .contains(&place.last_field())
+        && place.parent().covers(edit)
+}
+
 /// The case by which the policy may hold or drop what differs, for the sake of the edit. The twin is
 /// on the difference's left.
 pub fn case_of(
@@ -91,6 +98,9 @@ pub fn case_of(
     }
     if twin["kind"] == "Service" && [place, edit].iter().all(|it| has(it, &OF_A_SERVICES_TYPE)) {
         return Some("a Service's type");
+    }
+    if edit.identified_port().is_some_and(|it| it.covers(place) && it.values_in(twin).len() > 1) {
+        return Some("a port with the number of another");
     }
     // The API server wants a name on each port of a Service that has several.
     let ports = guarded["spec"]["ports"].as_array().map_or(&[][..], Vec::as_slice);

@@ -1,4 +1,4 @@
-//! Usage: `twin CATALOGUE WRITER FIRST_SEED COUNT`, with `KUBECONFIG` naming a test cluster whose policy
+//! Usage: `twin CATALOGUE WRITER SEED...`, with `KUBECONFIG` naming a test cluster whose policy
 //! guards `guarded-*` in the namespace `twin`, and with the writer's program on `PATH`.
 //!
 //! `catalogue → history → the same operator's writes to a guarded object and its twin → oracle`
@@ -43,14 +43,15 @@ const COMMON_CASES: [&str; 5] = [
 ];
 
 fn main() -> Result<()> {
-    let [catalogue, name, first_seed, count] = &env::args().skip(1).collect::<Vec<_>>()[..] else {
-        bail!("usage: twin CATALOGUE WRITER FIRST_SEED COUNT");
+    let [catalogue, name, seeds @ ..] = &env::args().skip(1).collect::<Vec<_>>()[..] else {
+        bail!("usage: twin CATALOGUE WRITER SEED...");
     };
     let catalogue: Catalogue = e2e_tests::read_document(Path::new(catalogue))?;
     let writer = Writer::named(name).with_context(|| format!("there is no writer {name}"))?;
     let api = Api::new(Path::new(&env::var("KUBECONFIG")?))?;
     let draw = |seed| catalogue.draw(seed, writer as u64, writer.only_kind());
-    let seeds: Vec<u64> = (first_seed.parse()?..).take(count.parse()?).collect();
+    let seeds: Vec<u64> = seeds.iter().map(|seed| seed.parse()).collect::<Result<_, _>>()?;
+    ensure!(!seeds.is_empty(), "no seed was given");
     let is_replay = seeds.len() == 1;
 
     let mut all = in_slots(writer, seeds, |slot, seed| {

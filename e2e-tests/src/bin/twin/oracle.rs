@@ -187,7 +187,11 @@ impl Oracle {
 
     /// Whether the API server chose the value, which it may do differently for the two.
     fn is_servers(&self, place: &Place, scene: &Scene) -> bool {
-        let is_default = self.edits.iter().any(|edit| dependent::is_default_of(place, &edit.place));
+        let is_in_addition = place.parent().values_in(scene.twin) == [Value::Null];
+        let is_default = self.edits.iter().any(|edit| {
+            dependent::is_default_of(place, &edit.place)
+                || is_in_addition && dependent::is_default_of_probe(place, &edit.place)
+        });
         // A node port that was once asked for stays allocated, and an account comes back from its
         // older name. A StatefulSet gets a `partition` only if it is given no strategy at all.
         let is_sticky = ["nodePort", "serviceAccount", "serviceAccountName"]
@@ -195,7 +199,11 @@ impl Oracle {
             || (scene.twin["kind"] == "StatefulSet" && is_partition_of_zero(place, scene))
             // These stay as an earlier release left them, which a freeze may have held back.
             || (place.last_field() == "imagePullPolicy" && !self.has_edited_pull_policy);
-        (is_default || is_sticky) && place.values_in(scene.release) == [Value::Null]
+        // A node port that a release has in vain is dropped only by the write that changes the type.
+        let is_in_vain = place.last_field() == "nodePort"
+            && scene.twin["spec"]["type"] == "ExternalName"
+            && place.values_in(scene.guarded) == place.values_in(scene.release);
+        is_in_vain || (is_default || is_sticky) && place.values_in(scene.release) == [Value::Null]
     }
 }
 
