@@ -185,6 +185,15 @@ impl Oracle {
         })
     }
 
+    /// An apply that empties an object removes it, and only the next one stores it empty. After a
+    /// freeze, the guarded object is one apply behind its twin in that.
+    pub fn awaits_empty_object(&self, scene: &Scene) -> bool {
+        differences(scene.twin, scene.guarded).iter().any(|difference| {
+            is_hollow(&difference.place, scene)
+                && !self.edits.iter().any(|edit| edit.reaches(difference))
+        })
+    }
+
     /// Whether the API server chose the value, which it may do differently for the two.
     fn is_servers(&self, place: &Place, scene: &Scene) -> bool {
         let is_in_addition = place.parent().values_in(scene.twin) == [Value::Null];

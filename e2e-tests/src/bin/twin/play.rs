@@ -206,9 +206,7 @@ impl Player<'_> {
         // managedFields holds times in whole seconds, so a quick repeat could hide a loop.
         thread::sleep(Duration::from_secs(1).saturating_sub(shipped_at.elapsed()));
         self.note("repeat", "");
-        // It takes one write to see that the API server does not store all that the policy returns.
-        let mut against_release = differences(&self.release, &self.twin.comparable()).into_iter();
-        if self.oracle.has_dropped_edit || against_release.any(|it| it.right.is_null()) {
+        if self.takes_a_write_to_settle() {
             self.write_release()?;
             thread::sleep(Duration::from_secs(1));
         }
@@ -224,6 +222,17 @@ impl Player<'_> {
             );
         }
         Ok(())
+    }
+
+    fn takes_a_write_to_settle(&self) -> bool {
+        let (twin, guarded) = (self.twin.comparable(), self.guarded.comparable());
+        let scene = Scene { release: &self.release, twin: &twin, guarded: &guarded };
+        // It takes one write to see that the API server does not store all that the policy returns.
+        self.oracle.has_dropped_edit
+            || differences(&self.release, &twin).iter().any(|it| it.right.is_null())
+            || self.writer.is_applier()
+                && !self.is_frozen()
+                && self.oracle.awaits_empty_object(&scene)
     }
 
     fn patch(&mut self, patch: &Value) -> Result<()> {
