@@ -75,6 +75,7 @@ impl<'a> Intent<'a> {
             _ if self.is_backup => Provenance::Bystander,
             Some(_) if self.managers.passes_over_items(path, edit) => Provenance::Silent,
             Some(Listing::New) => Provenance::Own,
+            Some(Listing::Again) if self.managers.lists_item_anew(path, edit) => Provenance::Own,
             Some(Listing::Again) => Provenance::MayEcho,
             Some(Listing::Unlisted) if self.dropped_part(path).is_some() => Provenance::Own,
             Some(Listing::Unlisted) => Provenance::Silent,

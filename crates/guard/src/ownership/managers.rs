@@ -121,11 +121,20 @@ impl<'a> Managers<'a> {
             && !items.items().any(|item| self.lists(path, Some(item)))
     }
 
+    /// Whether an apply has an item of `edit` that the writer did not own. Its other items say
+    /// nothing of that, and it may own none of them by its next apply.
+    pub fn lists_item_anew(&self, path: &Path, edit: &Edit) -> bool {
+        let Some((applier, items)) = self.applier().zip(edit.change.items()) else { return false };
+        let owned = self.before.iter().find(|old| old.is_like(applier));
+        items.items().any(|item| {
+            self.has(applier, path, Some(item))
+                && !owned.is_some_and(|owned| self.has(owned, path, Some(item)))
+        })
+    }
+
     /// Whether the write is an apply of the list at `path`, and of `item` in it.
     pub fn lists(&self, path: &Path, item: Option<&Json>) -> bool {
-        let item_at = &|path: &Path, depth| value_at(&self.context.sent, path.prefix(depth));
-        let place = Place { path: path.clone(), item: item.cloned(), item_at };
-        self.applier().is_some_and(|applier| applier.fields.depth_of(&place).is_some())
+        self.applier().is_some_and(|applier| self.has(applier, path, item))
     }
 
     /// Whether the write is an apply of `item`, in a list that is not owned whole.
@@ -154,6 +163,11 @@ impl<'a> Managers<'a> {
 
     pub(super) fn applier(&self) -> Option<&Entry> {
         self.sent.get(self.applying?)
+    }
+
+    fn has(&self, entry: &Entry, path: &Path, item: Option<&Json>) -> bool {
+        let item_at = &|path: &Path, depth| value_at(&self.context.sent, path.prefix(depth));
+        entry.fields.depth_of(&Place { path: path.clone(), item: item.cloned(), item_at }).is_some()
     }
 
     fn named_for(&self, path: &Path) -> Vec<(&str, Path)> {
