@@ -63,6 +63,16 @@ scenarios:
       - &gains {by: operator, replace: {<<: *widget, spec: {args: [--v=2, --new, run]}}, expect: {stored: {/spec/args: [--v=5, --new, run]}}}
       - {<<: *gains, expect: *repeat}
 
+  - name: still knows an edited operand once no flag parts it from the program
+    settings: *settings
+    stored: {<<: *widget, spec: {command: [/server, --root=/srv, /etc/v1]}}
+    steps:
+      - edit: {spec: {command: [/server, --root=/srv, /etc/v2]}}
+      - &bare {by: operator, replace: {<<: *widget, spec: {command: [/server, /etc/v1]}}, expect: {stored: {/spec/command: [/server, /etc/v2]}}}
+      - {<<: *bare, expect: *repeat}
+      - edit: {spec: {command: [/server, /etc/v3]}}
+      - {<<: *bare, expect: {stored: {/spec/command: [/server, /etc/v3]}}}
+
   - name: flags an edited flag that the operator drops
     settings: *settings
     stored: {<<: *widget, spec: {args: [--v=2, --tag=1]}}

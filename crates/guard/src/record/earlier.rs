@@ -35,7 +35,7 @@ pub fn convert(version: u8, edit: &mut Edit, repeated: &[Json], stored: Option<&
 /// They listed words, and an added flag took the place of the operator's flag of its name.
 fn words_to_units(items: &mut ItemEdits, repeated: &[Json], theirs: &[Json], stored: &[Json]) {
     let [added, removed, theirs, stored] =
-        arguments::units([&items.added, &items.removed, theirs, stored]);
+        arguments::units([&items.added, &items.removed, theirs, stored], &ItemEdits::default());
     let namesake = |unit: &Json| {
         let name =
             arguments::name_of(unit).filter(|name| !repeated.contains(&Json::string(name)))?;

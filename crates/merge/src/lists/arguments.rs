@@ -5,19 +5,24 @@ use std::borrow::Cow;
 
 use json::{Json, Map, Set};
 
+use crate::edits::ItemEdits;
+
 /// Strings, one of which starts with `-`.
 pub fn are_arguments<'a>(words: impl Iterator<Item = &'a Json> + Clone) -> bool {
     words.clone().all(Json::is_string) && words.into_iter().any(|word| text(word).starts_with('-'))
 }
 
-/// Reads `versions` of one list, which tell each other the words that are no flag's value.
-pub fn units<const N: usize>(versions: [&[Json]; N]) -> [Vec<Json>; N] {
+/// Reads `versions` of one list, which tell each other the words that are no flag's value. An
+/// operand of `edits` stays one when no flag is left between it and the leading words.
+pub fn units<const N: usize>(versions: [&[Json]; N], edits: &ItemEdits) -> [Vec<Json>; N] {
     let operands = operands(&versions);
+    let edited = Set::from_iter(edits.items().filter(|unit| is_operand(unit)).map(text));
     versions.map(|words| {
         let (mut units, mut rest) = (Vec::new(), words);
         let is_value = |word: &&Json| !is_flag(word) && !operands.contains(&text(word));
+        let leads = |word: &&Json| is_value(word) && !edited.contains(&text(word));
         if let Some((leading @ [_, ..], others)) =
-            words.split_at_checked(words.iter().take_while(is_value).count())
+            words.split_at_checked(words.iter().take_while(leads).count())
         {
             units.push(Json::list(leading.to_vec()));
             rest = others;

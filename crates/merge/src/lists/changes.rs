@@ -52,8 +52,11 @@ impl ItemEdits {
         }
         let identity = &Identity::of(rules, list).for_arguments(are_arguments);
         let versions = [old, new, known.unwrap_or_default()];
-        let [old, new, theirs] =
-            if are_arguments { arguments::units(versions) } else { versions.map(<[Json]>::to_vec) };
+        let [old, new, theirs] = if are_arguments {
+            arguments::units(versions, self)
+        } else {
+            versions.map(<[Json]>::to_vec)
+        };
         let meanings = |items: &[Json]| Set::from_iter(items.iter().map(|it| identity.meaning(it)));
         let twins = unchanged_twins(identity, &old, &new)?;
 
@@ -108,7 +111,7 @@ impl ItemEdits {
         if are_arguments
             && !earlier.is_empty()
             && (earlier.is_misread_in(&old)
-                || next.is_misread_in(&arguments::units([their_words, new_words])[1]))
+                || next.is_misread_in(&arguments::units([their_words, new_words], &next)[1]))
         {
             let anew = Self { are_arguments, is_adopted: self.is_adopted, ..Self::default() };
             return anew.then(rules, list, their_words, new_words, operators);

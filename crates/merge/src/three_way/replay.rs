@@ -56,7 +56,7 @@ pub fn replay(rules: &Rules, path: &Path, edits: &ItemEdits, lists: &Replay) -> 
     let [base, stored] = made_for.unwrap_or([lists.base.unwrap_or(lists.stored), lists.stored]);
     let versions = [base, stored, lists.theirs];
     let [mut base, stored, mut theirs] = if edits.are_arguments {
-        arguments::units(versions)
+        arguments::units(versions, edits)
     } else {
         versions.map(<[Json]>::to_vec)
     };
