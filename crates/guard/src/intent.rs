@@ -129,7 +129,7 @@ impl<'a> Intent<'a> {
                         .then(|| shipped.set(&field, None));
                 }
             }
-            if let Some(field) = self.left_in_anothers_item(path, edit) {
+            for field in self.left_in_anothers_item(path, edit).unwrap_or_default() {
                 shipped.set(&field, None);
             }
         }
@@ -145,18 +145,21 @@ impl<'a> Intent<'a> {
     }
 
     /// An apply merges the operator's new port into one to which the editor has given the same
-    /// number. This is where that has left a field which she added.
-    fn left_in_anothers_item(&self, path: &Path, edit: &Edit) -> Option<Path> {
+    /// number. These are the fields that hers has left in it.
+    fn left_in_anothers_item(&self, path: &Path, edit: &Edit) -> Option<Vec<Path>> {
         let Context { rules, stored, sent, .. } = self.context;
-        let [list @ .., name, field] = &**path else { return None };
-        let may_be_left = self.managers.is_apply() && edit.operators.value().is_none();
+        let [list @ .., name, _] = &**path else { return None };
+        let may_be_left = self.managers.is_apply()
+            && (edit.operators.value().is_none() || rules.schema.is_key(path));
         let key = may_be_left.then(|| rules.schema.key(list))??;
         let number = Step::naming(&value_at(stored, &path.parent())?, key)?;
         let item = Path::of(list).child(number);
-        let is_anothers = value_at(sent, &item).is_some_and(|item| !name.names(&item))
-            && !self.managers.leaves_out(&item)?;
-        let field = item.child(field.clone());
-        (is_anothers && self.managers.leaves_out(&field)?).then_some(field)
+        let anothers = value_at(sent, &item)
+            .filter(|it| !name.names(it) && self.managers.leaves_out(&item) == Some(false))?;
+        let fields = anothers.fields().map(|(field, _)| item.child(field.clone()));
+        let is_left =
+            |it: &Path| !rules.schema.is_key(it) && self.managers.leaves_out(it) == Some(true);
+        Some(fields.filter(is_left).collect())
     }
 
     /// An `env` entry or a volume, without the editor's source beside the operator's.

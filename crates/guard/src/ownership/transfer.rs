@@ -1,6 +1,6 @@
 //! Who owns what once a write is stored.
 
-use json::Json;
+use json::{Json, Substr};
 use merge::{Change, Edit, Edits, path::Path, value_at};
 
 use super::{
@@ -201,8 +201,16 @@ impl Managers<'_> {
     /// apply undoes nothing there, so if it lost them now, getting them back would be a change.
     fn applied_empty(&self, undone: &[Path], item_at: ItemAt) -> FieldSet {
         let Some(applier) = self.applier() else { return FieldSet::default() };
-        let is_empty =
-            |path: &Path| value_at(&self.context.sent, path).is_none_or(|it| it.is_empty_object());
+        let Context { rules, sent, .. } = self.context;
+        let is_empty = |path: &Path| {
+            let Some(part) = value_at(sent, path) else { return true };
+            let is_filled_in = |(name, value): (&Substr, &Json)| {
+                let field = path.child(name.clone());
+                rules.schema.is_default(&field, value, Some(&part))
+                    && self.leaves_out(&field) == Some(true)
+            };
+            part.is_object() && part.fields().all(is_filled_in)
+        };
         let parents = Vec::from_iter(undone.iter().map(Path::parent).filter(is_empty));
         take_all(&mut applier.fields.clone(), self.places(parents.iter(), item_at).iter())
     }

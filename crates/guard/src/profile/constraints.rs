@@ -13,7 +13,7 @@ pub struct Constraint {
     is_broken: fn(&Json, &[&str]) -> bool,
 }
 
-#[derive(Clone, Copy, Debug, PartialEq)]
+#[derive(Clone, Copy, Debug, Eq, Hash, PartialEq)]
 pub enum Rule {
     /// A part is of one of several types, each with fields of its own.
     OneOf,
@@ -25,6 +25,7 @@ pub enum Rule {
 }
 
 /// Fields of one part that do not go together as they are.
+#[derive(Eq, Hash, PartialEq)]
 pub struct Fault {
     pub rule: Rule,
     /// From the object's root.
@@ -108,6 +109,8 @@ pub const ROLLOUT: &[Constraint] = &[STRATEGY, SURGE];
 pub const DAEMON_SET: &[Constraint] = &[
     Constraint { rule: Rule::Unused, ..STRATEGY },
     Constraint { is_broken: |part, fields| zeros(part, fields) != 1, ..SURGE },
+    // Under `OnDelete`, any two numbers can be stored.
+    Constraint { rule: Rule::Agreement, is_broken: rolls_out_both_ways, ..STRATEGY },
 ];
 
 impl Constraint {
@@ -155,6 +158,11 @@ fn numbers(part: &Json, fields: &[&str]) -> Vec<u128> {
 
 fn zeros(part: &Json, fields: &[&str]) -> usize {
     fields.iter().filter(|&&field| numbers(part, &[field]) == [0] || is(part, field, "0%")).count()
+}
+
+fn rolls_out_both_ways(strategy: &Json, _: &[&str]) -> bool {
+    let is_broken = |it: &Json| has_both(it, SURGE.fields) && zeros(it, SURGE.fields) != 1;
+    !is(strategy, "type", "OnDelete") && strategy.get("rollingUpdate").is_some_and(is_broken)
 }
 
 fn spreads_twice(part: &Json, fields: &[&str]) -> bool {

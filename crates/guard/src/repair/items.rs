@@ -125,8 +125,14 @@ impl Repairer<'_> {
             }
         }
         for (key, paths) in namesakes {
-            if paths.len() > counts.get(&key).map_or(1, |&count| count) {
-                self.part_items(&paths, identity);
+            let room = counts.get(&key).map_or(1, |&count| count);
+            if paths.len() > room {
+                // An item that has given way before does not displace one that is stored.
+                let (returning, others): (Vec<Path>, Vec<Path>) = (paths.iter().cloned())
+                    .partition(|item| {
+                        self.stored(item).is_none() && self.has_edited(item, identity)
+                    });
+                self.part_items(if others.len() > room { &paths } else { &returning }, identity);
             }
         }
     }
@@ -142,10 +148,22 @@ impl Repairer<'_> {
                 self.keep_stored(&list);
                 self.mark_conflict(&list);
                 self.warn(Repair::Tied, &list);
-            } else if fields.iter().any(|&field| self.is_edited(&item.child(field))) {
+            } else if self.has_edited(item, fields) {
                 self.withdraw(item, Repair::Clash);
             }
         }
+    }
+
+    /// An edit that the operator has come to ship itself has nothing to give way to.
+    fn has_edited(&self, item: &Path, fields: &[&str]) -> bool {
+        let is_adopted = |field: &Path| {
+            let edit = self.draft.edits.get(field);
+            edit.is_some_and(|it| matches!(&it.change, Change::Value(kept) if it.operators.value() == Some(kept)))
+        };
+        fields
+            .iter()
+            .map(|&field| item.child(field))
+            .any(|it| self.is_edited(&it) && !is_adopted(&it))
     }
 
     /// Puts the operator's version in the place of an item, or nothing if it is the editor's own.

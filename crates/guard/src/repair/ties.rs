@@ -25,9 +25,8 @@ impl Repairer<'_> {
         }
         let mut faults = Constraint::faults(constraints, path, &part);
         if let Some(stored) = stored.filter(|_| !faults.is_empty()) {
-            let accepted = Constraint::faults(constraints, path, &stored).into_iter();
-            let accepted: Set<Path> = accepted.flat_map(|fault| fault.fields).collect();
-            faults.retain(|fault| !fault.fields.iter().all(|field| accepted.contains(field)));
+            let accepted = Set::from_iter(Constraint::faults(constraints, path, &stored));
+            faults.retain(|fault| !accepted.contains(fault));
         }
         for fault in faults {
             match fault.fields.iter().any(|field| self.is_held(field)) {
