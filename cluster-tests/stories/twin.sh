@@ -7,7 +7,7 @@ declare -A histories=([forced-apply]=240 [unforced-apply]=240 [put]=240 [helm3]=
 # Later seeds that have each shown a fault. They stand for other histories once the catalogue changes.
 declare -A telling_seeds=(
   [forced-apply]='240 249 275 283 333 354 404 454 494 511 551 554 606 667 711 719 763 780 805 837 857 881 905 956 1000 1001 1055 1068 1160'
-  [unforced-apply]='253 331 444 449 575 594 650 651 679 859 944 973 1018 1065'
+  [unforced-apply]='253 331 444 449 575 594 650 651 679 859 944 973 1018 1060 1065'
   [put]='369 497 598 618 770 944'
 )
 IFS=: read -r only_writer only_seed <<<"${TWIN_ONLY:-}"

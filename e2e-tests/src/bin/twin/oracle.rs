@@ -76,6 +76,14 @@ impl Oracle {
             });
             edit.must_hold &= !(is_overwritten || was_undone || is_superseded || is_changed_back);
             edit.place.follow(write.stored);
+            // A list of arguments is one edit, so whoever edits it again has seen its flag.
+            let list = edit.place.parent();
+            if ["args", "command"].contains(&list.last_field())
+                && changes.iter().any(|change| list.covers(&change.place))
+            {
+                let now = [before.release, before.twin].map(|it| edit.place.values_in(it));
+                edit.base = edit.base.take().and(Some(now));
+            }
         }
         for Difference { mut place, right: value, .. } in changes {
             // The operator's value was the editor's, which the policy cannot tell from an echo.
