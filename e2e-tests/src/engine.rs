@@ -18,7 +18,7 @@ pub trait Engine: Sync {
     /// Why the settings are invalid, if they are.
     fn settings_error(&self, settings: &Value) -> Result<Option<String>>;
     /// The host for the extra passes of a scenario, which are not worth a process each.
-    fn embedded(&self) -> &Embedded;
+    fn in_process(&self) -> &dyn Engine;
 }
 
 #[derive(Clone, Debug, Default, Deserialize, PartialEq)]
@@ -98,7 +98,7 @@ impl Engine for Embedded {
         Ok((response["valid"] != true).then(|| text(&response["message"]).to_owned()))
     }
 
-    fn embedded(&self) -> &Embedded {
+    fn in_process(&self) -> &dyn Engine {
         self
     }
 }

@@ -10,7 +10,7 @@ use anyhow::{Context, Result, ensure};
 use base64::{Engine as _, prelude::BASE64_STANDARD};
 use serde_json::{Value, json};
 
-use crate::engine::{EMBEDDED, Embedded, Engine, Exchange, Outcome, Responder};
+use crate::engine::{EMBEDDED, Engine, Exchange, Outcome, Responder};
 
 pub struct Kwctl;
 
@@ -32,8 +32,8 @@ impl Engine for Kwctl {
         Ok((!output.status.success()).then_some(message))
     }
 
-    fn embedded(&self) -> &Embedded {
-        &EMBEDDED
+    fn in_process(&self) -> &dyn Engine {
+        &*EMBEDDED
     }
 }
 

@@ -120,7 +120,7 @@ impl Scenario {
         if played.outcome.accepted && !step.audit {
             let mut request = request;
             request["object"] = played.stored.clone().into();
-            accepts_own_output(engine.embedded(), &request, settings, &cluster)?;
+            accepts_own_output(engine.in_process(), &request, settings, &cluster)?;
         }
         Ok(played)
     }
