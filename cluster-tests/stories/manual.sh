@@ -1,7 +1,7 @@
 # shellcheck shell=bash disable=SC2034,SC2154 # shares its variables with lib/
 # The commands and settings of the manual's general pages, as they are printed there.
 
-pages=(concepts config-maps formats limits lists platforms review saved-edits settings troubleshooting upgrading)
+pages=(concepts config-maps formats limits lists platforms review saved-edits settings troubleshooting ../CHANGELOG)
 config=configmap/inferenceservice-config
 
 # as_printed PAGE HEADING N: runs a block's commands. Those of a console block must print its other lines.
@@ -109,7 +109,7 @@ imports_and_reviews() {
   equal '["/logger/memoryLimit",true,null]' review_of_the_edit
   as_printed review "Mark an edit as seen" 1
   equal '["/logger/memoryLimit",null,"The agent ran out of memory"]' review_of_the_edit
-  as_printed upgrading "Going back" 1
+  as_printed ../CHANGELOG "Going back" 1
   equal '["/logger/memoryLimit"]' kept_paths
   equal 4Gi field logger .memoryLimit
 }

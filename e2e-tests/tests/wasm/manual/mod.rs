@@ -23,7 +23,8 @@ const SECTIONS: [&str; 4] = ["configMaps", "objects", "labels", "prerequisites"]
 pub fn register(suite: &mut Suite) -> Result<()> {
     let docs = files_in(&project_path("docs"))?.into_iter();
     let docs = docs.map(|path| format!("docs/{}", path.file_name().unwrap().display()));
-    let readmes = ["README.md", "examples/README.md", "e2e-tests/README.md"].map(String::from);
+    let readmes = ["README.md", "CHANGELOG.md", "examples/README.md", "e2e-tests/README.md"];
+    let readmes = readmes.map(String::from);
     for name in docs.filter(|name| name.ends_with(".md")).chain(readmes) {
         let path = project_path(&name);
         let page = Page::read(&path)?;
