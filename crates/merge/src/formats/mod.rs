@@ -2,7 +2,7 @@
 
 mod json_text;
 pub mod lines;
-pub(crate) mod recognise;
+pub mod recognise;
 pub mod yaml;
 
 use std::borrow::Cow;
@@ -45,7 +45,10 @@ pub enum Fault {
 
 impl Syntax for Format {
     fn read(&self, text: &str) -> Result<Json, Reason> {
-        self.read_with(text, &|| yaml::read(text))
+        self.read_with(text, &|| match yaml::read(text) {
+            Ok(tree) if yaml::is_documents(&tree) => Err(Unread::NeedsLines),
+            reading => reading,
+        })
     }
 
     fn is_same_text(&self, a: &str, b: &str) -> bool {

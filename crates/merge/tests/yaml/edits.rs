@@ -5,7 +5,7 @@ use merge::formats::yaml::{read, write};
 
 /// `base` made to mean what `wanted` does, as the merge does it: an equal value stays, a mapping is
 /// changed field by field, and an item that both lists have is the base's own.
-fn edit_towards(base: &Json, wanted: &Json) -> Json {
+pub fn edit_towards(base: &Json, wanted: &Json) -> Json {
     let mut edited = base.clone();
     if base == wanted {
     } else if base.is_object() && wanted.is_object() {

@@ -1,8 +1,11 @@
 //! `formats::yaml`, through `read` and `write`.
 #![cfg(test)]
 
+mod comments;
 mod documents;
 mod edits;
 mod properties;
+mod random;
 mod reading;
+mod recognition;
 mod writing;

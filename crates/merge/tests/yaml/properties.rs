@@ -2,8 +2,8 @@ use fastrand::Rng;
 use merge::formats::yaml::read;
 
 use crate::{
-    documents::{Value, libyaml},
     edits::{write_from, write_json},
+    random::{Value, libyaml},
 };
 
 const CASES: u64 = 3_000;

@@ -61,7 +61,7 @@ fn says_why_a_valid_text_is_no_tree() {
     for text in [
         "a: &x 1\nb: *x",
         "<<: {a: 1}",
-        "a: 1\n---\nb: 2",
+        "a: 1\n---\nb",
         "[a]: 1",
         "a: !set {b}",
         "? |\n  a\n",

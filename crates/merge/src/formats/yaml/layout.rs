@@ -11,7 +11,7 @@ use super::{MAX_BYTES, MAX_DEPTH, MAX_VALUES, Unread, scalar};
 
 pub struct Layout<'a> {
     pub text: &'a str,
-    /// A collection's members follow it.
+    /// The first is the list of documents. A collection's members follow it.
     pub nodes: Cow<'a, [Node]>,
 }
 
@@ -21,10 +21,10 @@ pub struct Node {
     pub form: Form,
     /// The key, in a mapping.
     pub name: Option<String>,
-    /// Where its key or its dash starts.
+    /// Where its key, its dash or its `---` starts.
     pub entry: usize,
     pub key_end: usize,
-    /// Just past its colon or dash. A key without a value may have no colon.
+    /// Just past its colon, dash or `---`. A key without a value, or a document, may have none.
     pub lead: Option<usize>,
     pub start: usize,
     /// Where a comment could follow: past a block scalar's header, or else at `end`.
@@ -47,40 +47,47 @@ pub enum Form {
     Flow,
     /// A mapping without braces in a flow sequence: `[a: b]`.
     Pair,
+    /// The whole text, as the list of its documents.
+    Documents,
+    /// The mapping that a text of nothing but comments stands for.
+    Blank,
 }
 
 impl<'a> Layout<'a> {
-    /// The layout of `text`, and the JSON text that it means.
+    /// The layout of `text`, and the JSON list of its documents that are not empty.
     pub fn of(text: &'a str) -> Result<(Self, String), Unread> {
         if text.len() > MAX_BYTES {
             return Err(Unread::PastLimits);
         }
         let mut reader = Reader {
             parser: Parser::new_from_str(text),
-            layout: Self { text, nodes: Vec::new().into() },
+            layout: Self { text, nodes: vec![Node::default()].into() },
             json: String::new(),
             at: 0,
             needs_lines: false,
         };
-        let mut documents = 0;
-        loop {
-            match reader.next()? {
-                (Event::StreamEnd { .. }, _) => break,
-                (Event::DocumentStart { explicit, .. }, span) => {
-                    documents += 1;
-                    reader.at = offset(if explicit { span.end } else { span.start });
-                    let root = reader.next()?;
-                    reader.value(root, Node::default(), 0)?;
-                }
-                _ => {}
-            }
-        }
-        if documents <= 1 && !reader.json.starts_with(['{', '[']) {
-            Err(Unread::NoCollection)
-        } else if documents > 1 || reader.needs_lines {
-            Err(Unread::NeedsLines)
+        reader.documents()?;
+        Ok((reader.layout, reader.json))
+    }
+
+    /// Where the first line starts, past a byte-order mark.
+    pub fn first_line(&self) -> usize {
+        if self.text.starts_with('\u{feff}') { '\u{feff}'.len_utf8() } else { 0 }
+    }
+
+    /// The start of the line after the one that holds `at`, or the end of the text.
+    pub fn next_line(&self, at: usize) -> usize {
+        let end = self.line_end(at);
+        let width = if self.slice(end, end + 2) == "\r\n" { 2 } else { 1 };
+        self.text.len().min(end + width)
+    }
+
+    /// The line break that the text uses.
+    pub fn line_break(&self) -> &'static str {
+        if self.slice(self.line_end(0), self.text.len()).starts_with("\r\n") {
+            "\r\n"
         } else {
-            Ok((reader.layout, reader.json))
+            "\n"
         }
     }
 
@@ -94,8 +101,7 @@ impl<'a> Layout<'a> {
     }
 
     pub fn line_start(&self, at: usize) -> usize {
-        let first = if self.text.starts_with('\u{feff}') { '\u{feff}'.len_utf8() } else { 0 };
-        self.slice(0, at).bytes().rposition(is_break).map_or(first, |index| index + 1)
+        self.slice(0, at).bytes().rposition(is_break).map_or(self.first_line(), |index| index + 1)
     }
 
     pub fn column(&self, at: usize) -> usize {
@@ -128,10 +134,8 @@ impl<'a> Layout<'a> {
             }
             end = start - if self.slice(0, start).ends_with("\r\n") { 2 } else { 1 };
         }
-        (0..kept).fold(self.line_end(end.max(header_end)), |end, _| {
-            let next = end + if self.slice(end, end + 2) == "\r\n" { 2 } else { 1 };
-            self.line_end(next.min(self.text.len()))
-        })
+        (0..kept)
+            .fold(self.line_end(end.max(header_end)), |end, _| self.line_end(self.next_line(end)))
     }
 }
 
@@ -159,6 +163,45 @@ impl<'a> Reader<'a> {
         Ok((event, span))
     }
 
+    fn documents(&mut self) -> Result<(), Unread> {
+        let (mut collections, mut scalars) = (0, 0);
+        self.json.push('[');
+        loop {
+            let (is_marked, span) = match self.next()? {
+                (Event::StreamEnd { .. }, _) => break,
+                (Event::DocumentStart { explicit, .. }, span) => (explicit, span),
+                _ => continue,
+            };
+            let root = self.next()?;
+            match &root.0 {
+                Event::Scalar { style, tag: None, .. } if style.is_omitted() => continue,
+                Event::Scalar { .. } => scalars += 1,
+                _ => collections += 1,
+            }
+            self.at = offset(if is_marked { span.end } else { span.start });
+            let mut node = Node { entry: self.layout.line_start(self.at), ..Node::default() };
+            if is_marked {
+                node.lead = Some(self.at);
+            } else if collections + scalars == 1 {
+                node.entry = self.layout.first_line();
+            }
+            if collections + scalars > 1 {
+                self.json.push(',');
+            }
+            self.value(root, node, 0)?;
+        }
+        self.json.push(']');
+        let (end, next) = (self.layout.text.len(), self.layout.nodes.len());
+        if let Some(whole) = self.layout.nodes.to_mut().first_mut() {
+            *whole = Node { form: Form::Documents, end, next, ..Node::default() };
+        }
+        match (collections, scalars) {
+            (0, 1) => Err(Unread::NoCollection),
+            (_, 0) if !self.needs_lines => Ok(()),
+            _ => Err(Unread::NeedsLines),
+        }
+    }
+
     /// `node` holds what is known from the value's parent.
     fn value(
         &mut self,
@@ -167,7 +210,7 @@ impl<'a> Reader<'a> {
         depth: usize,
     ) -> Result<(), Unread> {
         let index = self.layout.nodes.len();
-        if index >= MAX_VALUES {
+        if index > MAX_VALUES {
             return Err(Unread::PastLimits);
         }
         self.layout.nodes.to_mut().push(Node::default());

@@ -11,10 +11,15 @@ mod writer;
 use json::Json;
 
 pub use self::{
-    comments::has_same_comments,
+    comments::{Comment, Place, comments, has_same_comments, with_comments},
+    source::is_documents,
     spelling::{is_reencoded, may_be_reencoded},
 };
-use self::{layout::Layout, source::Source, writer::Care};
+use self::{layout::Layout, writer::Care};
+pub(super) use self::{
+    layout::{Form, Node},
+    source::Source,
+};
 
 /// What a string starts with when it stands for a scalar's spelling, as `!yaml 0644` does. JSON has
 /// no value that would keep such a scalar's meaning for every YAML reader.
@@ -32,8 +37,8 @@ pub const MAX_DEPTH: usize = 100;
 pub enum Unread {
     /// No YAML. `reason` quotes none of the text. A repeated key counts as this too.
     Invalid { reason: String, line: usize, column: usize },
-    /// Valid, with anchors, aliases, merge keys, several documents, keys that are not scalars or
-    /// tagged collections: merged as lines.
+    /// Valid, with anchors, aliases, merge keys, keys that are not scalars, tagged collections or a
+    /// scalar among several documents: merged as lines.
     NeedsLines,
     /// Valid, but a scalar or empty.
     NoCollection,
@@ -41,17 +46,47 @@ pub enum Unread {
     PastLimits,
 }
 
-/// The mapping or sequence that `text` means.
+/// The mapping or sequence that `text` means, or the list of its documents if it has several.
 pub fn read(text: &str) -> Result<Json, Unread> {
-    let (Layout { nodes, .. }, json) = Layout::of(text)?;
-    let tree = Json::from_valid(json);
-    tree.remember(|| Some(nodes.into_owned()));
-    Ok(tree)
+    unwrapped(read_documents(text)?).ok_or(Unread::NoCollection)
 }
 
-/// `text`, changed no more than it takes to mean `edited`, with what [`read`] gives for that.
+/// The list of the documents in `text`, however many they are. Empty ones do not count.
+pub fn read_documents(text: &str) -> Result<Json, Unread> {
+    let (layout, json) = Layout::of(text)?;
+    Ok(source::tree_of(&json, layout.nodes.into_owned()))
+}
+
+/// As [`read`], but a text of nothing but comments is an empty mapping, which [`write`] can fill.
+pub fn read_or_empty(text: &str) -> Result<Json, Unread> {
+    if let Some(tree) = unwrapped(read_documents(text)?) {
+        return Ok(tree);
+    }
+    let end = text.len();
+    let whole = Node { form: Form::Documents, end, next: 2, ..Node::default() };
+    let blank = Node { form: Form::Blank, entry: end, start: end, json_start: 1, ..whole.clone() };
+    unwrapped(source::tree_of("[{}]", vec![whole, blank])).ok_or(Unread::NoCollection)
+}
+
+fn unwrapped(documents: Json) -> Option<Json> {
+    match documents.items()? {
+        [] => None,
+        [only] => Some(only.clone()),
+        _ => Some(documents),
+    }
+}
+
+/// Reads a changed text into the same kind of tree as `original`.
+fn read_like(text: &str, original: &Json) -> Option<Json> {
+    if is_documents(original) {
+        return read_documents(text).ok();
+    }
+    read_or_empty(text).ok().filter(|tree| !is_documents(tree))
+}
+
+/// `text`, changed no more than it takes to mean `edited`, with its tree, of `original`'s kind.
 ///
-/// `original` is what [`read`] gave for `text`, and `edited` is a changed clone of it. A value that
+/// `original` is a tree that was read from `text`, and `edited` is a changed clone of it. A value that
 /// was taken from the tree of `donor` is spelled as the donor's text spells it.
 pub fn write(
     text: &str,
@@ -67,10 +102,11 @@ pub fn write(
         let care = Care { quotes_donors, closes_own };
         let result = splice::splice(&own, edited, donor.as_ref(), care)?;
         // The stored text has been read already.
-        let meaning = match donor.as_ref().filter(|donor| donor.text == result) {
-            Some(donor) => donor.tree.clone(),
-            None => read(&result).ok()?,
-        };
+        let meaning =
+            match donor.as_ref().filter(|donor| donor.text == result && donor.root == own.root) {
+                Some(donor) => donor.tree.clone(),
+                None => read_like(&result, original)?,
+            };
         (meaning == *edited || meaning == once_written(edited)).then_some((result, meaning))
     })
 }

@@ -90,10 +90,16 @@ pub fn double_quoted(text: &str) -> String {
 fn only_scalar(spelling: &str) -> Option<Json> {
     let list = ["- ", spelling].concat();
     let (layout, json) = Layout::of(&list).ok()?;
-    let [_, item] = &*layout.nodes else { return None };
+    let [_, _, item] = &*layout.nodes else { return None };
     let is_whole = item.form == Form::Scalar && (item.start, item.end) == (2, list.len());
     let has_break = spelling.contains(['\n', '\r', '\u{85}', '\u{2028}', '\u{2029}']);
-    Json::from_valid(json).items()?.first().filter(|_| is_whole && !has_break).cloned()
+    Json::from_valid(json)
+        .items()?
+        .first()?
+        .items()?
+        .first()
+        .filter(|_| is_whole && !has_break)
+        .cloned()
 }
 
 fn is_digits(text: &str) -> bool {

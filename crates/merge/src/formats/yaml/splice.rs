@@ -1,5 +1,7 @@
 //! `text + edited tree → text`: what nobody changed is copied, and the rest is left to [`Writer`].
 
+use std::ops::Range;
+
 use json::{Json, Set};
 
 use super::{
@@ -14,20 +16,12 @@ pub fn splice<'a>(
     donor: Option<&'a Source>,
     care: Care,
 ) -> Option<String> {
-    let root = own.nodes.first()?;
     let mut splicer = Splicer { own, out: Writer::new(own, donor, care) };
-    splicer.copy(0, root.start);
-    // Where `{}` has a line to itself, a block can take its place.
-    let is_in_block = root.form == Form::Block
-        || (root.next == 1 && own.column(root.start) == 0 && own.line_end(root.end) == root.end);
-    if splicer.keep(0, own.tree, edited, is_in_block).is_none() {
-        if is_in_block && is_filled(edited) {
-            splicer.out.block(edited, own.column(root.start));
-        } else {
-            splicer.out.flow(edited);
-        }
+    if own.root == 0 {
+        splicer.documents(edited)?;
+    } else {
+        splicer.document(own.root, own.tree, edited, 0..own.text.len())?;
     }
-    splicer.copy(root.end, own.text.len());
     Some(splicer.out.text)
 }
 
@@ -46,6 +40,80 @@ enum Step<'a> {
 impl Splicer<'_> {
     fn copy(&mut self, start: usize, end: usize) {
         self.out.text.push_str(self.own.slice(start, end));
+    }
+
+    /// A document moves with all lines from its `---` to the next document's.
+    fn documents(&mut self, edited: &Json) -> Option<()> {
+        let own = self.own;
+        let members = own.members(0);
+        let start_of = |at: usize| members.get(at).map_or(own.text.len(), |(_, node)| node.entry);
+        let is_first_marked = members.first().is_some_and(|(_, node)| node.lead.is_some());
+        self.copy(0, start_of(0));
+        let mut needs_marker = is_first_marked;
+        for step in self.steps(&members, own.tree, edited) {
+            match step {
+                Step::Own { position, old, new } => {
+                    let &(index, node) = members.get(position)?;
+                    let mut start = node.entry;
+                    self.start_document(needs_marker && node.lead.is_none());
+                    if !needs_marker && own.slice(start, own.line_end(start)) == "---" {
+                        start = own.next_line(start);
+                    }
+                    self.document(index, old, new, start..start_of(position + 1))?;
+                }
+                Step::Added(_, value) => {
+                    self.start_document(needs_marker);
+                    self.out.document(value);
+                }
+                Step::Removed(_) => continue,
+            }
+            needs_marker = true;
+        }
+        Some(())
+    }
+
+    fn start_document(&mut self, with_marker: bool) {
+        self.out.end_line();
+        if with_marker {
+            self.out.text.push_str("---");
+            self.out.new_line(0);
+        }
+    }
+
+    /// Writes the document at `index`, with the rest of `lines` around it.
+    fn document(
+        &mut self,
+        index: usize,
+        old: &Json,
+        new: &Json,
+        lines: Range<usize>,
+    ) -> Option<()> {
+        let own = self.own;
+        let root = own.nodes.get(index)?;
+        self.copy(lines.start, root.start);
+        if root.form == Form::Blank {
+            if new != old {
+                self.out.document(new);
+            }
+            return Some(());
+        }
+        // Where `{}` has a line to itself, a block can take its place.
+        let line = own.slice(own.line_start(root.start), own.line_end(root.end));
+        let is_in_block = root.form == Form::Block || matches!(line.trim_ascii_end(), "{}" | "[]");
+        let mut end = root.end;
+        if self.keep(index, old, new, is_in_block).is_none() {
+            if !is_in_block || !is_filled(new) {
+                self.out.flow(new);
+            } else if root.form == Form::Block {
+                self.out.block(new, own.column(root.start));
+            } else {
+                self.out.block(new, 0);
+                self.out.new_line(0);
+                end = own.next_line(end);
+            }
+        }
+        self.copy(end, lines.end);
+        Some(())
     }
 
     /// Whether `new` can be written by copying the text of `old`, whole or around its changes.

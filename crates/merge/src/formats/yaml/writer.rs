@@ -32,12 +32,11 @@ pub struct Writer<'a> {
 
 impl<'a> Writer<'a> {
     pub fn new(own: &Source, donor: Option<&'a Source<'a>>, care: Care) -> Self {
-        let is_crlf = own.slice(own.line_end(0), own.text.len()).starts_with("\r\n");
         Self {
             text: String::with_capacity(own.text.len() + 256),
             donor,
             care,
-            line_break: if is_crlf { "\r\n" } else { "\n" },
+            line_break: own.line_break(),
             mapping_step: own.step(false),
             list_step: own.step(true),
         }
@@ -49,8 +48,8 @@ impl<'a> Writer<'a> {
         let node = donor.nodes.get(donor.index_of(value)?)?;
         let is_simple =
             || node.form != Form::BlockScalar && is_one_line(donor.slice(node.start, node.end));
-        (node.form != Form::Pair && (!self.care.quotes_donors || is_simple()))
-            .then_some((donor, node))
+        let stands_alone = !matches!(node.form, Form::Pair | Form::Documents | Form::Blank);
+        (stands_alone && (!self.care.quotes_donors || is_simple())).then_some((donor, node))
     }
 
     /// Whether the donor has the members of `value` between brackets.
@@ -90,6 +89,28 @@ impl<'a> Writer<'a> {
         }
     }
 
+    /// Ends the last line, if one has been begun.
+    pub fn end_line(&mut self) {
+        if !self.is_at_line_start() {
+            self.new_line(0);
+        }
+    }
+
+    fn is_at_line_start(&self) -> bool {
+        self.text.trim_start_matches('\u{feff}').bytes().next_back().is_none_or(is_break)
+    }
+
+    /// A document of its own lines, without a `---`.
+    pub fn document(&mut self, value: &Json) {
+        self.end_line();
+        if self.is_block(value) {
+            self.block(value, 0);
+        } else {
+            self.flow(value);
+        }
+        self.new_line(0);
+    }
+
     /// A comment that is indented less than a block scalar ends it.
     pub fn close_block_scalar(&mut self, column: usize) {
         if self.care.closes_own {
@@ -102,7 +123,7 @@ impl<'a> Writer<'a> {
     pub fn comment_lines(&mut self, mut lines: &str, is_first: bool) {
         if is_first {
             self.text.truncate(self.text.trim_end_matches(' ').len());
-            if self.text.trim_start_matches('\u{feff}').bytes().next_back().is_none_or(is_break) {
+            if self.is_at_line_start() {
                 lines = lines.strip_prefix('\r').unwrap_or(lines);
                 lines = lines.strip_prefix('\n').unwrap_or(lines);
             }
@@ -129,7 +150,6 @@ impl<'a> Writer<'a> {
 
     pub fn block_member(&mut self, name: Option<&str>, value: &Json, column: usize) {
         if let Some((donor, node)) = self.donated(value)
-            && node.json_start > 0
             && donor.is_in_block(node)
             && node.name.as_deref() == name
         {
