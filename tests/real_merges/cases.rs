@@ -1,6 +1,9 @@
-//! The cases of `../shared/data/histories`, and how its README compares a result with the answer.
+//! The cases in a folder of histories, and how a result is compared with the answer.
 
-use std::{fs, path::Path};
+use std::{
+    env, fs,
+    path::{Path, PathBuf},
+};
 
 use serde::Deserialize;
 use serde_json::{Value, json};
@@ -45,15 +48,20 @@ pub struct Case {
     pub answer: String,
 }
 
-/// Each pair both ways, or `None` where the data is absent.
+/// The folder that `REAL_MERGES` names in place of the public histories.
+pub fn other_folder() -> Option<PathBuf> {
+    env::var_os("REAL_MERGES").map(PathBuf::from)
+}
+
+/// Each pair both ways, or `None` where the public histories are absent.
 pub fn all() -> Option<Vec<Case>> {
-    let folder = Path::new(env!("CARGO_MANIFEST_DIR")).join("../shared/data/histories");
-    let Ok(entries) = fs::read_dir(folder) else {
+    let public = Path::new(env!("CARGO_MANIFEST_DIR")).join("../shared/data/histories");
+    if other_folder().is_none() && !public.exists() {
         crate::report("Skipped the merges of public histories: ../shared/data is absent.");
         return None;
-    };
+    }
     let mut cases = Vec::new();
-    for entry in entries {
+    for entry in fs::read_dir(other_folder().unwrap_or(public)).unwrap() {
         let file: File = serde_json::from_slice(&fs::read(entry.unwrap().path()).unwrap()).unwrap();
         for pair in &file.cases {
             for (mine, theirs) in [(pair.one, pair.other), (pair.other, pair.one)] {
@@ -72,6 +80,7 @@ pub fn all() -> Option<Vec<Case>> {
             }
         }
     }
+    assert!(!cases.is_empty(), "the folder has no cases");
     cases.sort_by(|a, b| a.name.cmp(&b.name));
     Some(cases)
 }
@@ -97,6 +106,28 @@ impl Case {
         object.to_string()
     }
 
+    /// Writes the versions and the `result` into `folder`, as files that `diff` can compare.
+    pub fn save(&self, folder: &Path, result: &str) {
+        fs::create_dir_all(folder).unwrap();
+        for (name, text) in [
+            ("base", self.base.as_str()),
+            ("mine", &self.mine),
+            ("theirs", &self.theirs),
+            ("answer", &self.answer),
+            ("result", result),
+        ] {
+            fs::write(folder.join(name), self.as_file(text)).unwrap();
+        }
+    }
+
+    /// An object is written as kubectl prints it: as YAML, with sorted fields.
+    fn as_file(&self, text: &str) -> String {
+        match text.parse::<Value>() {
+            Ok(object) if self.syntax == Syntax::Object => yaml_serde::to_string(&object).unwrap(),
+            _ => text.to_owned(),
+        }
+    }
+
     /// Whether a text's answer has a comment that neither side has.
     pub fn has_invented_answer(&self) -> bool {
         let is_new = |line: &str| !self.mine.contains(line) && !self.theirs.contains(line);
@@ -104,6 +135,7 @@ impl Case {
         self.syntax == Syntax::Text && comments.any(is_new)
     }
 
+    /// Data is compared by meaning, and text by its lines that are not blank, less their margins.
     pub fn is_answer(&self, text: &str) -> bool {
         match self.syntax {
             Syntax::Object | Syntax::Json => text.parse::<Value>().ok() == self.answer.parse().ok(),
@@ -118,6 +150,6 @@ fn filled_lines(text: &str) -> impl Iterator<Item = &str> {
 }
 
 fn is_same_yaml(a: &str, b: &str) -> bool {
-    let [a, b] = [a, b].map(|text| yaml_serde::from_str::<yaml_serde::Value>(text).ok());
-    a.is_some() && a == b
+    let read = |text| yaml_serde::from_str::<yaml_serde::Value>(text).ok();
+    read(a).is_some_and(|a| Some(a) == read(b))
 }

@@ -1,13 +1,15 @@
 //! Real pairs of changes from public histories, through a guard that has nothing but a name.
 //!
 //! `cargo test --test real_merges -- --include-ignored` prints the figures of docs/formats.md.
+//! With `REAL_MERGES=folder` it plays other histories of the same form. Each case that is not right
+//! is saved under `target/tmp/real_merges`.
 #![cfg(test)]
 
 mod cases;
 #[path = "../support/mod.rs"]
 mod support;
 
-use std::{collections::BTreeMap, fs, io::Write, path::Path, process::Command};
+use std::{collections::BTreeMap, io::Write, path::Path, process::Command};
 
 use cases::{Case, Syntax};
 use serde_json::{Value, json};
@@ -31,27 +33,31 @@ fn report(line: &str) {
     writeln!(std::io::stderr(), "{line}").unwrap();
 }
 
-fn play(case: &Case) -> Result<Verdict, Value> {
-    let [base, mine, theirs] = [&case.base, &case.mine, &case.theirs].map(|it| case.object(it));
+/// The verdict with the text that was stored, or the policy's denial.
+fn play(case: &Case) -> Result<(Verdict, String), Value> {
+    let base = case.object(&case.base);
+    let theirs = case.object(&case.theirs);
     let settings = &match case.syntax {
         Syntax::Object => {
             json!({"objects": [{"apiVersion": base["apiVersion"], "kind": base["kind"], "name": "demo"}]})
         }
         _ => json!({"configMaps": [{"name": "demo"}]}),
     };
-    let edited = update(settings, &base, &mine, EDITOR)?;
+    let edited = update(settings, &base, &case.object(&case.mine), EDITOR)?;
     let merged = update(settings, &edited, &theirs, OPERATOR)?;
     let told = respond(settings, &edited, &theirs, OPERATOR);
+    let result = case.text(&merged);
     if update(settings, &merged, &theirs, OPERATOR)? != merged {
-        return Ok(Verdict::ChangedByRepeat);
+        return Ok((Verdict::ChangedByRepeat, result));
     }
-    Ok(match (case.is_answer(&case.text(&merged)), is_flagged(&merged, &told)) {
+    let verdict = match (case.is_answer(&result), is_flagged(&merged, &told)) {
         (true, false) => Verdict::Right,
         (true, true) => Verdict::RightAndFlagged,
         (false, true) => Verdict::Flagged,
         (false, false) if case.has_invented_answer() => Verdict::OutOfReach,
         (false, false) => Verdict::Unflagged,
-    })
+    };
+    Ok((verdict, result))
 }
 
 fn is_flagged(object: &Value, response: &Value) -> bool {
@@ -67,12 +73,17 @@ fn is_flagged(object: &Value, response: &Value) -> bool {
 #[test]
 fn a_name_is_enough_for_real_changes() {
     let Some(cases) = cases::all() else { return };
-    let verdicts = Vec::from_iter(cases.iter().map(|case| play(case).unwrap_or(Verdict::Denied)));
+    let saved = Path::new(env!("CARGO_TARGET_TMPDIR")).join("real_merges");
+    let mut verdicts = Vec::new();
     let mut counts = BTreeMap::<Syntax, BTreeMap<Verdict, usize>>::new();
-    for (case, verdict) in cases.iter().zip(&verdicts) {
-        *counts.entry(case.syntax).or_default().entry(*verdict).or_default() += 1;
-        if *verdict >= Verdict::Flagged {
-            println!("{verdict:?}: {}", case.name);
+    for (number, case) in cases.iter().enumerate() {
+        let (verdict, result) =
+            play(case).unwrap_or_else(|denial| (Verdict::Denied, denial.to_string()));
+        *counts.entry(case.syntax).or_default().entry(verdict).or_default() += 1;
+        verdicts.push(verdict);
+        if verdict >= Verdict::Flagged {
+            println!("{number} {verdict:?} {:?}: {}", case.syntax, case.name);
+            case.save(&saved.join(number.to_string()), &result);
         }
     }
     counts.iter().for_each(|(syntax, counts)| report(&format!("{syntax:?}: {counts:?}")));
@@ -95,19 +106,13 @@ fn git_merge_file() {
     assert!(right > cases.len() / 2, "git did not run as it should");
 }
 
-/// An object is given to git as kubectl prints it: as YAML, with sorted fields.
 fn merged_by_git(case: &Case) -> String {
-    let folder = Path::new(env!("CARGO_TARGET_TMPDIR"));
-    let is_object = case.syntax == Syntax::Object;
-    for (name, text) in [("mine", &case.mine), ("base", &case.base), ("theirs", &case.theirs)] {
-        let yaml =
-            is_object.then(|| yaml_serde::to_string(&text.parse::<Value>().unwrap()).unwrap());
-        fs::write(folder.join(name), yaml.as_ref().unwrap_or(text)).unwrap();
-    }
+    let folder = Path::new(env!("CARGO_TARGET_TMPDIR")).join("git_merge_file");
+    case.save(&folder, "");
     let arguments = ["merge-file", "--ours", "--stdout", "mine", "base", "theirs"];
     let output = Command::new("git").args(arguments).current_dir(folder).output().unwrap();
     let text = String::from_utf8(output.stdout).unwrap();
-    match is_object {
+    match case.syntax == Syntax::Object {
         true => yaml_serde::from_str::<Value>(&text).unwrap_or_default().to_string(),
         false => text,
     }
