@@ -6,6 +6,7 @@ export IMAGE KEY KREW_URL
 
 RUN := cargo run --quiet --locked
 PACKAGE := $(RUN) --package package --
+GRAMMAR := $(RUN) --example settings-grammar
 PLUGIN := crates/kubectl-guard
 SOURCES := $(shell find src crates -path $(PLUGIN) -prune -o -type f -print) Cargo.toml Cargo.lock scripts/build-wasm.sh scripts/wasm-target.sh
 
@@ -26,7 +27,7 @@ demo: annotated-policy.wasm
 test: annotated-policy.wasm
 	cargo test --locked --workspace --exclude demo --exclude e2e-tests --exclude package
 	cargo test --locked --package package
-	$(PACKAGE) check
+	$(GRAMMAR) | $(PACKAGE) check
 	cargo test --locked --manifest-path $(PLUGIN)/Cargo.toml
 	cargo test --locked --package e2e-tests
 
@@ -51,7 +52,7 @@ fuzz:
 	fuzz/run.sh
 
 generate:
-	$(PACKAGE) generate
+	$(GRAMMAR) | $(PACKAGE) generate
 
 krew:
 	@scripts/krew.sh

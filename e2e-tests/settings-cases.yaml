@@ -16,9 +16,11 @@ valid:
   - {configMaps: [{name: a, formats: {"*.conf": lines, b: null}, untilUpgrade: ["*/image"], listKeys: {a/clusters: id, a/b: null}}]}
   - {objects: [{apiVersion: apps/v1, kind: Deployment, name: a, fields: [spec, metadata/labels], pins: {spec/replicas: 2}}, {apiVersion: v1, kind: Service, name: a}]}
   - {configMaps: [{matchLabels: {team: a, tier: 1, gone: null}}, {matchLabels: {team: b}}, {name: "*"}, {name: a, matchLabels: {}}]}
-  - {configMaps: [{name: a, namespaces: [x, null], restore: {version: 3, overrides: []}}, {name: b, namespaces: [x], restore: '{"cut'}]}
-  - {objects: [{apiVersion: v1, kind: Secret, name: a, namespaces: [x], follow: [data/a], pins: {}, untilUpgrade: [], restore: {}}]}
+  - {configMaps: [{name: a, namespaces: [x, null], restore: '{"version": 3, "overrides": []}'}]}
+  - {objects: [{apiVersion: v1, kind: Secret, name: a, namespaces: [x], follow: [data/a], pins: {}, untilUpgrade: [], restore: null}]}
   - {objects: [{apiVersion: example.com/v1, kind: Secret, matchLabels: {a: ""}, namespaces: [x], pins: {spec/a: 1}, restore: "{}"}]}
+  - {objects: [{apiVersion: v1, kind: Service, name: a, follow: [spec/ports/~order=name], pins: {spec/ports/port=53~+protocol=UDP/targetPort: 5353}}]}
+  - {objects: [{apiVersion: acid.zalan.do/v1, kind: postgresql, name: a}], prerequisites: [{resources: [{apiVersion: acid.zalan.do/v1, kind: postgresql, name: a}]}]}
 invalid:
   - {settings: {}, says: 'settings: these settings check nothing; the smallest that do are {"configMaps": [{"name": '}
   - {settings: {labels: {inherit: [owner]}}, says: "settings: these settings check nothing", schema: misses}
@@ -33,9 +35,10 @@ invalid:
   - {settings: {configMaps: [{matchLabels: {a: "*"}}]}, says: 'configMaps[0].matchLabels.a: "*" is not a valid label value'}
   - {settings: {configMaps: [{matchLabels: {a: 1}}, {name: "*", matchLabels: {a: "1", b: null}}]}, says: 'configMaps[1].name: "*" is a duplicate', schema: misses}
   - {settings: {configMaps: [{name: a, restore: "{}"}]}, says: "configMaps[0].restore: needs namespaces without a *"}
-  - {settings: {configMaps: [{name: a, namespaces: [x, "y-*"], restore: {}}]}, says: "configMaps[0].restore: needs namespaces without a *"}
+  - {settings: {configMaps: [{name: a, namespaces: [x, "y-*"], restore: "{}"}]}, says: "configMaps[0].restore: needs namespaces without a *"}
   - {settings: {configMaps: [{name: a, namespaces: [null], restore: "{}"}]}, says: "configMaps[0].restore: needs namespaces without a *"}
   - {settings: {configMaps: [{name: a, namespaces: [x], restore: []}]}, says: "configMaps[0].restore: is a list, but must be saved edits"}
+  - {settings: {configMaps: [{name: a, namespaces: [x], restore: {version: 3}}]}, says: "configMaps[0].restore: is a map, but must be saved edits as JSON in a string; put the JSON in quotes"}
   - {settings: {configMaps: [{name: "a\r"}]}, says: 'configMaps[0].name: "a\r" starts or ends with white space'}
   - {settings: {configMaps: [{name: a}, {name: a}]}, says: 'configMaps[1].name: "a" is a duplicate'}
   - {settings: {configMaps: [{name: a, namespaces: []}]}, says: "configMaps[0].namespaces: is empty"}
@@ -84,7 +87,7 @@ invalid:
   - {settings: {labels: {required: [{key: a, pattern: "[a"}]}}, says: 'labels.required[0].pattern: "[a" is not a valid regular expression', schema: misses}
   - {settings: {labels: {required: [{key: a, pattern: "^a$\n"}]}}, says: "labels.required[0].pattern: ends with a line break", schema: misses}
   - {settings: {labels: {required: [{key: a, values: [1.10]}]}}, says: "labels.required[0].values[0]: 1.1 was read as a decimal, which loses digits (1.10 becomes 1.1); quote it"}
-  - {settings: {labels: {required: [{key: a, values: [""]}]}}, says: "labels.required[0].values: lists the empty value", schema: misses}
+  - {settings: {labels: {required: [{key: a, values: [""]}]}}, says: "labels.required[0].values: lists the empty value"}
   - {settings: {labels: {required: [{key: a, values: [x], default: y}]}}, says: 'labels.required[0].default: "y" breaks its own rule; use one of x', schema: misses}
   - {settings: {labels: {required: [{key: a, default: no one}]}}, says: 'labels.required[0].default: "no one" is not a valid label value'}
   - {settings: {labels: {constrained: [{key: a, default: x}]}}, says: "labels.constrained[0].default: a constrained label is never added"}
@@ -97,7 +100,8 @@ invalid:
   - {settings: {labels: {required: [a], inherit: [{ownerLabel: b}]}}, says: "labels.inherit[0]: is a map, but must be one of owner, namespace"}
   - {settings: {prerequisites: [{hint: x}]}, says: "prerequisites[0]: this entry checks nothing"}
   - {settings: {prerequisites: [{references: [secret]}]}, says: 'prerequisites[0].references[0]: "secret" is not one of serviceAccounts, configMaps, secrets, persistentVolumeClaims, priorityClasses, configMapKeys, secretKeys; did you mean "secrets"?'}
-  - {settings: {prerequisites: [{references: [secrets], match: {kinds: [deployment]}}]}, says: 'prerequisites[0].match.kinds[0]: "deployment" is not a valid kind'}
+  - {settings: {prerequisites: [{references: [secrets], match: {kinds: [Ray Job]}}]}, says: 'prerequisites[0].match.kinds[0]: "Ray Job" is not a valid kind'}
+  - {settings: {prerequisites: [{resources: [{apiVersion: v1, kind: secret, name: x}]}]}, says: 'prerequisites[0].resources[0].kind: "secret" is not a valid kind'}
   - {settings: {prerequisites: [{resources: [{kind: X, name: x}]}]}, says: "prerequisites[0].resources[0].apiVersion: is required"}
   - {settings: {prerequisites: [{resources: [{apiVersion: v1, kind: X, name: "x*"}]}]}, says: "prerequisites[0].resources[0].name: cannot be a glob"}
   - {settings: {prerequisites: [{permissions: [{resource: pods}]}]}, says: "prerequisites[0].permissions[0].verbs: is required"}

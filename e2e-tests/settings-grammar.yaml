@@ -11,7 +11,6 @@ settings:
 values:
   optional:
     configMaps: "configMap[]"
-    extraConfigMaps: "configMap[]"
     guards: {keys: {good: [a, b, c, "%d"], odd: []}, values: {either: [configMap, object, {good: [null], odd: []}]}}
     optIn: "optedIn[]"
     objects: "object[]"
@@ -44,7 +43,7 @@ key:
       a123456789a123456789a123456789a123456789a123456789a123/a"
 labelValue: {good: [a, b, cc-1, 7, "7", 0, false, ""], odd: [a b, -1, _a, é, 1.5]}
 path:
-  good: [a, /a, a/b, a/b/c, a/, a/x~1y, spec, spec/replicas, spec/containers/name=a/image, metadata/labels, /metadata/annotations/a]
+  good: [a, /a, a/b, a/b/c, a/, a/x~1y, spec, spec/replicas, spec/containers/name=a/image, metadata/labels, /metadata/annotations/a, a/b=1~+c=2, a/~order=b]
   odd:
     - /
     - //a
@@ -75,8 +74,8 @@ writers: {optional: {users: "name[]", groups: "name[]", fieldManagers: "name[]"}
 
 matchLabels: {either: [{keys: key, values: labelValue}, {good: [{a: 7}, {a: "7"}, {operator-guard/enabled: true}], odd: []}]}
 restore:
-  good: [{version: 3, overrides: [{path: /a/b, value: null}]}, '{"version": 3, "overrides": []}', '{"cut', "", {}]
-  odd: [[a], 7]
+  good: ['{"version": 3, "overrides": []}', '{"version": 3, "overrides": []}', "{}", '{"cut', ""]
+  odd: [[a], 7, {}, {version: 3, overrides: []}]
 
 # restore is refused without literal namespaces, so most guards that have it get those too.
 configMap:
@@ -119,7 +118,7 @@ namedObject:
     apiVersion:
       good: [v1, apps/v1, example.com/v1beta1]
       odd: [apps, v2, apps/v1beta2, apps/1, apps/v1.0, a..b/v1, -a/v1, apps/v1-, /v1, apps/, a/b/c, "apps/*", Apps/v1, rbac.authorization.k8s.io/v1, admissionregistration.k8s.io/v1]
-    kind: {good: [Deployment, Service, Widget], odd: [Secret, ConfigMap, deployment, "Deploy*", A b, 7up, -A]}
+    kind: {good: [Deployment, Service, Widget, postgresql], odd: [Secret, ConfigMap, deployment, "Deploy*", A b, 7up, -A]}
     name: nameGlob
   optional: {<<: *guard, fields: "pathPattern[]", formats: {keys: pathPattern, values: *format}}
 

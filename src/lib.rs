@@ -31,6 +31,7 @@ pub use cluster::{Access, Cluster, Decision, ObjectQuery};
 pub use self::{
     guard::{EDIT_MANAGER, GuardEntry, UPGRADE_MANAGER},
     labels::{LabelFault, LabelFinding, LabelRules, LabelSource},
+    settings::settings_grammar,
 };
 
 /// Registers the calls. waPC runs this on every fresh instance, that is, for every request.

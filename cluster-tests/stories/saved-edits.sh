@@ -33,13 +33,13 @@ has_edits_around_release_2() {
 
 app() { controller "$1" && dns_config "$1"; }
 
-# One record goes in as a file's text, and the other as a map in a second values file.
+# One record goes in as a file's text, and the other in a second values file.
 saves_the_edits_of_release_1() {
   helm_releases 1 app
   edit_controller
   edit_dns 1
   record_of configmap/dns >"$scratch/$namespace-dns.txt"
-  record_of deployment/controller | jq --arg guard "$namespace-controller" '{guards: {($guard): {restore: .}}}' >"$scratch/$namespace-saved.json"
+  record_of deployment/controller | jq --raw-input --arg guard "$namespace-controller" '{guards: {($guard): {restore: .}}}' >"$scratch/$namespace-saved.json"
   values+=(--set-file "guards.$namespace-dns.restore=$scratch/$namespace-dns.txt" --values "$scratch/$namespace-saved.json")
 }
 
@@ -109,18 +109,6 @@ outlives_an_operator_that_recreates() {
   stop kopf
 }
 
-tells_of_saved_edits_that_are_cut() {
-  namespace=helm4
-  head --bytes 60 "$scratch/helm4-dns.txt" >"$scratch/cut.txt"
-  install_chart --values "$scratch/helm4.json" --set-file "guards.helm4-dns.restore=$scratch/cut.txt"
-  says "will restore nothing" 'guards["helm4-dns"]'
-  succeeds k delete configmap dns
-  applies_dns 2
-  says "was created without the saved edits" "copy all of the saved edits"
-  equal "$(shipped_corefile 2)" read_back configmap/dns .data.Corefile
-  equal "" kept configmap/dns
-}
-
 values=()
 for major in 3 4; do
   enter_namespace "import-helm$major"
@@ -147,4 +135,3 @@ for major in 3 4; do
   story "a value, a removal, an item and a line outlive a reinstall of the next release with Helm $major" reinstalls
   story "restored edits take an upgrade with Helm $major, and can be released" treats_restored_edits_as_any_other
 done
-story "saved edits that are cut are named by Helm's notes and on the CREATE, and change nothing" tells_of_saved_edits_that_are_cut

@@ -19,13 +19,10 @@ objects: []
 labels: {}
 prerequisites: []
 
-# Helm replaces a list whole, so add your ConfigMaps here to keep the one above. These come first,
-# and one with the same name and namespaces as an entry of configMaps takes its place.
-extraConfigMaps: []
-
-# Guards by any name. Helm merges maps, so several values files add up, and null removes an entry.
-# One with apiVersion and kind is as in objects, and any other as in configMaps. They apply in the
-# order of their names and before the lists, and one replaces a list's guard for the same objects.
+# Guards by any name. Helm replaces a list whole, but merges maps, so several values files add up,
+# and null removes an entry. One with apiVersion and kind is as in objects, and any other as in
+# configMaps. They apply in the order of their names and before the lists, and one replaces a list's
+# guard for the same objects.
 #   coredns: {name: coredns, namespaces: [kube-system]}
 #   database: {apiVersion: v1, kind: Secret, name: database, namespaces: [shop]}
 guards: {}

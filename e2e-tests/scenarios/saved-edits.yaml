@@ -153,11 +153,6 @@ scenarios:
       - {edit: {metadata: {annotations: {operator-guard/release: app/debug}}}, expect: {says: [differs at /app/debug from restore], stored: {/data/app/debug: true}}}
       - {by: operator, replace: *v2, expect: {stored: {/data/app/debug: true}}}
 
-  - name: restore is a map as well
-    settings: {configMaps: [{name: demo, namespaces: [apps], restore: {version: 3, overrides: [{path: /app/limit, value: 4, operatorValue: 1, by: bob}]}}]}
-    steps:
-      - {by: operator, create: *v1, expect: {record: [{path: /app/limit, value: 4, operatorValue: 1, by: bob}]}}
-
   - name: restore leaves an editor's CREATE alone, and the audit and the updates of that object
     settings: *restoring
     steps:
@@ -178,6 +173,6 @@ scenarios:
       - {by: operator, create: *v1, expect: {unpatched: true, says: [created without the saved edits, cut short]}}
 
   - name: a saved hotfix is not restored to a later release
-    settings: {configMaps: [{name: demo, namespaces: [apps], untilUpgrade: [app/image], restore: {version: 3, overrides: [{path: /app/image, value: fix, operatorValue: "app:1"}]}}]}
+    settings: {configMaps: [{name: demo, namespaces: [apps], untilUpgrade: [app/image], restore: '{"version": 3, "overrides": [{"path": "/app/image", "value": "fix", "operatorValue": "app:1"}]}'}]}
     steps:
       - {by: operator, create: *v2, expect: {stored: {/data/app/image: "app:2"}, keeps: [], says: [hotfix for another release]}}

@@ -3,10 +3,12 @@
 use json::Cursor;
 
 use super::{
-    Action, names,
+    Action, ActionName,
+    form::{AnyGlob, List, form, section},
+    names::{LabelKeyGlob, NameGlob},
     reader::{self, Error, Result, Section},
-    rule::Rule,
-    source::Source,
+    rule::{ConstrainedRule, RequiredRule, Rule},
+    source::{BareSource, Source},
 };
 use crate::{
     glob::{Glob, Globs},
@@ -38,24 +40,80 @@ pub struct Exempt {
     pub writers: Writers,
 }
 
+/// The namespaces that are exempt by default.
+pub(super) const PLATFORM: &[Glob] = &[Glob::fixed("kube-system"), Glob::fixed("openshift-*")];
+
+const SCOPES: [(&str, Scope); 3] =
+    [("all", Scope::All), ("pods", Scope::Pods), ("objects", Scope::Objects)];
+
+section! {
+    /// The keys of `labels`.
+    struct LabelKeys {
+        /// Whose labels are checked. The default is all.
+        "scope" => optional scope: ScopeName,
+        /// Where a missing label may come from, in order.
+        "inherit" => list inherit: BareSource,
+        /// What a finding does. The default is deny.
+        "action" => optional action: ActionName,
+        /// What is never checked.
+        "exempt" => optional exempt: Exemptions,
+        /// Labels that must be present.
+        "required" => list required: RequiredRule,
+        /// Labels that are checked only where present.
+        "constrained" => list constrained: ConstrainedRule,
+        /// Globs of keys that must be absent.
+        "denied" => list denied: LabelKeyGlob,
+    }
+}
+
+section! {
+    /// The keys of `labels.exempt`.
+    struct ExemptKeys {
+        /// Globs of namespaces. The default is kube-system and openshift-*.
+        "namespaces" => optional namespaces: List<NameGlob>,
+        /// Globs of users.
+        "users" => list users: AnyGlob,
+        /// Globs of groups.
+        "groups" => list groups: AnyGlob,
+    }
+}
+
+form! {
+    /// `labels`, which counts as absent while it has no rule.
+    pub LabelSection -> Option<Labels> {
+        read: Labels::read,
+        schema: LabelKeys::schema(),
+    }
+
+    /// `labels.scope`.
+    ScopeName -> Scope {
+        read: |value| reader::choice(value, &SCOPES),
+        schema: one_of(&SCOPES),
+    }
+
+    /// `labels.exempt`.
+    Exemptions -> Exempt {
+        read: Exempt::read,
+        schema: ExemptKeys::schema(),
+    }
+}
+
 impl Labels {
-    pub(super) fn read(value: Cursor) -> Result<Option<Self>> {
-        let keys = ["scope", "inherit", "action", "exempt", "required", "constrained", "denied"];
-        let section = Section::open(value, &keys)?;
-        let scopes = [("all", Scope::All), ("pods", Scope::Pods), ("objects", Scope::Objects)];
-        let action = section.optional("action", Action::read)?.unwrap_or(Action::Deny);
-        let labels = Self {
-            scope: (section.optional("scope", |value| reader::choice(value, &scopes))?)
-                .unwrap_or(Scope::All),
-            inherit: section.list("inherit", Source::read_bare)?,
-            action,
-            exempt: section.optional("exempt", Exempt::read)?.unwrap_or_default(),
-            required: section.list("required", |value| Rule::read(value, action))?,
-            constrained: section
-                .list("constrained", |value| Rule::read_constraint(value, action))?,
-            denied: section.list("denied", names::label_key_glob)?,
+    fn read(value: Cursor) -> Result<Option<Self>> {
+        let keys = LabelKeys::open(value)?;
+        let mut labels = Self {
+            scope: keys.scope()?.unwrap_or(Scope::All),
+            inherit: keys.inherit()?,
+            action: keys.action()?.unwrap_or(Action::Deny),
+            exempt: keys.exempt()?.unwrap_or_default(),
+            required: keys.required()?,
+            constrained: keys.constrained()?,
+            denied: keys.denied()?,
         };
-        labels.refuse_contradictions(&section)?;
+        for rule in labels.required.iter_mut().chain(&mut labels.constrained) {
+            rule.default_to(labels.action);
+        }
+        labels.refuse_contradictions(&keys.0)?;
         let has_rules = labels.rules().next().is_some() || !labels.denied.is_empty();
         Ok(has_rules.then_some(labels))
     }
@@ -96,7 +154,6 @@ impl Labels {
 
 impl Default for Exempt {
     fn default() -> Self {
-        const PLATFORM: &[Glob] = &[Glob::fixed("kube-system"), Glob::fixed("openshift-*")];
         Self {
             objects: Selector::in_namespaces(Globs::fixed(PLATFORM)),
             writers: Writers::default(),
@@ -106,13 +163,13 @@ impl Default for Exempt {
 
 impl Exempt {
     fn read(value: Cursor) -> Result<Self> {
-        let section = Section::open(value, &["namespaces", "users", "groups"])?;
+        let keys = ExemptKeys::open(value)?;
         let mut exempt = Self::default();
-        if section.get("namespaces").is_some() {
-            exempt.objects.namespaces = section.list("namespaces", names::name_glob)?.into();
+        if let Some(namespaces) = keys.namespaces()? {
+            exempt.objects.namespaces = namespaces.into();
         }
-        exempt.writers.users = section.list("users", reader::glob)?.into();
-        exempt.writers.groups = section.list("groups", reader::glob)?.into();
+        exempt.writers.users = keys.users()?.into();
+        exempt.writers.groups = keys.groups()?.into();
         Ok(exempt)
     }
 }

@@ -1,5 +1,8 @@
 //! `JSON as typed → Settings`, or the path of the first mistake and its cure.
+//!
+//! Each file declares its keys and forms as [`form`] describes, and both schemas are made from those.
 
+mod form;
 mod guards;
 mod labels;
 mod names;
@@ -8,11 +11,18 @@ mod pattern;
 mod prerequisites;
 mod reader;
 mod rule;
+#[cfg(not(target_arch = "wasm32"))]
+mod schema;
 mod source;
 
 use json::Cursor;
 
-use self::reader::{Result, Section};
+#[cfg(not(target_arch = "wasm32"))]
+pub use self::schema::settings_grammar;
+use self::{
+    form::{Boolean, form, section},
+    reader::Result,
+};
 pub use self::{
     guards::Guard,
     labels::{Labels, Scope},
@@ -38,6 +48,32 @@ pub enum Action {
     Warn,
 }
 
+section! {
+    /// The top of the settings.
+    struct SettingsKeys {
+        /// When false, the policy never patches, and denies where a patch would have been needed.
+        "mutate" => optional mutate: Boolean,
+        /// Guarded ConfigMaps. The first entry that matches applies.
+        "configMaps" => list config_maps: guards::ConfigMapGuard,
+        /// Guarded objects of other kinds. The first entry that matches applies.
+        "objects" => list objects: guards::ObjectGuard,
+        /// Rules for labels.
+        "labels" => optional labels: labels::LabelSection,
+        /// What must be in place when a workload is applied.
+        "prerequisites" => list prerequisites: prerequisites::PrerequisiteEntry,
+    }
+}
+
+const ACTIONS: [(&str, Action); 2] = [("deny", Action::Deny), ("warn", Action::Warn)];
+
+form! {
+    /// What a finding does.
+    ActionName -> Action {
+        read: |value| reader::choice(value, &ACTIONS),
+        schema: one_of(&ACTIONS),
+    }
+}
+
 impl Settings {
     /// Finds any mistake in the settings. The engine asks once, when it loads the policy.
     pub fn validate(value: Cursor) -> Result<()> {
@@ -57,23 +93,13 @@ impl Settings {
         if value.is_null() || (value.is_object() && value.members().len() == 0) {
             return Err(nothing_to_check());
         }
-        let section =
-            Section::open(value, &["mutate", "configMaps", "objects", "labels", "prerequisites"])?;
+        let keys = SettingsKeys::open(value)?;
         Ok(Self {
-            mutate: section.optional("mutate", reader::boolean)?.unwrap_or(true),
-            guards: match is_config_map {
-                true => section.list("configMaps", Guard::read_config_map)?,
-                false => section.list("objects", Guard::read_object)?,
-            },
-            labels: section.optional("labels", Labels::read)?.flatten(),
-            prerequisites: section.list("prerequisites", Prerequisite::read)?,
+            mutate: keys.mutate()?.unwrap_or(true),
+            guards: if is_config_map { keys.config_maps()? } else { keys.objects()? },
+            labels: keys.labels()?.flatten(),
+            prerequisites: keys.prerequisites()?,
         })
-    }
-}
-
-impl Action {
-    fn read(value: Cursor) -> Result<Self> {
-        reader::choice(value, &[("deny", Self::Deny), ("warn", Self::Warn)])
     }
 }
 

@@ -2,8 +2,100 @@
 
 use json::Cursor;
 
-use super::reader::{self, Error, Result};
+use super::{
+    form::form,
+    reader::{self, Error, Result},
+};
 use crate::{glob::Glob, wording::quoted};
+
+form! {
+    /// The key of a label.
+    pub LabelKey -> String {
+        read: label_key,
+        schema: key_schema("", "a key such as team or example.com/team, with at most 63 letters, \
+                                digits, hyphens, underscores or dots after the slash"),
+    }
+
+    /// The key of an annotation.
+    pub AnnotationKey -> String {
+        read: annotation_key,
+        schema: LabelKey::schema(),
+    }
+
+    /// A [`LabelKey`] in which `*` stands for any text.
+    pub LabelKeyGlob -> Glob {
+        read: label_key_glob,
+        schema: key_schema("*", "a label key, such as team or example.com/team, in which * stands for any text"),
+    }
+
+    /// The value of a label.
+    pub LabelValue -> String {
+        read: label_value,
+        schema: json!({
+            "allOf": [text()],
+            "pattern": "^([A-Za-z0-9]([-A-Za-z0-9_.]{0,61}[A-Za-z0-9])?)?$",
+            "minimum": 0,
+            "mustBe": "at most 63 letters, digits, hyphens, underscores or dots, with a letter or digit at each end",
+        }),
+    }
+
+    /// The name of a namespace or of a guarded object, in which `*` stands for any text.
+    pub NameGlob -> Glob {
+        read: name_glob,
+        schema: text_like(
+            "^[-a-z0-9.*]+$",
+            "one name of lower-case letters, digits, hyphens and dots, in which * stands for any text",
+        ),
+    }
+
+    /// One kind. A custom one may start in lower case, as Zalando's `postgresql` does.
+    pub Kind -> String {
+        read: one_kind,
+        schema: json!({
+            "type": "string",
+            "pattern": "^[A-Za-z][-A-Za-z0-9]*$",
+            "mustBe": "one kind as a manifest spells it, such as Deployment, without a *",
+        }),
+    }
+
+    /// A kind in which `*` stands for any text.
+    pub KindGlob -> Glob {
+        read: |value| kind(value).map(Glob::new),
+        schema: text_like(
+            "^[-A-Za-z0-9*]+$",
+            "a kind as a manifest spells it, such as Deployment, in which * stands for any text",
+        ),
+    }
+
+    /// A verb or a resource, as RBAC spells them.
+    pub RbacWord -> String {
+        read: |value| reader::name(value).and(rbac_word(value)),
+        schema: text_like(
+            r"^[\x21-\x2b\x2d-\x40\x5b-\x7e][\x21-\x2b\x2d-\x7e]*$",
+            "one lower-case word as in a Role, such as list or routes",
+        ),
+    }
+
+    /// An API group, as RBAC spells it. The core group is empty.
+    pub RbacGroup -> String {
+        read: rbac_word,
+        schema: json!({"if": {"const": ""}, "else": RbacWord::schema()}),
+    }
+}
+
+/// The schema of [`is_qualified_name`]. The characters in `also` may stand wherever a letter may.
+#[cfg(not(target_arch = "wasm32"))]
+fn key_schema(also: &str, must_be: &str) -> serde_json::Value {
+    use super::schema::*;
+    let part = format!("[a-z0-9{also}]([-a-z0-9{also}]*[a-z0-9{also}])?");
+    let name = format!("[A-Za-z0-9{also}]([-A-Za-z0-9_.{also}]{{0,61}}[A-Za-z0-9{also}])?");
+    json!({
+        "allOf": [text(), unlike("^[^/]{254}", "a key whose prefix has at most 253 characters")],
+        "pattern": format!(r"^({part}(\.{part})*/)?{name}$"),
+        "minimum": 0,
+        "mustBe": must_be,
+    })
+}
 
 pub const LABEL_VALUE_FORM: &str =
     "at most 63 letters, digits, \"-\", \"_\" or \".\", with a letter or digit at each end";
@@ -50,25 +142,24 @@ fn checked(
 const KEY_FORM: &str = "an optional lower-case DNS prefix and \"/\", then at most 63 letters, \
                         digits, \"-\", \"_\" or \".\", with a letter or digit at each end";
 
-pub fn label_key(value: Cursor) -> Result<String> {
+fn label_key(value: Cursor) -> Result<String> {
     checked(reader::text(value)?, is_qualified_name, "label key", KEY_FORM)
 }
 
-pub fn annotation_key(value: Cursor) -> Result<String> {
+fn annotation_key(value: Cursor) -> Result<String> {
     checked(reader::text(value)?, is_qualified_name, "annotation key", KEY_FORM)
 }
 
-pub fn label_value(value: Cursor) -> Result<String> {
+fn label_value(value: Cursor) -> Result<String> {
     checked(reader::text(value)?, is_label_value, "label value", LABEL_VALUE_FORM)
 }
 
-pub fn label_key_glob(value: Cursor) -> Result<Glob> {
+fn label_key_glob(value: Cursor) -> Result<Glob> {
     let is_valid = |text: &str| is_qualified_name(&text.replace('*', "x"));
     checked(reader::text(value)?, is_valid, "label key", KEY_FORM).map(Glob::new)
 }
 
-/// The name of a namespace or a ConfigMap.
-pub fn name_glob(value: Cursor) -> Result<Glob> {
+fn name_glob(value: Cursor) -> Result<Glob> {
     let is_valid = |text: &str| {
         text.bytes().all(|byte| matches!(byte, b'a'..=b'z' | b'0'..=b'9' | b'-' | b'.' | b'*'))
     };
@@ -76,17 +167,45 @@ pub fn name_glob(value: Cursor) -> Result<Glob> {
     checked(reader::name(value)?, is_valid, "name", form).map(Glob::new)
 }
 
-pub fn kind(value: Cursor) -> Result<String> {
+fn kind(value: Cursor) -> Result<String> {
     let is_valid = |text: &str| {
-        !text.starts_with(|first: char| first.is_ascii_lowercase())
-            && text.bytes().all(|byte| byte.is_ascii_alphanumeric() || matches!(byte, b'-' | b'*'))
+        text.bytes().all(|byte| byte.is_ascii_alphanumeric() || matches!(byte, b'-' | b'*'))
     };
-    let form = "the kind as a manifest spells it, such as Deployment";
-    checked(reader::name(value)?, is_valid, "kind", form)
+    checked(reader::name(value)?, is_valid, "kind", KIND_FORM)
 }
 
-/// A verb, an API group or a resource, as RBAC spells them.
-pub fn rbac_word(value: Cursor) -> Result<String> {
+const KIND_FORM: &str = "the kind as a manifest spells it, such as Deployment";
+
+fn one_kind(value: Cursor) -> Result<String> {
+    let kind = kind(value)?;
+    if kind.contains('*') {
+        return Err(Error::new("cannot be a glob; give each kind an entry"));
+    }
+    let is_valid = |kind: &str| {
+        value.is_string() && kind.starts_with(|first: char| first.is_ascii_alphabetic())
+    };
+    checked(kind, is_valid, "kind", KIND_FORM)
+}
+
+/// Refuses `apps/v1 deployments`. Only a custom kind can start in lower case, and its group has a dot.
+pub fn check_spelling(group: &str, kind: &str) -> Result<()> {
+    if kind.starts_with(|first: char| first.is_ascii_lowercase()) && !group.contains('.') {
+        let problem = format!("{} is not a valid kind; use {KIND_FORM}", quoted(kind));
+        return Err(Error::new(problem).under("kind"));
+    }
+    Ok(())
+}
+
+/// The schema of [`check_spelling`], for a map with `apiVersion` and `kind`.
+#[cfg(not(target_arch = "wasm32"))]
+pub fn spelling_schema() -> serde_json::Value {
+    use super::schema::*;
+    let capital = unlike("^[a-z]", "a kind as a manifest spells it, such as Deployment");
+    let is_custom = has("apiVersion", json!({"type": "string", "pattern": r"^[^/]*\.[^/]*/"}));
+    named("KindSpelling", json!({"if": is_custom, "else": at("kind", capital)}))
+}
+
+fn rbac_word(value: Cursor) -> Result<String> {
     let is_valid = |text: &str| {
         text.bytes().all(|byte| byte.is_ascii_graphic() && byte != b',')
             && !text.starts_with(|first: char| first.is_ascii_uppercase())

@@ -8,23 +8,117 @@ use merge::{
 };
 
 use super::{
+    form::form,
     names,
     reader::{self, Error, Result},
 };
 use crate::wording;
 
-pub fn pattern(value: Cursor) -> Result<Pattern> {
+form! {
+    /// A path whose steps are globs.
+    pub PathPattern -> Pattern {
+        read: pattern,
+        schema: with(super::form::Name::schema(), [path_schema()]),
+    }
+
+    /// An item of `fields`.
+    pub GuardedField -> Pattern {
+        read: guarded_field,
+        schema: with(PathPattern::schema(), [guardable_schema()]),
+    }
+
+    /// `listKeys`.
+    pub ListKeys -> Vec<(Pattern, Vec<String>)> {
+        read: list_keys,
+        schema: map_of(PathPattern::schema(), json!({
+            "if": {"type": "array"},
+            "then": with(list_of::<super::form::Name>(), [filled()]),
+            "else": super::form::Name::schema(),
+        })),
+    }
+
+    /// `pins` of a ConfigMap.
+    pub ConfigMapPins -> Vec<Pin> {
+        read: |value| pins(value, true),
+        schema: with(
+            pins_schema(json!({
+                "pattern": "^/?([-A-Za-z0-9_.]{1,253}(/|$)|~metadata/(labels|annotations)/)",
+                "mustBe": "a path that starts with one ConfigMap key, without a *; \
+                           or with ~metadata/labels/ or ~metadata/annotations/",
+            })),
+            [json!({"patternProperties": {"^/?[^/]*$": {
+                "anyOf": [text(), {"type": ["object", "array"]}],
+                "mustBe": "a text, a map or a list; put a decimal or a very long number in quotes, or it loses digits",
+            }}})],
+        ),
+    }
+
+    /// `pins` of any other kind.
+    pub ObjectPins -> Vec<Pin> {
+        read: |value| pins(value, false),
+        schema: pins_schema(guardable_schema()),
+    }
+}
+
+/// What [`Path::parse`] and [`Pattern::parse`] take.
+#[cfg(not(target_arch = "wasm32"))]
+fn path_schema() -> serde_json::Value {
+    use merge::path::MAX_STEPS;
+
+    use super::schema::*;
+    let character = "([^/~]|~[01+*])";
+    let step = format!("(~order=)?{character}*");
+    let first = format!("(~metadata|~order={character}*|{character}+)");
+    let too_deep = format!("^/?[^/]+(/[^/]*){{{MAX_STEPS}}}");
+    let schema = json!({
+        "allOf": [unlike(&too_deep, &format!("a path of at most {MAX_STEPS} steps"))],
+        "pattern": format!("^/?{first}(/{step})*(/~comment)?$"),
+        "mustBe": "a path such as spec/replicas, with ~0 for a ~ in a name, ~1 for a slash and ~* for a star",
+    });
+    named("Path", schema)
+}
+
+/// What [`pins`] takes, if each path also meets `path`. The chart's templates find overlaps.
+#[cfg(not(target_arch = "wasm32"))]
+fn pins_schema(path: serde_json::Value) -> serde_json::Value {
+    use super::schema::*;
+    json!({
+        "type": "object",
+        "propertyNames": {"allOf": [path_schema(), path]},
+        "additionalProperties": {
+            "not": {"type": "null"},
+            "mustBe": "a value, since a pin cannot remove a field; give one, or remove the pin",
+        },
+    })
+}
+
+/// What [`refuse_unguardable`] lets through.
+#[cfg(not(target_arch = "wasm32"))]
+fn guardable_schema() -> serde_json::Value {
+    use super::schema::*;
+    let schema = json!({
+        "if": {"type": "string", "pattern": "^/?(status|apiVersion|kind|metadata)(/|$)"},
+        "then": {
+            "pattern": "^/?metadata/(labels|annotations)(/|$)",
+            "mustBe": "a path outside status, apiVersion, kind and metadata, which are never kept; \
+                       or name metadata/labels or metadata/annotations",
+        },
+    });
+    named("GuardablePath", schema)
+}
+
+fn pattern(value: Cursor) -> Result<Pattern> {
     let text = reader::name(value)?;
     Pattern::parse(&text).map_err(|error| Error::new(wording::bad_path(&text, error)))
 }
 
-pub fn guarded_field(value: Cursor) -> Result<Pattern> {
+fn guarded_field(value: Cursor) -> Result<Pattern> {
     let pattern = pattern(value)?;
     refuse_unguardable(pattern.globs().iter().map(|glob| glob.as_str()))?;
     Ok(pattern)
 }
 
-pub fn list_keys(value: Cursor) -> Result<Vec<(Pattern, Vec<String>)>> {
+fn list_keys(value: Cursor) -> Result<Vec<(Pattern, Vec<String>)>> {
     reader::map(
         value,
         "a list's path to the field that names its items, such as {clusters: clusterID}",
@@ -45,7 +139,7 @@ fn list_key(value: Cursor) -> Result<Vec<String>> {
     }
 }
 
-pub fn pins(value: Cursor, is_config_map: bool) -> Result<Vec<Pin>> {
+fn pins(value: Cursor, is_config_map: bool) -> Result<Vec<Pin>> {
     if !value.is_object() {
         let expected = "a map from path to value, such as {logger/memoryLimit: 4Gi}";
         return Err(reader::wrong_type(value, expected));

@@ -3,8 +3,10 @@
 use json::Cursor;
 
 use super::{
-    Action, names,
-    reader::{self, Error, Result, Section},
+    Action, ActionName,
+    form::{AnyGlob, Boolean, Name, Prose, form, section},
+    names::{self, Kind, KindGlob, NameGlob, RbacGroup, RbacWord},
+    reader::{self, Error, Result},
 };
 use crate::{
     glob::{Glob, Globs},
@@ -54,29 +56,132 @@ pub struct Permission {
     pub cluster_wide: bool,
 }
 
+const REFERENCE_KINDS: [(&str, ReferenceKind); 7] = [
+    ("serviceAccounts", ReferenceKind::ServiceAccount),
+    ("configMaps", ReferenceKind::ConfigMap),
+    ("secrets", ReferenceKind::Secret),
+    ("persistentVolumeClaims", ReferenceKind::Claim),
+    ("priorityClasses", ReferenceKind::PriorityClass),
+    ("configMapKeys", ReferenceKind::ConfigMapKey),
+    ("secretKeys", ReferenceKind::SecretKey),
+];
+
+section! {
+    /// The keys of an entry.
+    struct PrerequisiteKeys {
+        /// Which objects to check.
+        "match" => optional selector: Match,
+        /// What the Pods name of these kinds must exist.
+        "references" => list references: ReferenceName,
+        /// Globs of referenced names that something else creates later.
+        "ignore" => list ignore: AnyGlob,
+        /// Objects that must exist.
+        "resources" => list resources: ResourceEntry,
+        /// What the Pods' service account must be allowed.
+        "permissions" => list permissions: PermissionEntry,
+        /// Added to the findings.
+        "hint" => optional hint: Prose,
+        /// What a finding does. The default is warn.
+        "action" => optional action: ActionName,
+    }
+}
+
+section! {
+    /// The keys of `match`.
+    struct MatchKeys {
+        /// Globs of kinds. The default is the workloads and Pods that no controller owns.
+        "kinds" => filled_list kinds: KindGlob,
+        /// Globs of namespaces. The default is all of them.
+        "namespaces" => filled_list namespaces: NameGlob,
+        /// Globs of names. The default is all of them.
+        "names" => filled_list names: AnyGlob,
+    }
+}
+
+section! {
+    /// The keys of an item of `resources`.
+    struct ResourceKeys {
+        /// As in the object's manifest.
+        "apiVersion" => required api_version: ExactName,
+        /// As in the object's manifest.
+        "kind" => required kind: Kind,
+        /// The object's name.
+        "name" => required name: ExactName,
+        /// The default is the request's.
+        "namespace" => optional namespace: ExactName,
+        /// A condition that must be True.
+        "condition" => optional condition: Name,
+    }
+}
+
+section! {
+    /// The keys of an item of `permissions`.
+    struct PermissionKeys {
+        /// Empty for the core group, which is the default.
+        "group" => optional group: RbacGroup,
+        /// As in a Role, such as pods or pods/log.
+        "resource" => required resource: RbacWord,
+        /// Required. Each is checked.
+        "verbs" => filled_list verbs: RbacWord,
+        /// Across the cluster, and not only in the workload's namespace.
+        "clusterWide" => optional cluster_wide: Boolean,
+    }
+}
+
+form! {
+    /// An item of `prerequisites`.
+    pub PrerequisiteEntry -> Prerequisite {
+        read: Prerequisite::read,
+        schema: with(PrerequisiteKeys::schema(), [json!({
+            "anyOf": [has("references", filled()), has("resources", filled()), has("permissions", filled())],
+            "mustBe": "an entry that checks something; add references, resources or permissions",
+        })]),
+    }
+
+    /// `match`.
+    Match -> Selector {
+        read: selector,
+        schema: MatchKeys::schema(),
+    }
+
+    /// An item of `references`.
+    ReferenceName -> ReferenceKind {
+        read: |value| reader::choice(value, &REFERENCE_KINDS),
+        schema: one_of(&REFERENCE_KINDS),
+    }
+
+    /// An item of `resources`.
+    ResourceEntry -> Resource {
+        read: Resource::read,
+        schema: with(ResourceKeys::schema(), [names::spelling_schema()]),
+    }
+
+    /// A name that is looked up, and so cannot be a glob.
+    ExactName -> String {
+        read: exact,
+        schema: with(Name::schema(), [unlike(r"\*", "one exact name, without a *")]),
+    }
+
+    /// An item of `permissions`.
+    PermissionEntry -> Permission {
+        read: Permission::read,
+        schema: with(PermissionKeys::schema(), [has("verbs", filled())]),
+    }
+}
+
 impl Prerequisite {
-    pub(super) fn read(value: Cursor) -> Result<Self> {
-        let keys = ["match", "references", "ignore", "resources", "permissions", "hint", "action"];
-        let section = Section::open(value, &keys)?;
-        let kinds = [
-            ("serviceAccounts", ReferenceKind::ServiceAccount),
-            ("configMaps", ReferenceKind::ConfigMap),
-            ("secrets", ReferenceKind::Secret),
-            ("persistentVolumeClaims", ReferenceKind::Claim),
-            ("priorityClasses", ReferenceKind::PriorityClass),
-            ("configMapKeys", ReferenceKind::ConfigMapKey),
-            ("secretKeys", ReferenceKind::SecretKey),
-        ];
+    fn read(value: Cursor) -> Result<Self> {
+        let keys = PrerequisiteKeys::open(value)?;
         let entry = Self {
-            selector: section.optional("match", selector)?.unwrap_or_default(),
-            names_kinds: (section.get("match").and_then(|given| given.get("kinds")))
+            selector: keys.selector()?.unwrap_or_default(),
+            names_kinds: (value.get("match").and_then(|given| given.get("kinds")))
                 .is_some_and(|kinds| !kinds.is_null()),
-            references: section.list("references", |value| reader::choice(value, &kinds))?,
-            ignore: section.list("ignore", reader::glob)?.into(),
-            resources: section.list("resources", Resource::read)?,
-            permissions: section.list("permissions", Permission::read)?,
-            hint: section.optional("hint", reader::prose)?.flatten(),
-            action: section.optional("action", Action::read)?.unwrap_or(Action::Warn),
+            references: keys.references()?,
+            ignore: keys.ignore()?.into(),
+            resources: keys.resources()?,
+            permissions: keys.permissions()?,
+            hint: keys.hint()?.flatten(),
+            action: keys.action()?.unwrap_or(Action::Warn),
         };
         if entry.references.is_empty() && entry.resources.is_empty() && entry.permissions.is_empty()
         {
@@ -90,27 +195,29 @@ impl Prerequisite {
 }
 
 fn selector(value: Cursor) -> Result<Selector> {
-    let section = Section::open(value, &["kinds", "namespaces", "names"])?;
+    let keys = MatchKeys::open(value)?;
     let or_all = |globs: Option<Vec<Glob>>| globs.map_or(Globs::ALL, Globs::from);
     Ok(Selector {
-        kinds: or_all(section.filled_list("kinds", |value| names::kind(value).map(Glob::new))?),
-        namespaces: or_all(section.filled_list("namespaces", names::name_glob)?),
-        names: or_all(section.filled_list("names", reader::glob)?),
+        kinds: or_all(keys.kinds()?),
+        namespaces: or_all(keys.namespaces()?),
+        names: or_all(keys.names()?),
         ..Selector::default()
     })
 }
 
 impl Resource {
     fn read(value: Cursor) -> Result<Self> {
-        let section =
-            Section::open(value, &["apiVersion", "kind", "name", "namespace", "condition"])?;
-        Ok(Self {
-            api_version: section.required("apiVersion", exact)?,
-            kind: section.required("kind", |value| exact(value).and(names::kind(value)))?,
-            name: section.required("name", exact)?,
-            namespace: section.optional("namespace", exact)?,
-            condition: section.optional("condition", reader::name)?,
-        })
+        let keys = ResourceKeys::open(value)?;
+        let resource = Self {
+            api_version: keys.api_version()?,
+            kind: keys.kind()?,
+            name: keys.name()?,
+            namespace: keys.namespace()?,
+            condition: keys.condition()?,
+        };
+        let (group, _) = resource.api_version.split_once('/').unwrap_or_default();
+        names::check_spelling(group, &resource.kind)?;
+        Ok(resource)
     }
 }
 
@@ -123,14 +230,13 @@ fn exact(value: Cursor) -> Result<String> {
 
 impl Permission {
     fn read(value: Cursor) -> Result<Self> {
-        let section = Section::open(value, &["group", "resource", "verbs", "clusterWide"])?;
-        let word = |value: Cursor| reader::name(value).and(names::rbac_word(value));
+        let keys = PermissionKeys::open(value)?;
         let no_verbs = || Error::new("is required; add it, such as [get, list]").under("verbs");
         Ok(Self {
-            group: section.optional("group", names::rbac_word)?.unwrap_or_default(),
-            resource: section.required("resource", word)?,
-            verbs: section.filled_list("verbs", word)?.ok_or_else(no_verbs)?,
-            cluster_wide: section.optional("clusterWide", reader::boolean)?.unwrap_or(false),
+            group: keys.group()?.unwrap_or_default(),
+            resource: keys.resource()?,
+            verbs: keys.verbs()?.ok_or_else(no_verbs)?,
+            cluster_wide: keys.cluster_wide()?.unwrap_or(false),
         })
     }
 }

@@ -46,22 +46,22 @@ impl fmt::Display for Error {
 }
 
 /// A map whose keys are all known.
+#[derive(Clone, Copy)]
 pub struct Section<'a>(Cursor<'a>);
 
 impl<'a> Section<'a> {
-    pub fn open(value: Cursor<'a>, known: &[&str]) -> Result<Self> {
-        let keys = || known.join(", ");
+    /// `known` has the keys in groups, because sections share some.
+    pub fn open(value: Cursor<'a>, known: &[&[&str]]) -> Result<Self> {
         if !value.is_object() {
-            return Err(wrong_type(value, &format!("a map with any of the keys {}", keys())));
+            let keys = known.concat().join(", ");
+            return Err(wrong_type(value, &format!("a map with any of the keys {keys}")));
         }
-        match value.members().find(|field| !known.iter().any(|key| field.is_named(key))) {
-            None => Ok(Self(value)),
-            Some(unknown) => {
-                let nearest = wording::nearest(&unknown.name(), known).unwrap_or(&"");
-                let problem = format!("unknown key; did you mean \"{nearest}\"? Known: {}", keys());
-                Err(Error::new(problem).under(&unknown.name()))
+        for field in value.members() {
+            if !known.iter().any(|keys| keys.iter().any(|key| field.is_named(key))) {
+                return Err(unknown_key(&field.name(), &known.concat()));
             }
         }
+        Ok(Self(value))
     }
 
     pub fn get(&self, key: &str) -> Option<Cursor<'a>> {
@@ -73,8 +73,7 @@ impl<'a> Section<'a> {
     }
 
     pub fn required<T>(&self, key: &str, read: impl Fn(Cursor) -> Result<T>) -> Result<T> {
-        let missing = || Error::new("is required; add it").under(key);
-        self.optional(key, read)?.ok_or_else(missing)
+        self.optional(key, read)?.ok_or_else(|| missing(key))
     }
 
     /// An absent list is empty.
@@ -94,6 +93,19 @@ impl<'a> Section<'a> {
         })?;
         Ok(items.filter(|items| !items.is_empty()))
     }
+}
+
+#[cold]
+fn unknown_key(key: &str, known: &[&str]) -> Error {
+    let nearest = wording::nearest(key, known).unwrap_or(&"");
+    let problem = format!("unknown key; did you mean \"{nearest}\"? Known: {}", known.join(", "));
+    Error::new(problem).under(key)
+}
+
+/// The error for a required key that is absent.
+#[cold]
+pub fn missing(key: &str) -> Error {
+    Error::new("is required; add it").under(key)
 }
 
 /// Reads a list, passing over `null` and refusing duplicates.

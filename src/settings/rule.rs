@@ -3,10 +3,12 @@
 use json::Cursor;
 
 use super::{
-    Action, names,
-    pattern::Pattern,
-    reader::{self, Error, Result, Section},
-    source::Source,
+    Action, ActionName,
+    form::{Boolean, Form, List, Prose, form, section},
+    names::{self, LabelKey, LabelValue, NameGlob},
+    pattern::{Pattern, RegularExpression},
+    reader::{Error, Result},
+    source::{AnySource, Source},
 };
 use crate::{
     glob::Globs,
@@ -26,6 +28,8 @@ pub struct Rule {
     values: Option<Vec<String>>,
     allow_empty: bool,
     pub default: Option<String>,
+    own_action: Option<Action>,
+    /// Its own, or else the section's.
     pub action: Action,
     pub message: Option<String>,
 }
@@ -37,6 +41,58 @@ pub enum Violation<'a> {
     Malformed,
     NotListed(&'a [String]),
     NoMatch(&'a str),
+}
+
+section! {
+    /// A rule that is more than a key.
+    struct RuleKeys {
+        /// The label's key.
+        "key" => required key: LabelKey,
+        /// Globs of namespaces. The default is all of them.
+        "namespaces" => filled_list namespaces: NameGlob,
+        /// Where this label may come from, in order. It replaces inherit.
+        "from" => optional from: List<AnySource>,
+        /// Whether a value that is present must equal the one that the sources give.
+        "mustMatch" => optional must_match: Boolean,
+        /// A regular expression that searches the value. Anchor it to match the whole.
+        "pattern" => optional pattern: RegularExpression,
+        /// The allowed values. The default is any.
+        "values" => filled_list values: LabelValue,
+        /// Whether an empty value passes.
+        "allowEmpty" => optional allow_empty: Boolean,
+        /// Added when no source has the label.
+        "default" => optional default: LabelValue,
+        /// Replaces the section's action.
+        "action" => optional action: ActionName,
+        /// Added to each finding for this label.
+        "message" => optional message: Prose,
+    }
+}
+
+form! {
+    /// An item of `required`.
+    pub RequiredRule -> Rule {
+        read: Rule::read,
+        schema: json!({
+            "if": {"type": "object"},
+            "then": with(RuleKeys::schema(), [json!({
+                "if": has("allowEmpty", json!({"const": true})),
+                "else": at("values", json!({
+                    "items": unlike("^$", "a value that is not empty; set allowEmpty: true, or remove it"),
+                })),
+            })]),
+            "else": LabelKey::schema(),
+        }),
+    }
+
+    /// An item of `constrained`.
+    pub ConstrainedRule -> Rule {
+        read: Rule::read_constraint,
+        schema: with(RequiredRule::schema(), [at("default", json!({
+            "type": "null",
+            "mustBe": "left out, since a constrained label is never added; or move the rule to required",
+        }))]),
+    }
 }
 
 impl Rule {
@@ -64,36 +120,29 @@ impl Rule {
         self.is_required || self.from.is_some()
     }
 
-    pub(super) fn read(value: Cursor, action: Action) -> Result<Self> {
+    /// Gives the section's action to a rule that names none.
+    pub(super) fn default_to(&mut self, action: Action) {
+        self.action = self.own_action.unwrap_or(action);
+    }
+
+    fn read(value: Cursor) -> Result<Self> {
         if !value.is_object() {
-            return Ok(Self::bare(names::label_key(value)?, action));
+            return LabelKey::read(value).map(Self::bare);
         }
-        let keys = [
-            "key",
-            "namespaces",
-            "from",
-            "mustMatch",
-            "pattern",
-            "values",
-            "allowEmpty",
-            "default",
-            "action",
-            "message",
-        ];
-        let section = Section::open(value, &keys)?;
-        let namespaces = section.filled_list("namespaces", names::name_glob)?;
+        let keys = RuleKeys::open(value)?;
         let rule = Self {
-            key: section.required("key", names::label_key)?,
+            key: keys.key()?,
             is_required: true,
-            selector: Selector::in_namespaces(namespaces.map_or(Globs::ALL, Globs::from)),
-            from: section.optional("from", |value| reader::list(value, Source::read))?,
-            must_match: section.optional("mustMatch", reader::boolean)?.unwrap_or(false),
-            pattern: section.optional("pattern", Pattern::read)?,
-            values: section.filled_list("values", names::label_value)?,
-            allow_empty: section.optional("allowEmpty", reader::boolean)?.unwrap_or(false),
-            default: section.optional("default", names::label_value)?,
-            action: section.optional("action", Action::read)?.unwrap_or(action),
-            message: section.optional("message", reader::prose)?.flatten(),
+            selector: Selector::in_namespaces(keys.namespaces()?.map_or(Globs::ALL, Globs::from)),
+            from: keys.from()?,
+            must_match: keys.must_match()?.unwrap_or(false),
+            pattern: keys.pattern()?,
+            values: keys.values()?,
+            allow_empty: keys.allow_empty()?.unwrap_or(false),
+            default: keys.default()?,
+            own_action: keys.action()?,
+            action: Action::Deny,
+            message: keys.message()?.flatten(),
         };
         if !rule.allow_empty && rule.values.iter().flatten().any(String::is_empty) {
             let problem = "lists the empty value, which fails; set allowEmpty: true or remove it";
@@ -109,16 +158,16 @@ impl Rule {
         Ok(rule)
     }
 
-    pub(super) fn read_constraint(value: Cursor, action: Action) -> Result<Self> {
+    fn read_constraint(value: Cursor) -> Result<Self> {
         if value.get("default").is_some_and(|default| !default.is_null()) {
             let problem =
                 "a constrained label is never added by default; move the rule to labels.required";
             return Err(Error::new(problem).under("default"));
         }
-        Ok(Self { is_required: false, ..Self::read(value, action)? })
+        Ok(Self { is_required: false, ..Self::read(value)? })
     }
 
-    fn bare(key: String, action: Action) -> Self {
+    fn bare(key: String) -> Self {
         Self {
             key,
             is_required: true,
@@ -129,7 +178,8 @@ impl Rule {
             values: None,
             allow_empty: false,
             default: None,
-            action,
+            own_action: None,
+            action: Action::Deny,
             message: None,
         }
     }

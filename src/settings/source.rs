@@ -3,8 +3,9 @@
 use json::Cursor;
 
 use super::{
-    names,
-    reader::{self, Error, Result, Section},
+    form::{Form, form, section},
+    names::{AnnotationKey, LabelKey},
+    reader::{self, Error, Result},
 };
 
 #[derive(Clone, Debug, PartialEq, Eq, Hash)]
@@ -23,34 +24,61 @@ pub enum Origin {
 
 const BY_SAME_KEY: [(&str, Origin); 2] =
     [("owner", Origin::OwnerLabel), ("namespace", Origin::NamespaceLabel)];
-const BY_OTHER_KEY: [(&str, Origin); 3] = [
-    ("ownerLabel", Origin::OwnerLabel),
-    ("namespaceLabel", Origin::NamespaceLabel),
-    ("namespaceAnnotation", Origin::NamespaceAnnotation),
-];
 
-impl Source {
+section! {
+    /// A source that has the value under another key than the rule's.
+    struct SourceKeys {
+        /// This label of the owner.
+        "ownerLabel" => optional owner_label: LabelKey,
+        /// This label of the namespace.
+        "namespaceLabel" => optional namespace_label: LabelKey,
+        /// This annotation of the namespace.
+        "namespaceAnnotation" => optional namespace_annotation: AnnotationKey,
+    }
+}
+
+form! {
     /// `owner` or `namespace`, which are all that `inherit` takes.
-    pub(super) fn read_bare(value: Cursor) -> Result<Self> {
-        Ok(Self { origin: reader::choice(value, &BY_SAME_KEY)?, key: None })
+    pub BareSource -> Source {
+        read: |value| Ok(Source { origin: reader::choice(value, &BY_SAME_KEY)?, key: None }),
+        schema: one_of(&BY_SAME_KEY),
     }
 
-    pub(super) fn read(value: Cursor) -> Result<Self> {
+    /// An item of `from`.
+    pub AnySource -> Source {
+        read: Source::read,
+        schema: json!({
+            "if": {"type": "object"},
+            "then": with(SourceKeys::schema(), [json!({
+                "oneOf": Vec::from_iter(SourceKeys::KEYS.iter().map(|key| has(key, given()))),
+                "mustBe": format!(
+                    "a map with just one of {}; give each source an item of its own",
+                    SourceKeys::KEYS.join(", "),
+                ),
+            })]),
+            "else": BareSource::schema(),
+        }),
+    }
+}
+
+impl Source {
+    fn read(value: Cursor) -> Result<Self> {
         if !value.is_object() {
-            return Self::read_bare(value);
+            return BareSource::read(value);
         }
-        let section = Section::open(value, &BY_OTHER_KEY.map(|(name, _)| name))?;
-        let mut given = BY_OTHER_KEY.iter().filter(|(name, _)| section.get(name).is_some());
-        let (Some(&(name, origin)), None) = (given.next(), given.next()) else {
-            return Err(Error::new(
+        let keys = SourceKeys::open(value)?;
+        let sources = [
+            Self { origin: Origin::OwnerLabel, key: keys.owner_label()? },
+            Self { origin: Origin::NamespaceLabel, key: keys.namespace_label()? },
+            Self { origin: Origin::NamespaceAnnotation, key: keys.namespace_annotation()? },
+        ];
+        let mut given = sources.into_iter().filter(|source| source.key.is_some());
+        match (given.next(), given.next()) {
+            (Some(source), None) => Ok(source),
+            _ => Err(Error::new(
                 "must name one source, such as {namespaceLabel: team}; give each an item of its own",
-            ));
-        };
-        let read = match origin {
-            Origin::NamespaceAnnotation => names::annotation_key,
-            _ => names::label_key,
-        };
-        Ok(Self { origin, key: section.optional(name, read)? })
+            )),
+        }
     }
 
     /// The key to look under, for a rule about `label`.

@@ -1,5 +1,5 @@
 {{/*
-Reading the guards: guards, extraConfigMaps, configMaps, objects and optIn.
+Reading the guards: guards, configMaps, objects and optIn.
 */}}
 
 {{/*
@@ -28,7 +28,7 @@ A guard is left out if an earlier value has one for the same objects.
 {{/* The same with those that are left out, and each with the name of its value in `source`. */}}
 {{- define "operator-guard.writtenGuards" -}}
 {{- $guards := list -}}
-{{- range $source := list "guards" "extraConfigMaps" "configMaps" "objects" "optIn" -}}
+{{- range $source := list "guards" "configMaps" "objects" "optIn" -}}
   {{- range $place, $written := get $.Values $source | default list -}}
     {{- if $written -}}
       {{- $at := printf (kindIs "string" $place | ternary "%s[%q]" "%s[%d]") $source $place -}}
@@ -37,10 +37,6 @@ A guard is left out if an earlier value has one for the same objects.
       {{- $settings := include "operator-guard.isConfigMap" $kind | empty | ternary (omit $written) (omit $written "apiVersion" "kind") -}}
       {{- if eq $source "optIn" -}}
         {{- $_ := set $settings "matchLabels" (set (omit ($written.matchLabels | default dict)) "operator-guard/enabled" "true") -}}
-      {{- end -}}
-      {{- if kindIs "map" $written.restore -}}
-        {{- $settings = omit $settings "restore" -}}
-        {{- with $written.restore }}{{ $_ := set $settings "restore" (include "operator-guard.savedEdits" (list $at .)) }}{{ end -}}
       {{- end -}}
       {{- $labels := dict -}}
       {{- range $key, $value := $settings.matchLabels -}}
@@ -58,18 +54,6 @@ A guard is left out if an earlier value has one for the same objects.
   {{- end -}}
 {{- end -}}
 {{- toJson $guards -}}
-{{- end -}}
-
-{{/*
-(list at map) → saved edits as JSON. As a text they keep their nulls through Helm's patches, and no
-depth of theirs makes the settings invalid. Helm has read each number as a float by now.
-*/}}
-{{- define "operator-guard.savedEdits" -}}
-{{- $json := toRawJson (last .) -}}
-{{- if regexReplaceAll `"(\\.|[^"\\])*"` $json "" | regexMatch `[\d.]{16}|e\+` -}}
-{{- fail (printf "%s.restore: has a number so long that Helm may have changed its digits; give the saved edits as JSON in a string" (first .)) -}}
-{{- end -}}
-{{- $json -}}
 {{- end -}}
 
 {{/* (list guard namespaces) → a text that is the same for two of which the policy would refuse one as a duplicate. */}}

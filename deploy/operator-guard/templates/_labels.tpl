@@ -33,7 +33,7 @@ Reading `labels`, and the values that narrow where labels and prerequisites are 
 
 {{- define "operator-guard.exemptNamespaces" -}}
 {{- $namespaces := (.Values.labels.exempt).namespaces -}}
-{{- include "operator-guard.texts" (kindIs "invalid" $namespaces | ternary (list "kube-system" "openshift-*") $namespaces) -}}
+{{- include "operator-guard.texts" (kindIs "invalid" $namespaces | ternary (.Files.Get "constants.json" | fromJson).exemptNamespaces $namespaces) -}}
 {{- end -}}
 
 {{- define "operator-guard.skippedNamespaces" -}}

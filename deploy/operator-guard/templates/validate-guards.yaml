@@ -2,6 +2,7 @@
 Renders nothing. Invalid settings stop the whole policy server, so this refuses the guards that the
 policy would refuse and values.schema.json cannot tell.
 */ -}}
+{{- $maxPinDepth := int (.Files.Get "constants.json" | fromJson).maxPinDepth -}}
 {{- $placeOf := dict -}}
 {{- range $guard := include "operator-guard.writtenGuards" . | fromJsonArray -}}
   {{- $identity := print .source (include "operator-guard.guardIdentity" (list . .namespaces)) -}}
@@ -9,12 +10,15 @@ policy would refuse and values.schema.json cannot tell.
     {{- fail (printf "%s: is a duplicate of %s, which covers the same objects; remove one of the two" $guard.at .) -}}
   {{- end -}}
   {{- $_ := set $placeOf $identity .at -}}
+  {{- if and (kindIs "string" .settings.restore) (hasKey (trimPrefix "\ufeff" .settings.restore | fromJson) "Error") -}}
+    {{- fail (printf "%s.restore: is no JSON map, so it would restore nothing; if it is cut, save the edits again while the object still exists" .at) -}}
+  {{- end -}}
   {{- range $path, $value := .settings.pins -}}
     {{- /* Each pass takes the innermost brackets away. */ -}}
     {{- $brackets := regexReplaceAll `"(\\.|[^"\\])*"|[^\[\]{}]` (toJson $value) "" -}}
-    {{- range until 100 }}{{ if $brackets }}{{ $brackets = regexReplaceAll `\[\]|\{\}` $brackets "" }}{{ end }}{{ end -}}
+    {{- range until $maxPinDepth }}{{ if $brackets }}{{ $brackets = regexReplaceAll `\[\]|\{\}` $brackets "" }}{{ end }}{{ end -}}
     {{- if $brackets -}}
-      {{- fail (printf "%s.pins: %q is nested more than 100 deep; pin it as a string" $guard.at $path) -}}
+      {{- fail (printf "%s.pins: %q is nested more than %d deep; pin it as a string" $guard.at $path $maxPinDepth) -}}
     {{- end -}}
     {{- range $other, $_ := omit $guard.settings.pins $path -}}
       {{- if hasPrefix (printf "%s/" (trimPrefix "/" $other)) (printf "%s/" (trimPrefix "/" $path)) -}}

@@ -18,9 +18,6 @@ the policy would refuse and values.schema.json cannot tell.
   {{- end -}}
 
   {{- $values := include "operator-guard.texts" $rule.values | fromJsonArray -}}
-  {{- if and (has "" $values) (not $rule.allowEmpty) -}}
-    {{- fail (printf "%s.values: lists the empty value, which fails; set allowEmpty: true or remove it" $rule.at) -}}
-  {{- end -}}
   {{- range include "operator-guard.texts" (list $rule.default) | fromJsonArray -}}
     {{- $isAllowed := and (or (not $values) (has . $values)) (regexMatch $pattern .) -}}
     {{- if not (ternary $rule.allowEmpty $isAllowed (empty .)) -}}

@@ -20,8 +20,7 @@ pub fn register(suite: &mut Suite) {
     add("an opted-in kind is guarded last, by the label and with its settings", opt_in);
     add("the labels that all guards of a kind ask for become its selector", label_selectors);
     add("a guarded Secret is neither audited nor granted", secrets);
-    add("saved edits in a string arrive byte for byte", saved_text);
-    add("saved edits in a map keep their nulls and numbers", saved_map);
+    add("saved edits arrive byte for byte", saved_text);
     add("a refused guard is named, with the cause and the cure", refusals);
 }
 
@@ -46,8 +45,14 @@ fn order() -> Result<()> {
     let other_service = of_kind("Service", json!({"name": "z"}));
     let release = Release::of(&json!({
         "guards": {"2": second, "10": first, "service": service},
-        "extraConfigMaps": [extra, {"name": "z", "namespaces": ["*"]}],
-        "configMaps": [{"name": "a", "namespaces": ["y", "x"], "follow": ["b"]}, labelled],
+        "configMaps": [
+            extra,
+            {"name": "z", "namespaces": ["*"]},
+            {"name": "a", "namespaces": ["y", "x"], "follow": ["b"]},
+            labelled,
+        ],
+        // As `--reuse-values` brings it from 0.3.0.
+        "extraConfigMaps": [],
         "objects": [other_service, of_kind("Service", json!({"name": "a"}))],
     }))?;
     assert_eq!(*guards_of(&release, "config-maps")?, json!([first, second, extra, labelled]));
@@ -132,17 +137,8 @@ fn restore_for(saved: &Value) -> Result<String> {
 }
 
 fn saved_text() -> Result<()> {
-    let saved = " {\"z\": 1.10, \"a\": [12345678901234567890, null],\r\n---\n\t\"é😀\": \"<no value> {{ . }} \\u007f\"}\n\n";
+    let saved = " {\"z\": 1.10, \"a\": [12345678901234567890, null],\r\n\n\t\"é😀\": \"<no value> {{ . }} \\u007f\"}\n\n";
     assert_eq!(restore_for(&saved.into())?, saved);
-    Ok(())
-}
-
-fn saved_map() -> Result<()> {
-    let value =
-        json!({"a": null, "b": 1_000_000, "c": 0.5, "d": "<no value> 12345678901234567890"});
-    let saved =
-        json!({"lists": {"a": null}, "overrides": [{"path": "/a", "value": value}], "version": 3});
-    assert_eq!(restore_for(&saved)?, saved.to_string());
     Ok(())
 }
 
@@ -150,7 +146,7 @@ fn refusals() -> Result<()> {
     let named = |kind| of_kind(kind, json!({"name": "a"}));
     let restoring = |name, saved| json!({"name": name, "namespaces": ["x"], "restore": saved});
     let role = json!({"apiVersion": "rbac.authorization.k8s.io/v1", "kind": "Role"});
-    let half = json!("x".repeat(400 * 1024));
+    let half = json!(json!({"a": "x".repeat(400 * 1024)}).to_string());
     for (values, words) in [
         (
             json!({"objects": [named("ConfigMap")]}),
@@ -183,8 +179,16 @@ fn refusals() -> Result<()> {
             ["objects[0]", r#"guards["a"] for v1 Service"#, "use one version and spelling"],
         ),
         (
-            json!({"configMaps": [restoring("a", json!({"a": 9_007_199_254_740_993_u64}))]}),
-            ["configMaps[0].restore", "its digits", "in a string"],
+            json!({"configMaps": [restoring("a", json!({"version": 3}))]}),
+            ["restore", "JSON in a string", "--set-file"],
+        ),
+        (
+            json!({"guards": {"dns": restoring("a", json!(r#"{"version": 3, "over"#))}}),
+            [r#"guards["dns"].restore"#, "is no JSON", "save the edits again"],
+        ),
+        (
+            json!({"extraConfigMaps": [{"name": "a"}]}),
+            ["extraConfigMaps", "no longer has it", "into the map guards"],
         ),
         (
             json!({"configMaps": [restoring("a", half.clone()), restoring("b", half)]}),
@@ -198,8 +202,7 @@ fn refusals() -> Result<()> {
 
     // No values file can hold this character as it is, and neither can the policy server's own.
     let values = json!({"guards": {"a": {"name": "a", "namespaces": ["x"]}}});
-    let refusal =
-        Release::with_options(&values, &["--set", "guards.a.restore=\u{7f}"]).unwrap_err();
+    let refusal = Release::with_options(&values, &["--set", "guards.a.pins.b=\u{7f}"]).unwrap_err();
     ensure!(refusal.to_string().contains("write it as a JSON escape"), "{refusal}");
     Ok(())
 }

@@ -22,7 +22,6 @@ pub fn register(suite: &mut Suite) {
     add("labels fail closed only while a rule denies", labels_failure_policy);
     add("selectors and skipped namespaces narrow checks, never guards", narrowing);
     add("refuses a selector that no webhook can have", bad_selectors);
-    add("extra ConfigMaps come first, and replace their equals", extra_config_maps);
     add("guards get a namespace selector if all their namespaces are literal", guard_selectors);
     add("each guarded kind has an instance, and one more for its scale", objects);
     add("names stay distinct and short enough for Kubewarden", long_names);
@@ -214,16 +213,6 @@ fn bad_selectors() -> Result<()> {
         let refusal = Release::of(&values).unwrap_err().to_string();
         ensure!(refusal.contains("namespaceSelector"), "{refusal}");
     }
-    Ok(())
-}
-
-fn extra_config_maps() -> Result<()> {
-    let (a, b) = (json!({"name": "a"}), json!({"name": "b", "follow": ["x"]}));
-    let extra =
-        [json!({"name": "b", "namespaces": ["*"]}), json!({"name": "a", "namespaces": ["n"]})];
-    let release = Release::of(&json!({"configMaps": [a, b], "extraConfigMaps": extra}))?;
-    let guards = &release.spec("config-maps")["settings"]["configMaps"];
-    assert_eq!(*guards, json!([extra[0], extra[1], a]));
     Ok(())
 }
 

@@ -10,7 +10,6 @@ mod chart_instances;
 mod differential;
 mod examples;
 mod helm;
-mod inspecting;
 mod kinds;
 mod limits;
 mod lines;
@@ -58,7 +57,6 @@ fn main() -> Result<ExitCode> {
     yaml::register(&mut suite);
     lines::register(&mut suite);
     recipes::register(&mut suite)?;
-    inspecting::register(&mut suite);
     manual::register(&mut suite)?;
 
     let arguments = Arguments::from_args();

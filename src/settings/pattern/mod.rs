@@ -6,7 +6,10 @@ mod go;
 use json::Cursor;
 use regex_lite::{Regex, RegexBuilder};
 
-use super::reader::{self, Error, Result};
+use super::{
+    form::form,
+    reader::{self, Error, Result},
+};
 use crate::wording::quoted;
 
 /// Patterns are compiled on every request, so a larger one is first cut down to fit label values.
@@ -20,8 +23,16 @@ pub struct Pattern {
     regex: Regex,
 }
 
+form! {
+    /// No schema can check one, so the chart's templates do.
+    pub RegularExpression -> Pattern {
+        read: Pattern::read,
+        schema: text(),
+    }
+}
+
 impl Pattern {
-    pub(super) fn read(value: Cursor) -> Result<Self> {
+    fn read(value: Cursor) -> Result<Self> {
         let typed = reader::text(value)?;
         if typed.ends_with(['\n', '\r']) && !typed.starts_with("(?x") {
             return Err(Error::new(

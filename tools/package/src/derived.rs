@@ -5,12 +5,15 @@ use serde_json::{Value, json};
 
 use crate::{read, schemas, text};
 
-pub fn files() -> Result<[(&'static str, String); 3]> {
+/// Each file's path and text.
+pub fn files(grammar: &Value) -> Result<[(&'static str, String); 4]> {
+    let settings = &grammar["schema"];
     let json = |schema: &Value| format!("{schema:#}\n");
     Ok([
         ("artifacthub-pkg.yml", artifact_hub(&read("policy-metadata.yml")?)?),
-        ("settings.schema.json", json(&schemas::settings()?)),
-        ("deploy/operator-guard/values.schema.json", json(&schemas::chart_values()?)),
+        ("settings.schema.json", json(&schemas::settings(settings))),
+        ("deploy/operator-guard/values.schema.json", json(&schemas::chart_values(settings)?)),
+        ("deploy/operator-guard/constants.json", json(&grammar["constants"])),
     ])
 }
 

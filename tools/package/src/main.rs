@@ -5,7 +5,7 @@ mod drift;
 mod refusals;
 mod schemas;
 
-use std::{env, fs};
+use std::{env, fs, io};
 
 use anyhow::{Context, Result, bail, ensure};
 use serde_json::Value;
@@ -15,9 +15,7 @@ fn main() -> Result<()> {
     let arguments: Vec<String> = env::args().skip(1).collect();
     match arguments.iter().map(String::as_str).collect::<Vec<_>>()[..] {
         ["annotate", module, metadata, output] => annotate(module, metadata, output),
-        ["generate"] => {
-            derived::files()?.into_iter().try_for_each(|(path, text)| Ok(fs::write(path, text)?))
-        }
+        ["generate"] => generate(),
         ["check"] => check(),
         _ => bail!("usage: package annotate MODULE METADATA OUTPUT | generate | check"),
     }
@@ -36,8 +34,20 @@ fn annotate(module: &str, metadata: &str, output: &str) -> Result<()> {
     Ok(fs::write(output, module)?)
 }
 
+/// What `settings_grammar.rs` printed.
+fn grammar() -> Result<Value> {
+    serde_json::from_reader(io::stdin().lock()).context("reading the grammar from standard input")
+}
+
+fn generate() -> Result<()> {
+    for (path, text) in derived::files(&grammar()?)? {
+        fs::write(path, text)?;
+    }
+    Ok(())
+}
+
 fn check() -> Result<()> {
-    for (path, text) in derived::files()? {
+    for (path, text) in derived::files(&grammar()?)? {
         let is_current = fs::read_to_string(path).is_ok_and(|present| present == text);
         ensure!(is_current, "{path} is out of date; run `make generate`");
     }
@@ -46,13 +56,10 @@ fn check() -> Result<()> {
     Ok(())
 }
 
-/// Reads YAML, with its `<<` merges applied.
+/// Reads a YAML file.
 fn read(path: &str) -> Result<Value> {
     let text = fs::read_to_string(path).with_context(|| format!("reading {path}"))?;
-    let mut yaml: yaml_serde::Value =
-        yaml_serde::from_str(&text).with_context(|| format!("parsing {path}"))?;
-    yaml.apply_merge()?;
-    Ok(yaml_serde::from_value(yaml)?)
+    yaml_serde::from_str(&text).with_context(|| format!("parsing {path}"))
 }
 
 fn text(value: &Value) -> &str {

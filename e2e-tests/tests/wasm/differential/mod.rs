@@ -1,9 +1,10 @@
-//! The rules for settings stand in the module, in the schema and in the chart's templates. Seeded
-//! random settings show that the three agree, with the module as the judge.
+//! Each form of the settings has a reader and a schema, and the chart's templates check what no schema
+//! can. Seeded random settings show that the three agree, with the module as the judge.
 //!
 //! `DIFFERENTIAL_ROUNDS=20` runs twenty times as many cases.
 
 mod grammar;
+mod paths;
 mod patterns;
 
 use std::{collections::BTreeMap, env, ops::Range};
@@ -20,18 +21,18 @@ use crate::{
 
 /// The module's words for the mistakes that lie between two settings, or inside a pattern or a
 /// pinned value. No JSON Schema can tell these, so the chart's templates must.
-const BEYOND_A_SCHEMA: [&str; 7] = [
+const BEYOND_A_SCHEMA: [&str; 6] = [
     "these settings check nothing",
     "is a duplicate",
     "and denied by",
-    "lists the empty value",
     "breaks its own rule",
     ".pattern: ",
     "is nested too deeply",
 ];
 
 /// What the chart refuses although the module would take it. To Helm, 7 and "7" "are equal".
-const ONLY_THE_CHART_REFUSES: [&str; 5] = [
+const ONLY_THE_CHART_REFUSES: [&str; 6] = [
+    "is no JSON",
     "the chart does not know",
     "use one version",
     "the chart can check",
@@ -41,6 +42,7 @@ const ONLY_THE_CHART_REFUSES: [&str; 5] = [
 
 pub fn register(suite: &mut Suite) {
     suite.add("differential: the schema and the module agree", None, schema_agrees);
+    suite.add("differential: the schema and the module take the same paths", None, paths::agree);
     let skipped = helm::absence();
     suite.add("differential: the module accepts what the chart renders", skipped, chart_is_safe);
     suite.add(
@@ -165,14 +167,13 @@ fn as_settings(values: &Value) -> Value {
     let mut settings = values.as_object().unwrap().clone();
     settings.retain(|key, _| !["skipNamespaces", "labelledKinds"].contains(&key.as_str()));
     let mut added = Vec::new();
-    for source in ["extraConfigMaps", "guards", "optIn"] {
+    for source in ["guards", "optIn"] {
         match (source, settings.remove(source)) {
             (_, None | Some(Value::Null)) => {}
             ("guards", Some(Value::Object(guards))) => added.extend(guards.into_values()),
             ("optIn", Some(Value::Array(entries))) => {
                 added.extend(entries.into_iter().map(opted_in))
             }
-            ("extraConfigMaps", Some(Value::Array(guards))) => added.extend(guards),
             // As an unknown key, it makes the settings as invalid as the values are.
             (_, Some(junk)) => drop(settings.insert(source.to_owned(), junk)),
         }

@@ -71,14 +71,13 @@ fn settings_are_valid(block: &str) -> Result<()> {
         let document = Value::deserialize(document)?;
         let section = |name: &str| Some((name.to_owned(), document.get(name)?.clone()));
         let settings = Value::from(Map::from_iter(SECTIONS.into_iter().filter_map(section)));
-        let extra = document.get("extraConfigMaps").map(|guards| json!({"configMaps": guards}));
         let named =
             document.get("guards").and_then(Value::as_object).into_iter().flat_map(Map::values);
         let named = named.filter(|guard| !guard.is_null()).map(|guard| match guard.get("kind") {
             Some(_) => json!({"objects": [guard]}),
             None => json!({"configMaps": [guard]}),
         });
-        for settings in named.chain(extra).chain([settings]).filter(|it| *it != json!({})) {
+        for settings in named.chain([settings]).filter(|it| *it != json!({})) {
             let error = EMBEDDED.settings_error(&settings)?;
             ensure!(error.is_none(), "{error:?} for\n{block}");
             ensure!(SCHEMA.is_valid(&settings), "the schema rejects\n{block}");

@@ -1,4 +1,5 @@
-# The chart's own values. `make generate` adds the settings and writes values.schema.json.
+# The chart's own values. `make generate` adds the settings, with the definitions that start with a
+# capital, and writes values.schema.json.
 $schema: http://json-schema.org/draft-07/schema#
 title: operator-guard chart values
 type: object
@@ -25,11 +26,14 @@ properties:
     additionalProperties:
       if: {type: "null"}
       else:
-        allOf:
-          - if: {anyOf: [{required: [kind]}, {required: [apiVersion]}]}
-            then: {$ref: "#/definitions/objectGuard"}
-            else: {$ref: "#/definitions/configMapGuard"}
-          - $ref: "#/definitions/namedOrLabelled"
+        if: {anyOf: [{required: [kind]}, {required: [apiVersion]}]}
+        then: {$ref: "#/definitions/ObjectGuard"}
+        else: {$ref: "#/definitions/ConfigMapGuard"}
+  extraConfigMaps:
+    description: Removed. Only an empty list passes, which --reuse-values brings from an older chart.
+    type: [array, "null"]
+    maxItems: 0
+    mustBe: left out, since the chart no longer has it; move each entry into the map guards, under any name
   optIn:
     description: Kinds whose objects are guarded while they have the label operator-guard/enabled=true.
     type: [array, "null"]
@@ -37,8 +41,8 @@ properties:
       if: {type: "null"}
       else:
         if: {required: [apiVersion, kind], properties: {apiVersion: {const: v1}, kind: {const: ConfigMap}}}
-        then: {$ref: "#/definitions/configMapGuardWithKind"}
-        else: {$ref: "#/definitions/objectGuard"}
+        then: {$ref: "#/definitions/configMapKeysWithKind"}
+        else: {$ref: "#/definitions/ObjectKeys"}
   failurePolicy:
     type: object
     additionalProperties: false
@@ -64,7 +68,7 @@ properties:
   integrations:
     type: array
     items: {enum: [argo, kserve, spark, tekton]}
-  ownerKinds: {allOf: [{$ref: "#/definitions/kinds"}, {$ref: "#/definitions/filled"}]}
+  ownerKinds: {allOf: [{$ref: "#/definitions/kinds"}, {$ref: "#/definitions/Filled"}]}
   extraOwnerKinds: {$ref: "#/definitions/kinds"}
   labelledKinds: {$ref: "#/definitions/kinds"}
   plurals:
@@ -88,9 +92,10 @@ definitions:
       type: object
       additionalProperties: false
       required: [apiVersion, kind]
+      allOf: [{$ref: "#/definitions/KindSpelling"}]
       properties:
         apiVersion: {type: string, pattern: "^([-a-z0-9.]+/)?[a-z0-9]+$", mustBe: "written as in a manifest, such as apps/v1 or v1"}
-        kind: {$ref: "#/definitions/kind"}
+        kind: {$ref: "#/definitions/Kind"}
         resource: {$ref: "#/definitions/objectName"}
   skippedNamespaces:
     type: array
@@ -99,8 +104,8 @@ definitions:
       minimum: 0
       pattern: "^[a-z0-9*]([-a-z0-9*]{0,61}[a-z0-9*])?$"
       mustBe: one namespace of at most 63 lower-case letters, digits and hyphens, in which * stands for any text
-  selectorKey: {type: string, allOf: [{$ref: "#/definitions/key"}]}
-  selectorValue: {type: string, mustBe: a text; put it in quotes, allOf: [{$ref: "#/definitions/labelValue"}]}
+  selectorKey: {type: string, allOf: [{$ref: "#/definitions/LabelKey"}]}
+  selectorValue: {type: string, mustBe: a text; put it in quotes, allOf: [{$ref: "#/definitions/LabelValue"}]}
   # Kubewarden takes any selector, and then never manages to create its webhook.
   selector:
     type: object
@@ -121,5 +126,5 @@ definitions:
             operator: {enum: [In, NotIn, Exists, DoesNotExist]}
             values: {type: array, items: {$ref: "#/definitions/selectorValue"}}
           if: {properties: {operator: {enum: [In, NotIn]}}}
-          then: {required: [values], properties: {values: {$ref: "#/definitions/filled"}}}
+          then: {required: [values], properties: {values: {$ref: "#/definitions/Filled"}}}
           else: {properties: {values: {maxItems: 0, mustBe: left out for Exists and DoesNotExist; remove it}}}
