@@ -1,12 +1,13 @@
 //! The command line.
 
-use std::path::PathBuf;
+use std::{path::PathBuf, time::Duration};
 
 use clap::{
     Args, Parser, Subcommand, ValueEnum,
     builder::{PossibleValuesParser, TypedValueParser},
 };
 use guard::inspect::State;
+use jiff::SignedDuration;
 
 /// Find, adopt, preview and review the edits that operator-guard keeps.
 #[derive(Parser)]
@@ -36,12 +37,62 @@ pub struct Global {
     /// The kubeconfig to use
     #[arg(long, global = true, value_name = "FILE")]
     pub kubeconfig: Option<PathBuf>,
+    /// The kubeconfig's cluster to use
+    #[arg(long, global = true)]
+    pub cluster: Option<String>,
+    /// The kubeconfig's user to use
+    #[arg(long, global = true)]
+    pub user: Option<String>,
+    /// The address of the API server
+    #[arg(short, long, global = true, value_name = "URL")]
+    pub server: Option<String>,
+    /// A bearer token for the API server
+    #[arg(long, global = true)]
+    pub token: Option<String>,
+    /// The certificate of the API server's authority
+    #[arg(long, global = true, value_name = "FILE")]
+    pub certificate_authority: Option<String>,
+    /// Do not check the API server's certificate
+    #[arg(long, global = true)]
+    pub insecure_skip_tls_verify: bool,
+    /// How long to wait for each request, as in 30s or 2m
+    #[arg(long, global = true, value_name = "TIME", value_parser = duration)]
+    pub request_timeout: Option<Duration>,
     /// The user to impersonate
     #[arg(long = "as", global = true, value_name = "USER")]
-    pub user: Option<String>,
+    pub as_user: Option<String>,
     /// A group to impersonate; can be repeated
     #[arg(long = "as-group", global = true, value_name = "GROUP")]
-    pub groups: Vec<String>,
+    pub as_groups: Vec<String>,
+}
+
+impl Global {
+    /// The flags by which another command reaches this cluster as this user. The token is left out,
+    /// because they get printed.
+    pub fn connection_flags(&self) -> Vec<String> {
+        let kubeconfig = self.kubeconfig.as_ref().map(|path| path.display().to_string());
+        let mut flags = Vec::new();
+        for (name, value) in [
+            ("--kubeconfig", &kubeconfig),
+            ("--context", &self.context),
+            ("--cluster", &self.cluster),
+            ("--user", &self.user),
+            ("--server", &self.server),
+            ("--certificate-authority", &self.certificate_authority),
+            ("--as", &self.as_user),
+        ] {
+            if let Some(value) = value {
+                flags.extend([name.to_owned(), value.clone()]);
+            }
+        }
+        for group in &self.as_groups {
+            flags.extend(["--as-group".to_owned(), group.clone()]);
+        }
+        if self.insecure_skip_tls_verify {
+            flags.push("--insecure-skip-tls-verify".to_owned());
+        }
+        flags
+    }
 }
 
 #[derive(Subcommand)]
@@ -270,6 +321,15 @@ pub enum ExportFormat {
     Json,
     /// The chart's `guards`, each with `restore`
     Values,
+}
+
+/// kubectl takes a bare number for seconds.
+fn duration(text: &str) -> Result<Duration, &'static str> {
+    if let Ok(seconds) = text.parse() {
+        return Ok(Duration::from_secs(seconds));
+    }
+    let signed = text.parse::<SignedDuration>().ok();
+    signed.and_then(|signed| signed.try_into().ok()).ok_or("write a time as in 500ms, 30s or 2m")
 }
 
 fn state() -> impl TypedValueParser<Value = State> {

@@ -57,13 +57,7 @@ impl<'a> Session<'a> {
 
     /// A call of kubectl that reaches this cluster as this user.
     pub fn kubectl(&self, mut words: Vec<String>) -> String {
-        let Global { context, kubeconfig, user, groups, .. } = self.options;
-        let kubeconfig = kubeconfig.as_ref().map(|path| path.display().to_string());
-        let options = [("--kubeconfig", &kubeconfig), ("--context", context), ("--as", user)];
-        let options = options.into_iter().filter_map(|(name, value)| Some((name, value.as_ref()?)));
-        for (name, value) in options.chain(groups.iter().map(|group| ("--as-group", group))) {
-            words.extend([name.to_owned(), value.clone()]);
-        }
+        words.extend(self.options.connection_flags());
         format!("kubectl {}", text::for_shell(&words))
     }
 }

@@ -32,9 +32,9 @@ impl Kinds {
             client.list_core_api_versions_aggregated(),
             client.list_api_groups_aggregated(),
         );
-        let (core, others) =
-            transport.runtime.block_on(lists).map_err(|it| transport.failure(it))?;
-        ensure!(!core.items.is_empty(), "{} is not Kubernetes 1.28 or later", transport.server);
+        let (core, others) = transport.runtime.block_on(transport.in_time(lists))?;
+        let server = &transport.endpoint.server;
+        ensure!(!core.items.is_empty(), "{server} is not Kubernetes 1.28 or later");
         Ok(Self(core.items.iter().chain(&others.items).flat_map(kinds_in).collect()))
     }
 

@@ -1,7 +1,10 @@
 //! The cluster, as objects to read and to write. A command is a plain sequence of steps, so these block.
 
+mod connection;
+mod failure;
 mod kinds;
 mod object;
+mod proxy;
 mod transport;
 
 use std::fmt::Write as _;

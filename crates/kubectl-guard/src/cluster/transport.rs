@@ -6,13 +6,11 @@ use anyhow::{Context, Result, anyhow};
 use futures::{StreamExt, stream};
 use http::{Method, Request, StatusCode, header};
 use json::Json;
-use kube::{
-    Client, Config,
-    config::{KubeConfigOptions, Kubeconfig},
-};
+use kube::Client;
 use percent_encoding::{AsciiSet, NON_ALPHANUMERIC, utf8_percent_encode};
 use tokio::runtime::{Builder, Runtime};
 
+use super::{connection, failure::Endpoint};
 use crate::cli::Global;
 
 pub const JSON: &str = "application/json";
@@ -24,7 +22,9 @@ const CALLS_AT_ONCE: usize = 8;
 pub struct Transport {
     pub client: Client,
     pub runtime: Runtime,
-    pub server: String,
+    pub endpoint: Endpoint,
+    /// That of `--request-timeout`.
+    timeout: Option<Duration>,
 }
 
 pub struct Call {
@@ -56,19 +56,16 @@ impl Call {
 impl Transport {
     pub fn connect(options: &Global) -> Result<Self> {
         let runtime = Builder::new_current_thread().enable_all().build()?;
-        let mut config = runtime.block_on(config(options)).map_err(|error| {
-            // kube's errors repeat their causes.
-            anyhow!("there is no cluster to talk to; check --kubeconfig, --context or KUBECONFIG: {error}")
-        })?;
-        if options.user.is_some() || !options.groups.is_empty() {
-            config.auth_info.impersonate = options.user.clone();
-            config.auth_info.impersonate_groups = Some(options.groups.clone());
-        }
-        config.read_timeout = Some(READ_TIMEOUT);
-        let server = config.cluster_url.to_string();
+        let config = runtime.block_on(connection::config(options));
+        let mut config = config.context(
+            "there is no cluster to talk to; check --kubeconfig, --context or KUBECONFIG",
+        )?;
+        let timeout = options.request_timeout.filter(|timeout| !timeout.is_zero());
+        config.read_timeout = Some(READ_TIMEOUT.max(timeout.unwrap_or_default()));
+        let endpoint = Endpoint::of(&config);
         let client = runtime.block_on(async { Client::try_from(config) });
-        let client = client.map_err(|error| anyhow!("cannot use the kubeconfig: {error}"))?;
-        Ok(Self { client, runtime, server })
+        let client = client.map_err(|error| endpoint.failure(&error))?;
+        Ok(Self { client, runtime, endpoint, timeout })
     }
 
     pub fn call(&self, call: Call) -> Result<Answer> {
@@ -81,12 +78,15 @@ impl Transport {
         self.runtime.block_on(answers.collect())
     }
 
-    pub fn failure(&self, error: kube::Error) -> anyhow::Error {
-        let cause = match error {
-            kube::Error::Api(status) => status.message,
-            error => anyhow::Error::new(error).root_cause().to_string(),
+    /// Waits for a request for as long as `--request-timeout` allows.
+    pub async fn in_time<T>(&self, request: impl Future<Output = kube::Result<T>>) -> Result<T> {
+        let answer = match self.timeout {
+            Some(timeout) => tokio::time::timeout(timeout, request).await.map_err(|_| {
+                anyhow!("the cluster at {} did not answer in {timeout:?}", self.endpoint.server)
+            })?,
+            None => request.await,
         };
-        anyhow!("cannot talk to the cluster at {}: {cause}", self.server)
+        answer.map_err(|error| self.endpoint.failure(&error))
     }
 
     async fn send(&self, Call { method, url, accept, body }: Call) -> Result<Answer> {
@@ -94,9 +94,12 @@ impl Transport {
         let request = Request::builder().method(method).uri(url);
         let request =
             request.header(header::ACCEPT, accept).header(header::CONTENT_TYPE, content_type);
-        let response = self.client.send(request.body(body.into_bytes().into())?).await;
-        let (head, body) = response.map_err(|error| self.failure(error))?.into_parts();
-        let body = body.collect_bytes().await.map_err(|error| self.failure(error))?;
+        let request = request.body(body.into_bytes().into())?;
+        let exchange = async {
+            let (head, body) = self.client.send(request).await?.into_parts();
+            Ok((head, body.collect_bytes().await?))
+        };
+        let (head, body) = self.in_time(exchange).await?;
         let body = Json::parse(&String::from_utf8_lossy(&body)).ok();
         if !head.status.is_success() {
             let message = body.as_ref().and_then(|status| status.get_str("message"));
@@ -109,15 +112,6 @@ impl Transport {
             warnings: warnings.map(|it| warning(&String::from_utf8_lossy(it.as_bytes()))).collect(),
         })
     }
-}
-
-async fn config(options: &Global) -> Result<Config> {
-    let choice = KubeConfigOptions { context: options.context.clone(), ..Default::default() };
-    Ok(match &options.kubeconfig {
-        Some(path) => Config::from_custom_kubeconfig(Kubeconfig::read_from(path)?, &choice).await?,
-        None if choice.context.is_some() => Config::from_kubeconfig(&choice).await?,
-        None => Config::infer().await?,
-    })
 }
 
 /// The header is `299 - "text"`, where only `"` and `\` are escaped, as they are in JSON.

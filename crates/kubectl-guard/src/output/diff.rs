@@ -36,14 +36,25 @@ pub fn presentable(name: &ObjectName, versions: [&Json; 2]) -> [Json; 2] {
         if shown.at(&["metadata", "annotations"]).is_some_and(Json::is_empty_object) {
             shown.set_at(&["metadata", "annotations"], None);
         }
-        let secrets = version.get("data").filter(|_| name.kind.is_secret());
-        for (key, value) in secrets.into_iter().flat_map(Json::fields) {
-            let mark =
-                if old.at(&["data", key]) == Some(value) { "(hidden)" } else { "(hidden, new)" };
-            shown.set_at(&["data", key], Some(Json::string(mark)));
+        if name.kind.is_secret() {
+            hide_values(&mut shown, old);
         }
         shown
     })
+}
+
+/// Tools such as kapp keep a copy of the whole Secret in an annotation.
+fn hide_values(secret: &mut Json, old: &Json) {
+    for section in [&["data"][..], &["stringData"], &["metadata", "annotations"]] {
+        let Some(values) = secret.at(section).cloned() else { continue };
+        let mut marks = Json::empty_object();
+        for (key, value) in values.fields() {
+            let is_same = old.at(section).and_then(|values| values.get(key)) == Some(value);
+            let mark = if is_same { "(hidden)" } else { "(hidden, new)" };
+            marks.set_field(key, Some(Json::string(mark)));
+        }
+        secret.set_at(section, Some(marks));
+    }
 }
 
 /// `titles` say what the two versions are. Empty where they are the same.
