@@ -31,41 +31,6 @@ matches({{ include "operator-guard.regex" . | toJson }})
 (has(object.type) && object.type in ["helm.sh/release.v1", "kubernetes.io/service-account-token"])
 {{- end -}}
 
-{{/* Labels → whether the sent object has them all, or the stored one does. A CREATE has no stored one. */}}
-{{- define "operator-guard.cel.hasLabels" -}}
-{{- $terms := list -}}
-{{- range $key, $value := . -}}
-{{- $terms = append $terms (printf "%[1]s in it.metadata.labels && it.metadata.labels[%[1]s] == %[2]s" (toJson $key) (toJson $value)) -}}
-{{- end -}}
-[object, oldObject].exists(it, it != null && has(it.metadata.labels) && {{ join " && " $terms }})
-{{- end -}}
-
-{{/*
-Guards → whether one of them covers the object. Without an exact name, a guard never draws in the
-platform's own ConfigMaps and Secrets, nor kube-system unless it lists it.
-*/}}
-{{- define "operator-guard.cel.isGuarded" -}}
-{{- $namespace := include "operator-guard.cel.namespace" . -}}
-{{- $guards := list -}}
-{{- range . -}}
-{{- $terms := list (printf "%s.%s" (include "operator-guard.cel.name" .) (include "operator-guard.cel.matches" (list .name))) -}}
-{{- with .namespaces }}{{ $terms = append $terms (printf "%s.%s" $namespace (include "operator-guard.cel.matches" .)) }}{{ end -}}
-{{- with .labels }}{{ $terms = append $terms (include "operator-guard.cel.hasLabels" .) }}{{ end -}}
-{{- if contains "*" .name -}}
-{{- if include "operator-guard.isConfigMap" .kind -}}
-{{- $terms = append $terms (printf "!%s" (include "operator-guard.cel.isPlatforms" .)) -}}
-{{- else if include "operator-guard.isSecret" .kind -}}
-{{- $terms = append $terms (printf "!%s" (include "operator-guard.cel.isPlatformsSecret" .)) -}}
-{{- end -}}
-{{- if not (has "kube-system" .namespaces) -}}
-{{- $terms = append $terms (printf `%s != "kube-system"` $namespace) -}}
-{{- end -}}
-{{- end -}}
-{{- $guards = append $guards (printf "(%s)" (join " && " $terms)) -}}
-{{- end -}}
-{{- join " || " $guards | default "false" -}}
-{{- end -}}
-
 {{/* Whether `labels.exempt` covers the request. */}}
 {{- define "operator-guard.cel.isExempt" -}}
 {{- $exempt := .Values.labels.exempt | default dict -}}

@@ -89,20 +89,20 @@ A guard is left out if an earlier value has one for the same objects.
 {{- end -}}
 
 {{/*
-Guards of one kind → the selectors and the condition of their instance. The condition is exact. The
+(list $ guards of one kind) → the selectors and the condition of their instance. The condition is exact. The
 selectors say what they can of the same, because the audit scanner honours them and Kubewarden never
 drops them: the namespaces, if every guard lists its own without a glob, and the labels that all ask for.
 */}}
 {{- define "operator-guard.guardedScope" -}}
 {{- $namespaces := list -}}
-{{- $labels := omit (first .).labels -}}
-{{- range $guard := . -}}
+{{- $labels := omit (first (last .)).labels -}}
+{{- range $guard := last . -}}
 {{- $namespaces = concat $namespaces (.namespaces | default (list "*")) -}}
 {{- range $key, $value := $labels -}}
 {{- if not (and (hasKey $guard.labels $key) (eq $value (get $guard.labels $key))) }}{{ $labels = omit $labels $key }}{{ end -}}
 {{- end -}}
 {{- end -}}
-{{- $scope := dict "namespaces" list "conditions" (dict "guarded" (include "operator-guard.cel.isGuarded" .)) -}}
+{{- $scope := dict "namespaces" list "conditions" (dict "guarded" (include "operator-guard.cel.isSent" .)) -}}
 {{- /* A glob is no label value, and neither is a name that no namespace can have. */ -}}
 {{- if regexMatch "^([a-z0-9]([-a-z0-9]{0,61}[a-z0-9])? )+$" (printf "%s " (join " " $namespaces)) -}}
 {{- $_ := set $scope "namespaces" (list (dict "key" "kubernetes.io/metadata.name" "operator" "In" "values" (uniq $namespaces))) -}}

@@ -23,5 +23,5 @@ may narrow a guard, so under one the labels of guarded ConfigMaps go unchecked.
   "failurePolicy" $.Values.failurePolicy.configMaps
   "rules" (include "operator-guard.rules" (list $kinds (list "CREATE" "UPDATE")))
   "reads" $reads)
-  (include "operator-guard.guardedScope" $guards | fromJson)) }}
+  (include "operator-guard.guardedScope" (list $ $guards) | fromJson)) }}
 {{- end }}

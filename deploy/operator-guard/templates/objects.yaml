@@ -14,7 +14,7 @@
   "audit" (include "operator-guard.auditsGuardedKind" (list $ $kind))
   "failurePolicy" (include "operator-guard.isNeededToStart" $kind | empty | ternary ($.Values.failurePolicy.objects | default "Fail") "Ignore")
   "rules" (include "operator-guard.rules" (list (list $kind) (list "CREATE" "UPDATE"))))
-  (include "operator-guard.guardedScope" $guards | fromJson)) }}
+  (include "operator-guard.guardedScope" (list $ $guards) | fromJson)) }}
 
 {{- /*
 A scale draws at most a warning, so neither a person nor an autoscaler waits for it in an outage. It has
@@ -35,6 +35,6 @@ no labels for a guard to match, and creates nothing that saved edits could go in
   "mutating" false
   "failurePolicy" "Ignore"
   "rules" (include "operator-guard.rules" (list (list $scale) (list "UPDATE"))))
-  (include "operator-guard.guardedScope" $byName | fromJson)) }}
+  (include "operator-guard.guardedScope" (list $ $byName) | fromJson)) }}
 {{- end }}
 {{- end }}

@@ -21,6 +21,7 @@ pub fn register(suite: &mut Suite) {
     add("the labels that all guards of a kind ask for become its selector", label_selectors);
     add("a guarded Secret is neither audited nor granted", secrets);
     add("saved edits arrive byte for byte", saved_text);
+    add("a request is measured only where Kubernetes can do so", measuring);
     add("a refused guard is named, with the cause and the cure", refusals);
 }
 
@@ -142,12 +143,28 @@ fn saved_text() -> Result<()> {
     Ok(())
 }
 
+/// An older API server would refuse the whole webhook over `format`.
+fn measuring() -> Result<()> {
+    for (version, is_measured) in [("1.29.9", false), ("1.30.0-eks-1", true)] {
+        let values = json!({"configMaps": [{"name": "a-*"}]});
+        let release = Release::with_options(&values, &["--kube-version", version])?;
+        let conditions = release.spec("config-maps")["matchConditions"].to_string();
+        assert_eq!(conditions.contains(".format("), is_measured, "{version}");
+    }
+    Ok(())
+}
+
 fn refusals() -> Result<()> {
     let named = |kind| of_kind(kind, json!({"name": "a"}));
     let restoring = |name, saved| json!({"name": name, "namespaces": ["x"], "restore": saved});
     let role = json!({"apiVersion": "rbac.authorization.k8s.io/v1", "kind": "Role"});
     let half = json!(json!({"a": "x".repeat(400 * 1024)}).to_string());
+    let long_names = (0..400).map(|number| json!({"name": format!("{number:0250}")}));
     for (values, words) in [
+        (
+            json!({"configMaps": Vec::from_iter(long_names)}),
+            ["400 guards for the kind ConfigMap", "match condition", "a second release"],
+        ),
         (
             json!({"objects": [named("ConfigMap")]}),
             ["objects", "has no apiVersion and kind", "under configMaps"],
