@@ -65,7 +65,7 @@ pub fn is_yaml(text: &str, tree: &Json) -> bool {
 
 /// Whether a member at the top level looks like YAML's. `def f(x):`, `// note: x` and `a: 1,` do not.
 fn is_setting(source: &Source, member: &Node) -> bool {
-    if member.name.is_none() {
+    if !member.has_key() {
         return true;
     }
     let key = source.slice(member.entry, member.key_end);

@@ -4,6 +4,7 @@
 mod comments;
 mod documents;
 mod edits;
+mod peers;
 mod properties;
 mod random;
 mod reading;

@@ -5,8 +5,8 @@ use std::ops::Range;
 use json::{Json, Map};
 
 use super::{
-    layout::{Form, Node, is_break},
-    source::Source,
+    Form, Node,
+    source::{Source, first_line, is_break},
 };
 
 /// One line's comment, and the node that it belongs to.
@@ -275,7 +275,7 @@ impl Editor<'_> {
             return self.add_line(node.entry - line.len(), indent, text);
         }
         let start = match node.lead {
-            _ if index == source.root => source.first_line(),
+            _ if index == source.root => first_line(source.text),
             Some(lead) if source.line_end(lead) < node.start => source.next_line(lead),
             _ => node.entry,
         };
@@ -294,7 +294,7 @@ impl Editor<'_> {
     fn add_line(&mut self, at: usize, column: usize, text: &str) {
         let (source, indent) = (self.source, " ".repeat(column));
         let is_line_start =
-            source.slice(source.first_line(), at).bytes().next_back().is_none_or(is_break);
+            source.slice(first_line(source.text), at).bytes().next_back().is_none_or(is_break);
         let line = match is_line_start {
             true => [&indent, text, source.line_break()].concat(),
             false => [source.line_break(), &indent, text].concat(),

@@ -1,7 +1,8 @@
 //! `YAML text → Json`, and `YAML text + edited Json → YAML text`.
 
 mod comments;
-mod layout;
+mod node;
+mod reader;
 mod scalar;
 mod source;
 mod spelling;
@@ -15,11 +16,11 @@ pub use self::{
     source::is_documents,
     spelling::{is_reencoded, may_be_reencoded},
 };
-use self::{layout::Layout, writer::Care};
 pub(super) use self::{
-    layout::{Form, Node},
+    node::{Form, Node},
     source::Source,
 };
+use self::{reader::Reading, writer::Care};
 
 /// What a string starts with when it stands for a scalar's spelling, as `!yaml 0644` does. JSON has
 /// no value that would keep such a scalar's meaning for every YAML reader.
@@ -53,8 +54,7 @@ pub fn read(text: &str) -> Result<Json, Unread> {
 
 /// The list of the documents in `text`, however many they are. Empty ones do not count.
 pub fn read_documents(text: &str) -> Result<Json, Unread> {
-    let (layout, json) = Layout::of(text)?;
-    Ok(source::tree_of(&json, layout.nodes.into_owned()))
+    reader::read(text).map(source::tree_of)
 }
 
 /// As [`read`], but a text of nothing but comments is an empty mapping, which [`write`] can fill.
@@ -65,7 +65,8 @@ pub fn read_or_empty(text: &str) -> Result<Json, Unread> {
     let end = text.len();
     let whole = Node { form: Form::Documents, end, next: 2, ..Node::default() };
     let blank = Node { form: Form::Blank, entry: end, start: end, json_start: 1, ..whole.clone() };
-    unwrapped(source::tree_of("[{}]", vec![whole, blank])).ok_or(Unread::NoCollection)
+    let reading = Reading { nodes: vec![whole, blank], json: "[{}]".to_owned() };
+    unwrapped(source::tree_of(reading)).ok_or(Unread::NoCollection)
 }
 
 fn unwrapped(documents: Json) -> Option<Json> {

@@ -2,29 +2,61 @@
 
 use json::{Json, quote};
 
-use super::{
-    VERBATIM,
-    layout::{Form, Layout},
-};
+use super::{Form, VERBATIM, reader};
 
-/// The JSON text for a scalar without quotes or a tag.
-pub fn plain_to_json(text: &str) -> String {
+/// Adds the JSON text for a scalar without quotes or a tag.
+pub fn push_plain(json: &mut String, text: &str) {
     match text {
-        "" | "~" => "null".to_owned(),
-        "null" | "true" | "false" => text.to_owned(),
-        _ if is_shortest_number(text) => text.to_owned(),
-        _ if may_be_no_string(text) => verbatim_to_json(text),
-        _ => quote(text),
+        "" | "~" => json.push_str("null"),
+        _ if !may_be_no_string(text) => push_quoted(json, text),
+        "null" | "true" | "false" => json.push_str(text),
+        _ if is_shortest_number(text) => json.push_str(text),
+        _ => push_verbatim(json, text),
     }
 }
 
-/// The JSON text for a scalar that every reader takes for a string.
-pub fn string_to_json(text: &str) -> String {
-    if text.starts_with(VERBATIM) { verbatim_to_json(&double_quoted(text)) } else { quote(text) }
+/// Adds the JSON text for a scalar that every reader takes for a string.
+pub fn push_string(json: &mut String, text: &str) {
+    if text.starts_with(VERBATIM) {
+        push_verbatim(json, &double_quoted(text));
+    } else {
+        push_quoted(json, text);
+    }
 }
 
-pub fn verbatim_to_json(spelling: &str) -> String {
-    quote(&[VERBATIM, spelling].concat())
+/// Adds the JSON text for a scalar with a tag, in a spelling that would fit any place.
+pub fn push_tagged(json: &mut String, tag: &str, text: &str, is_plain: bool) {
+    let is_bare = is_plain && !text.contains(['\n', ',', '[', ']', '{', '}']);
+    let value = if is_bare { text.to_owned() } else { double_quoted(text) };
+    push_verbatim(json, [tag, " ", &value].concat().trim_ascii_end());
+}
+
+fn push_verbatim(json: &mut String, spelling: &str) {
+    push_quoted(json, &[VERBATIM, spelling].concat());
+}
+
+/// Adds `text` as a JSON string. Most need no escape, and so no copy of their own.
+pub fn push_quoted(json: &mut String, text: &str) {
+    if has_escapes(text) {
+        return json.push_str(&quote(text));
+    }
+    json.push('"');
+    json.push_str(text);
+    json.push('"');
+}
+
+/// Looks at eight bytes a step, since every key and value of a text comes through here.
+fn has_escapes(text: &str) -> bool {
+    const ONES: u64 = u64::from_ne_bytes([1; 8]);
+    let below = |word: u64, limit: u64| word.wrapping_sub(ONES * limit) & !word & (ONES * 0x80);
+    let has_escape = |bytes: &[u8; 8]| {
+        let word = u64::from_ne_bytes(*bytes);
+        below(word, 0x20) | below(word ^ (ONES * 0x22), 1) | below(word ^ (ONES * 0x5c), 1) != 0
+    };
+    match text.as_bytes().last_chunk() {
+        Some(last) => has_escape(last) || text.as_bytes().as_chunks().0.iter().any(has_escape),
+        None => text.bytes().any(|byte| byte < b' ' || byte == b'"' || byte == b'\\'),
+    }
 }
 
 /// A scalar on one line.
@@ -89,8 +121,8 @@ pub fn double_quoted(text: &str) -> String {
 /// What `spelling` means, if it is one scalar on one line and nothing more.
 fn only_scalar(spelling: &str) -> Option<Json> {
     let list = ["- ", spelling].concat();
-    let (layout, json) = Layout::of(&list).ok()?;
-    let [_, _, item] = &*layout.nodes else { return None };
+    let reader::Reading { nodes, json } = reader::read(&list).ok()?;
+    let [_, _, item] = &*nodes else { return None };
     let is_whole = item.form == Form::Scalar && (item.start, item.end) == (2, list.len());
     let has_break = spelling.contains(['\n', '\r', '\u{85}', '\u{2028}', '\u{2029}']);
     Json::from_valid(json)
@@ -118,18 +150,35 @@ fn is_shortest_number(text: &str) -> bool {
 }
 
 /// Whether some reader takes this plain scalar for a boolean, a null, a number or a date.
+#[inline(always)]
 pub fn may_be_no_string(text: &str) -> bool {
-    const WORDS: [&str; 14] = [
-        "y", "n", "yes", "no", "on", "off", "true", "false", "null", "~", "=", "<<", ".inf", ".nan",
-    ];
-    let unsigned = text.strip_prefix(['-', '+']).unwrap_or(text);
-    let word = if unsigned.starts_with('.') { unsigned } else { text };
-    WORDS.iter().any(|known| known.eq_ignore_ascii_case(word))
-        || (unsigned.starts_with(|c: char| c.is_ascii_digit() || c == '.')
-            && (is_date(text) || is_number(unsigned)))
+    let is_long_word = text.len() > "false".len() && text.as_bytes().first() > Some(&b'9');
+    !is_long_word && has_another_type(text)
+}
+
+fn has_another_type(text: &str) -> bool {
+    let is_among =
+        |words: &[&str], text: &str| words.iter().any(|word| word.eq_ignore_ascii_case(text));
+    match text.as_bytes() {
+        [b'0'..=b'9' | b'.' | b'-' | b'+', ..] => {
+            let unsigned = text.strip_prefix(['-', '+']).unwrap_or(text);
+            let is_numeric = unsigned.starts_with(|c: char| c.is_ascii_digit() || c == '.');
+            is_numeric
+                && (is_number(unsigned) || is_date(text) || is_among(&[".inf", ".nan"], unsigned))
+        }
+        [_] => is_among(&["y", "n", "~", "="], text),
+        [_, _] => is_among(&["no", "on", "<<"], text),
+        [_, _, _] => is_among(&["yes", "off"], text),
+        [_, _, _, _] => is_among(&["true", "null"], text),
+        _ => is_among(&["false"], text),
+    }
 }
 
 fn is_number(unsigned: &str) -> bool {
+    // This settles `30s` and `1Gi` at once.
+    if !unsigned.ends_with(|c: char| c.is_ascii_hexdigit() || "._xXoO".contains(c)) {
+        return false;
+    }
     let mut text = unsigned.to_ascii_lowercase();
     text.retain(|c| c != '_');
     if let Some(("0x" | "0o" | "0b", digits)) = text.split_at_checked(2) {

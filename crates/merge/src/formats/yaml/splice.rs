@@ -5,7 +5,7 @@ use std::ops::Range;
 use json::{Json, Set};
 
 use super::{
-    layout::{Form, Node},
+    Form, Node,
     source::Source,
     writer::{Care, Writer, is_filled, members_of},
 };
@@ -32,7 +32,7 @@ struct Splicer<'a> {
 
 /// A member of an edited collection, or the place of one that was removed.
 enum Step<'a> {
-    Own { position: usize, old: &'a Json, new: &'a Json },
+    Own { position: usize, name: Option<&'a str>, old: &'a Json, new: &'a Json },
     Added(Option<&'a str>, &'a Json),
     Removed(usize),
 }
@@ -52,7 +52,7 @@ impl Splicer<'_> {
         let mut needs_marker = is_first_marked;
         for step in self.steps(&members, own.tree, edited) {
             match step {
-                Step::Own { position, old, new } => {
+                Step::Own { position, old, new, .. } => {
                     let &(index, node) = members.get(position)?;
                     let mut start = node.entry;
                     self.start_document(needs_marker && node.lead.is_none());
@@ -176,7 +176,7 @@ impl Splicer<'_> {
             steps.push(match position.and_then(|at| Some((at, olds.get(at)?.1))) {
                 Some((position, old)) => {
                     next = position + 1;
-                    Step::Own { position, old, new }
+                    Step::Own { position, name, old, new }
                 }
                 None => Step::Added(name, new),
             });
@@ -205,9 +205,9 @@ impl Splicer<'_> {
                 self.out.new_line(column);
             }
             match step {
-                Step::Own { position, old, new } => {
+                Step::Own { position, name, old, new } => {
                     let member = *members.get(position)?;
-                    self.block_member(member, old, new, column);
+                    self.block_member(member, name, old, new, column);
                     let has_same_follower = match steps.peek() {
                         Some(Step::Own { position: next, .. }) => *next == position + 1,
                         next => next.is_none() && position + 1 == members.len(),
@@ -227,6 +227,7 @@ impl Splicer<'_> {
     fn block_member(
         &mut self,
         (index, node): (usize, &Node),
+        name: Option<&str>,
         old: &Json,
         new: &Json,
         column: usize,
@@ -238,7 +239,7 @@ impl Splicer<'_> {
             return self.copy(node.end, own.line_end(node.end));
         }
         let Some(lead) = node.lead else {
-            return self.out.block_member(node.name.as_deref(), new, column);
+            return self.out.block_member(name, new, column);
         };
         let (was_block, is_block) = (node.form == Form::Block, self.out.is_block(new));
         if was_block && is_block && (own.column(node.start) > column || new.is_list()) {
@@ -252,7 +253,7 @@ impl Splicer<'_> {
         let space = own.slice(lead, node.start);
         let space = if was_block || space.is_empty() { " " } else { space };
         self.copy(node.entry, lead);
-        self.out.block_value(new, node.name.is_some(), column, space, comment);
+        self.out.block_value(new, node.has_key(), column, space, comment);
     }
 
     fn flow(&mut self, node: &Node, members: &[(usize, &Node)], steps: Vec<Step>) -> Option<()> {
@@ -282,8 +283,8 @@ impl Splicer<'_> {
                 (_, None) => self.follow_member(", "),
             }
             match step {
-                Step::Own { position, old, new } => {
-                    self.flow_member(*members.get(position)?, old, new);
+                Step::Own { position, name, old, new } => {
+                    self.flow_member(*members.get(position)?, name, old, new);
                 }
                 Step::Added(name, value) => self.out.flow_member(name, value),
                 Step::Removed(_) => {}
@@ -301,14 +302,20 @@ impl Splicer<'_> {
         self.out.text.push_str(text);
     }
 
-    fn flow_member(&mut self, (index, node): (usize, &Node), old: &Json, new: &Json) {
+    fn flow_member(
+        &mut self,
+        (index, node): (usize, &Node),
+        name: Option<&str>,
+        old: &Json,
+        new: &Json,
+    ) {
         let can_keep = self.can_keep(node, old, new, false);
         if !can_keep && node.lead.is_none() {
-            return self.out.flow_member(node.name.as_deref(), new);
+            return self.out.flow_member(name, new);
         }
         self.copy(node.entry, node.start);
         if self.keep(index, old, new, false).is_none() {
-            if node.name.is_some() && node.lead == Some(node.start) {
+            if node.has_key() && node.lead == Some(node.start) {
                 self.out.text.push(' ');
             }
             self.out.flow(new);

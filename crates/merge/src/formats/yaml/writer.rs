@@ -3,10 +3,8 @@
 use json::Json;
 
 use super::{
-    MAX_BYTES,
-    layout::{Form, Node, is_break},
-    scalar,
-    source::Source,
+    Form, MAX_BYTES, Node, scalar,
+    source::{Source, is_break},
 };
 
 /// The width of `- `.
@@ -151,7 +149,7 @@ impl<'a> Writer<'a> {
     pub fn block_member(&mut self, name: Option<&str>, value: &Json, column: usize) {
         if let Some((donor, node)) = self.donated(value)
             && donor.is_in_block(node)
-            && node.name.as_deref() == name
+            && donor.is_named(node, name)
         {
             let member = donor.slice(node.entry, donor.line_end(node.end));
             return self.shifted(member, donor.column(node.entry), column);
@@ -252,7 +250,7 @@ impl<'a> Writer<'a> {
     /// The tree cannot tell the key `80` from `"80"`, but the donor can.
     fn key(&mut self, name: &str, value: &Json, is_in_flow: bool) {
         let donated = self.donor.and_then(|donor| {
-            let node = donor.counterpart(value).filter(|it| it.name.as_deref() == Some(name))?;
+            let node = donor.counterpart(value).filter(|node| donor.is_named(node, Some(name)))?;
             let key = donor.slice(node.entry, node.key_end);
             let fits = !is_in_flow || fits_flow(donor, node, key);
             (fits && is_one_line(key) && !key.starts_with('?')).then(|| key.to_owned())
