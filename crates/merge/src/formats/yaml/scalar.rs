@@ -68,6 +68,7 @@ pub fn spell(value: &Json, is_in_flow: bool) -> String {
     }
 }
 
+/// A string or a key on one line, with quotes unless every reader would do without them.
 pub fn spell_string(text: &str, is_in_flow: bool) -> String {
     // Older readers refuse a colon in a plain scalar between brackets.
     let is_safe = |c: u8| c.is_ascii_alphanumeric() || b" -_./=+@:".contains(&c);

@@ -10,6 +10,7 @@ use super::{
     writer::{Care, Writer, is_filled, members_of},
 };
 
+/// The text of `own`, changed to mean `edited`. Only reading it again can show that it does.
 pub fn splice<'a>(
     own: &'a Source,
     edited: &Json,
@@ -133,7 +134,7 @@ impl Splicer<'_> {
     /// Writes the node at `index` from its start to its end, or nothing if it must be replaced.
     fn keep(&mut self, index: usize, old: &Json, new: &Json, is_in_block: bool) -> Option<()> {
         let node =
-            self.own.nodes.get(index).filter(|it| self.can_keep(it, old, new, is_in_block))?;
+            self.own.nodes.get(index).filter(|node| self.can_keep(node, old, new, is_in_block))?;
         if !new.has_origin_of(old) || !new.is_edited() {
             self.copy(node.start, node.end);
             return Some(());
@@ -146,17 +147,22 @@ impl Splicer<'_> {
         }
     }
 
+    /// The members of `new` in their order, each with its position in `old` if it had one.
     fn steps<'j>(&self, members: &[(usize, &Node)], old: &'j Json, new: &'j Json) -> Vec<Step<'j>> {
         let (olds, mut news) = (members_of(old), members_of(new));
         let names: Set<&str> = olds.iter().filter_map(|&(name, _)| name).collect();
-        let kept =
-            news.iter().take_while(|(name, _)| name.is_none_or(|it| names.contains(it))).count();
+        let kept = news
+            .iter()
+            .take_while(|(name, _)| name.is_none_or(|name| names.contains(name)))
+            .count();
         self.out.order(news.get_mut(kept..).unwrap_or_default());
         let mut is_removed = vec![true; olds.len()];
         let mut position_of = |&(name, value): &(Option<&str>, &Json)| {
             let position = match name {
                 Some(name) => names.get_index_of(name)?,
-                None => members.binary_search_by_key(&self.own.index_of(value)?, |it| it.0).ok()?,
+                None => members
+                    .binary_search_by_key(&self.own.index_of(value)?, |&(index, _)| index)
+                    .ok()?,
             };
             std::mem::take(is_removed.get_mut(position)?).then_some(position)
         };

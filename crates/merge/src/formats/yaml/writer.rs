@@ -19,16 +19,20 @@ pub struct Care {
     pub closes_own: bool,
 }
 
+/// A text that is being written.
 pub struct Writer<'a> {
+    /// What has been written so far.
     pub text: String,
     donor: Option<&'a Source<'a>>,
     care: Care,
     line_break: &'static str,
+    /// How far a mapping, and a list, are indented below their key.
     mapping_step: usize,
     list_step: usize,
 }
 
 impl<'a> Writer<'a> {
+    /// Starts a text that has the line breaks and the indentation of `own`.
     pub fn new(own: &Source, donor: Option<&'a Source<'a>>, care: Care) -> Self {
         Self {
             text: String::with_capacity(own.text.len() + 256),
@@ -54,7 +58,7 @@ impl<'a> Writer<'a> {
     pub fn was_flow(&self, value: &Json) -> bool {
         self.donor
             .and_then(|donor| donor.counterpart(value))
-            .is_some_and(|it| it.form == Form::Flow)
+            .is_some_and(|node| node.form == Form::Flow)
     }
 
     /// Whether `value` is written as a block collection, where it may be.
@@ -79,6 +83,7 @@ impl<'a> Writer<'a> {
         members
     }
 
+    /// Starts a line, and indents it.
     pub fn new_line(&mut self, column: usize) {
         self.text.push_str(self.line_break);
         // Many lines times a wide indentation would fill the memory. Such a result is refused.
@@ -131,7 +136,9 @@ impl<'a> Writer<'a> {
 
     /// A block collection whose first member starts here, at `column`.
     pub fn block(&mut self, value: &Json, column: usize) {
-        if let Some((donor, node)) = self.donated(value).filter(|it| it.1.form == Form::Block) {
+        if let Some((donor, node)) =
+            self.donated(value).filter(|(_, node)| node.form == Form::Block)
+        {
             return self.shifted(
                 donor.slice(node.start, node.end),
                 donor.column(node.start),
@@ -146,6 +153,7 @@ impl<'a> Writer<'a> {
         }
     }
 
+    /// A key or a dash that starts here, at `column`, and its value.
     pub fn block_member(&mut self, name: Option<&str>, value: &Json, column: usize) {
         if let Some((donor, node)) = self.donated(value)
             && donor.is_in_block(node)
@@ -184,13 +192,14 @@ impl<'a> Writer<'a> {
         let Some((donor, node)) = self.donated(value) else {
             self.text.push_str(space);
             if let Some(text) =
-                value.as_str().filter(|it| !self.care.quotes_donors && scalar::fits_block(it))
+                value.as_str().filter(|text| !self.care.quotes_donors && scalar::fits_block(text))
             {
                 return self.literal(&text, column + self.mapping_step.max(DASH), comment);
             }
-            match value.is_container() {
-                true => self.flow(value),
-                false => self.text.push_str(&scalar::spell(value, false)),
+            if value.is_container() {
+                self.flow(value);
+            } else {
+                self.text.push_str(&scalar::spell(value, false));
             }
             return self.text.push_str(comment);
         };
@@ -239,6 +248,7 @@ impl<'a> Writer<'a> {
         self.text.push(if value.is_list() { ']' } else { '}' });
     }
 
+    /// A member of a collection between brackets.
     pub fn flow_member(&mut self, name: Option<&str>, value: &Json) {
         if let Some(name) = name {
             self.key(name, value, true);
@@ -272,6 +282,7 @@ impl<'a> Writer<'a> {
     }
 }
 
+/// The fields of a mapping with their names, or the items of a list.
 pub fn members_of(value: &Json) -> Vec<(Option<&str>, &Json)> {
     let items = value.items().unwrap_or_default().iter().map(|item| (None, item));
     value.fields().map(|(name, field)| (Some(name.as_str()), field)).chain(items).collect()
