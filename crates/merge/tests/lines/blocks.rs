@@ -7,7 +7,7 @@ use crate::cases::{echo, text, upgrade};
 
 /// The whole stored text stays, and the operator's last text with it.
 #[track_caller]
-fn stays_whole(texts: [&str; 3], conflicts: &[usize]) {
+pub fn stays_whole(texts: [&str; 3], conflicts: &[usize]) {
     let [base, stored, sent] = texts.map(text);
     let merged = Key::edited(&base, &stored).write(&sent);
     assert_eq!((merged.text, merged.operators), (stored, base));
@@ -56,7 +56,7 @@ fn blocks_that_both_add_at_one_place_each_keep_their_closing_line() {
         ["<match a>|  type x|</match>", "<match b>|  type x|</match>"],
         ["<match **>|  type x|</match>", "<match **>|  type y|</match>"],
         ["<% if a %>|x|<% end %>", "<% if b %>|y|<% end %>"],
-        ["begin a|x|commit", "begin b|y|commit"],
+        ["cd a|x|make", "cd b|y|make"],
     ] {
         let between = |lines: &str| format!("top|{lines}|bottom");
         let both = between(&format!("{mine}|{theirs}"));
@@ -126,6 +126,11 @@ fn an_added_line_takes_the_new_indentation_of_its_neighbours() {
 }
 
 #[test]
+fn a_side_that_indents_a_line_keeps_the_margin_of_what_it_adds() {
+    upgrade(["a 1|b", "a 2|b", "  a 1|c"], "  a 2|c", &[]);
+}
+
+#[test]
 fn careless_indentation_between_brackets_makes_no_block() {
     upgrade(
         [". {|    a|    b|}", ". {|\tlog|    a|    b|}", ". {|    a|    n|    b|}"],
@@ -143,7 +148,6 @@ fn a_conflict_leaves_no_half_of_a_block_or_a_list() {
         &[1],
     );
     upgrade(["run a|z", "run b|z", "if x; then|  go c|fi|z"], "run b|z", &[1]);
-    stays_whole(["a = [|  1|]", "a = [|  1,|  2|]", "a = [|  1,|  3|]"], &[3]);
     stays_whole(["run \\|  -a|z", "run \\|  -a \\|  -b|z", "run \\|  -a \\|  -c|z"], &[3]);
 }
 

@@ -49,8 +49,8 @@ fn the_same_insertion_stays_once() {
 }
 
 #[test]
-fn two_added_runs_share_no_line() {
-    upgrade(["a|z", "a|log|x|z", "a|y|log|z"], "a|y|log|log|x|z", &[]);
+fn two_added_runs_of_commands_share_no_line() {
+    upgrade(["cd a|z", "cd a|make|x|z", "cd a|y|make|z"], "cd a|y|make|make|x|z", &[]);
 }
 
 #[test]
@@ -190,8 +190,8 @@ fn a_line_that_the_editor_made_equal_to_another_is_no_echo() {
 #[test]
 fn an_edit_survives_a_new_indentation() {
     upgrade(
-        ["a {|  x 1|  y 1|  z 1|}", "a {|  x 2|  z 1|}", "a {|\tx 1|\ty 1|\tz 3|}"],
-        "a {|\tx 2|\tz 3|}",
+        ["a {|  x 1|  y 1|  z 1|}", "a {|  x 2|  y 1|  z 1|}", "a {|\tx 1|\ty 1|\tz 3|}"],
+        "a {|\tx 2|\ty 1|\tz 3|}",
         &[],
     );
 }
@@ -264,7 +264,8 @@ fn changes_arrive_when_the_editor_changes_the_structure() {
 
 #[test]
 fn an_operator_that_rewrites_the_editors_line_does_not_grow_the_text() {
-    for edit in ["a|n 1|log all|z", "a|n 2|log all|z"] {
+    // The last line has no name, so that the two versions of it are no conflict.
+    for edit in ["a|n 1|log all|z", "a|n 2|log all|z", "a|n 1|p, log all|z"] {
         let mut key = Key::edited(&text("a|n 1|z"), &text(edit));
         let mut reconcile = || key.write(&key.stored.replace("log all", "log errors")).text;
         let first = reconcile();
@@ -281,4 +282,14 @@ fn the_operators_own_text_has_no_line_that_needs_the_editors_block() {
         "A|corp {|  dns . b|}",
         "A",
     );
+}
+
+#[test]
+fn an_addition_stays_out_of_the_paragraphs_that_the_other_side_added() {
+    upgrade(["a|||z", "a|||x||z", "a||p||q||z"], "a||p||q||x||z", &[]);
+}
+
+#[test]
+fn a_new_comment_and_a_new_value_in_one_line_both_arrive() {
+    upgrade(["n = 1 # slow", "n = 2 # slow", "n = 1 # fast"], "n = 2 # fast", &[]);
 }

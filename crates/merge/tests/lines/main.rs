@@ -9,11 +9,14 @@
 
 mod blocks;
 mod cases;
+mod commas;
 mod histories;
 #[expect(dead_code, reason = "the root crate's histories use the rest")]
 mod model;
+mod names;
 mod neighbours;
 mod noise;
+mod removals;
 mod texts;
 
 use merge::formats::lines::{Merged, merge};

@@ -3,75 +3,111 @@
 use json::{Map, Set};
 
 use super::diff::{Differ, part};
-use super::outline::{Outline, Unit};
+use super::outline::Unit;
 use super::settle::Line;
-use super::syntax::{closes, code, opens};
+use super::syntax::{Fence, closes, opens};
+use super::versions::{Side, Versions};
 
 /// Where a line stands in its text.
-#[derive(Clone, Copy, Default)]
 struct Position<'a> {
+    code: &'a str,
     /// The index of its block's first line.
     block: Option<usize>,
-    /// The code above it.
+    /// The nearest code above it.
     above: &'a str,
-    /// Its name, if an earlier unit of its block has that too.
-    repeats: Option<&'a str>,
 }
 
-pub(super) struct Text<'a> {
-    lines: &'a [&'a str],
+/// A text's lines, and where each stands.
+pub(super) struct Layout<'a> {
+    lines: Vec<&'a str>,
     positions: Vec<Position<'a>>,
 }
 
-impl<'a> Text<'a> {
-    pub(super) fn of(lines: &'a [&'a str], units: &[Unit<'a>]) -> Self {
-        let mut above = "";
-        let position = |line: &&'a str| {
-            let position = Position { above, ..Position::default() };
-            above = Some(code(line)).filter(|code| !code.is_empty()).unwrap_or(above);
-            position
-        };
-        let mut positions: Vec<Position> = lines.iter().map(position).collect();
-        let mut pending = vec![(None, units)];
-        while let Some((block, units)) = pending.pop() {
-            let mut names = Set::default();
-            for unit in units {
-                if let Some(position) = positions.get_mut(unit.at) {
-                    position.block = block;
-                    position.repeats =
-                        (unit.is_named() && !names.insert(unit.label)).then_some(unit.label);
-                }
-                if let Some(position) = unit.foot().and_then(|foot| positions.get_mut(foot.at)) {
-                    position.block = Some(unit.at);
-                }
-                pending.push((unit.head().map_or(block, |head| Some(head.at)), unit.body()));
-            }
+impl<'a> Layout<'a> {
+    /// The layout of the text that `units` make up.
+    pub(super) fn of(units: &[Unit<'a>]) -> Self {
+        let mut layout = Self { lines: Vec::new(), positions: Vec::new() };
+        for unit in units {
+            layout.add(unit, None);
         }
-        Self { lines, positions }
+        layout
     }
 
+    fn add(&mut self, unit: &Unit<'a>, block: Option<usize>) {
+        if !unit.is_block() {
+            let above = match self.positions.last() {
+                Some(last) if last.code.is_empty() => last.above,
+                Some(last) => last.code,
+                None => "",
+            };
+            self.lines.push(unit.first_line());
+            self.positions.push(Position { code: unit.code, block, above });
+            return;
+        }
+        let mut around_body = block;
+        if let Some(head) = unit.head() {
+            self.add(head, block);
+            around_body = Some(head.at);
+        }
+        for inner in unit.body() {
+            self.add(inner, around_body);
+        }
+        if let Some(foot) = unit.foot() {
+            self.add(foot, Some(unit.at));
+        }
+    }
+
+    /// The first line of the block around a line.
     fn block_of(&self, at: usize) -> Option<&&str> {
         self.lines.get(self.positions.get(at)?.block?)
     }
+
+    fn balances_brackets(&self, open: u8, close: u8) -> bool {
+        let bytes = self.lines.iter().flat_map(|line| line.bytes());
+        balances(bytes.map(|byte| isize::from(byte == open) - isize::from(byte == close)))
+    }
+
+    fn balances_fences(&self, fence: Fence) -> bool {
+        let step = |code| {
+            isize::from(opens(code) == Some(fence)) - isize::from(closes(code) == Some(fence))
+        };
+        balances(self.positions.iter().map(|position| step(position.code)))
+    }
 }
 
-/// The first stored line that `merged` lacks or has out of its order, in a stretch where the
+/// Whether steps in and out end where they began, and never go further out.
+fn balances(mut steps: impl Iterator<Item = isize>) -> bool {
+    steps.try_fold(0, usize::checked_add_signed) == Some(0)
+}
+
+/// Whether brackets, tags or keywords balance on both sides, and not in `result`. Each kind counts
+/// by itself, so that a `1)` in a comment does not excuse the braces.
+pub(super) fn is_unbalanced(texts: &Versions<Layout>, result: &Layout) -> bool {
+    let breaks = |balances: &dyn Fn(&Layout) -> bool| {
+        !balances(result) && balances(&texts.mine) && balances(&texts.theirs)
+    };
+    breaks(&|text| text.balances_brackets(b'{', b'}'))
+        || breaks(&|text| text.balances_brackets(b'[', b']'))
+        || breaks(&|text| text.balances_brackets(b'(', b')'))
+        || breaks(&|text| text.balances_fences(Fence::Tag))
+        || breaks(&|text| text.balances_fences(Fence::Keyword))
+}
+
+/// The first stored line that `result` lacks or has out of its order, in a stretch where the
 /// operator changed nothing. The stretches are found by lines, apart from the pairing of units.
 pub(super) fn lost(
     differ: &mut Differ,
-    [base, stored, sent]: &[Text; 3],
-    merged: &[&str],
+    texts: &Versions<Layout>,
+    result: &Layout,
 ) -> Option<usize> {
-    let in_sent = differ.unique_pairs(base.lines, sent.lines).into_iter();
-    let in_sent: Map<usize, usize> =
-        in_sent.filter(|&(a, b)| base.block_of(a) == sent.block_of(b)).collect();
-    let anchors = differ.unique_pairs(base.lines, stored.lines).into_iter();
-    let anchors = anchors.filter_map(|(at, in_stored)| Some([at, in_stored, *in_sent.get(&at)?]));
-    let (mut from, mut untouched, mut touched) = ([0; 3], Vec::new(), Set::default());
-    for to in anchors.chain([[base, stored, sent].map(|text| text.lines.len())]) {
-        let old = part(base.lines, from[0]..to[0]);
-        if old == part(sent.lines, from[2]..to[2]) {
-            untouched.extend((from[1]..).zip(part(stored.lines, from[1]..to[1])));
+    let Versions { base, mine, theirs } = texts;
+    let mut untouched: Vec<(usize, &&str)> = Vec::new();
+    let mut touched = Set::default();
+    let mut from = Versions::default();
+    for to in anchors(differ, texts) {
+        let old = part(&base.lines, from.base..to.base);
+        if old == part(&theirs.lines, from.theirs..to.theirs) {
+            untouched.extend((from.mine..).zip(part(&mine.lines, from.mine..to.mine)));
         } else {
             touched.extend(old.iter().map(|line| line.trim_ascii()));
         }
@@ -79,51 +115,61 @@ pub(super) fn lost(
     }
     // The editor may have moved a line here that the operator changed elsewhere.
     untouched.retain(|(_, line)| !touched.contains(line.trim_ascii()));
-    let mut rest = merged.iter();
+    let mut rest = result.lines.iter();
     untouched.into_iter().find(|(_, line)| !rest.any(|kept| kept == *line)).map(|(at, _)| at)
 }
 
-/// The first line of `merged` that means something else than it did to either side: it is in
-/// another block, it gives a name again, or a comma or backslash above it has come or gone.
-pub(super) fn misplaced(texts: &[Text; 3], merged: &[Line], lines: &[&str]) -> Option<usize> {
-    let outline = Outline::of(lines);
-    let found = Text::of(lines, &outline.units());
-    let repeated: Set<&str> =
-        texts.iter().flat_map(|text| &text.positions).filter_map(|it| it.repeats).collect();
-    merged.iter().zip(found.positions).position(|(line, found)| {
-        let origins = part(texts, 1..3).iter().zip(line.origins).enumerate();
-        let mut origins =
-            origins.filter_map(|(side, (text, at))| Some((side, text.positions.get(at?)?)));
-        let keeps_block = origins.clone().any(|(side, origin)| {
-            found.block.map(|at| *merged.get(at)?.origins.get(side)?) == origin.block.map(Some)
-        });
-        let code = code(&line.text);
-        let keeps_joint = origins.any(|(_, origin)| may_follow(code, [origin.above, found.above]));
-        let is_clash = found.repeats.is_some_and(|name| !repeated.contains(name));
-        !code.is_empty() && (!keeps_block || !keeps_joint || is_clash)
-    })
+/// Where the lines lie that each text has once and in the same order, and where the texts end.
+fn anchors(differ: &mut Differ, texts: &Versions<Layout>) -> Vec<Versions<usize>> {
+    let Versions { base, mine, theirs } = texts;
+    let mut in_theirs = Map::default();
+    for pair in differ.unique_pairs(&base.lines, &theirs.lines) {
+        if base.block_of(pair.old) == theirs.block_of(pair.new) {
+            in_theirs.insert(pair.old, pair.new);
+        }
+    }
+    let mut anchors = Vec::new();
+    for pair in differ.unique_pairs(&base.lines, &mine.lines) {
+        if let Some(&theirs) = in_theirs.get(&pair.old) {
+            anchors.push(Versions { base: pair.old, mine: pair.new, theirs });
+        }
+    }
+    anchors.push(texts.as_ref().map(|text| text.lines.len()));
+    anchors
 }
 
-/// Whether `code`, which was below one line, is joined in the same way to the one it is below now.
-fn may_follow(code: &str, above @ [was, is]: [&str; 2]) -> bool {
-    let is_first =
-        above.iter().any(|it| it.is_empty() || opens(it).is_some() && !it.ends_with(','));
-    let needs_no_comma = is_first || closes(code).is_some() && !is.ends_with(',');
-    was.ends_with('\\') == is.ends_with('\\')
-        && (was.ends_with(',') == is.ends_with(',') || needs_no_comma)
-}
-
-/// Whether a kind of bracket balances in `stored` and in `sent`, and not in `merged`.
-pub(super) fn breaks_brackets(stored: &[&str], sent: &[&str], merged: &[&str]) -> bool {
-    // Each kind counts by itself, so that a `1)` in a comment does not excuse the braces.
-    [(b'{', b'}'), (b'[', b']'), (b'(', b')')].into_iter().any(|(open, close)| {
-        let balances = |lines: &[&str]| {
-            let mut bytes = lines.iter().flat_map(|line| line.bytes());
-            let step = |depth: usize, byte| {
-                (depth + usize::from(byte == open)).checked_sub(usize::from(byte == close))
+/// The first of `lines` that means something else than it did to either side: it is in another
+/// block, or a comma or backslash above it has come or gone. `result` is their layout.
+pub(super) fn misplaced(
+    texts: &Versions<Layout>,
+    lines: &[Line],
+    result: &Layout,
+) -> Option<usize> {
+    lines.iter().zip(&result.positions).position(|(line, now)| {
+        let (mut keeps_block, mut keeps_joint) = (false, false);
+        for side in Side::BOTH {
+            let positions = &side.of(&texts.as_ref()).positions;
+            let Some(before) = side.of(&line.origins).and_then(|at| positions.get(at)) else {
+                continue;
             };
-            bytes.try_fold(0, step) == Some(0)
-        };
-        !balances(merged) && balances(stored) && balances(sent)
+            keeps_block |= match now.block.and_then(|at| lines.get(at)) {
+                Some(head) => before.block.is_some() && before.block == side.of(&head.origins),
+                None => before.block.is_none(),
+            };
+            keeps_joint |= may_follow(now.code, before.above, now.above);
+        }
+        !(now.code.is_empty() || keeps_block && keeps_joint)
     })
+}
+
+/// Whether `code`, which was below `old`, is joined to `new` in the same way.
+fn may_follow(code: &str, old: &str, new: &str) -> bool {
+    let starts_list =
+        |above: &str| above.is_empty() || opens(above).is_some() && !above.ends_with(',');
+    let ends_list = closes(code).is_some() && !new.ends_with(',');
+    let comma_fits = old.ends_with(',') == new.ends_with(',')
+        || starts_list(old)
+        || starts_list(new)
+        || ends_list;
+    comma_fits && old.ends_with('\\') == new.ends_with('\\')
 }

@@ -5,11 +5,8 @@
 
 use std::ops::Range;
 
-use imara_diff::{Algorithm, Diff, IndentHeuristic, IndentLevel, Token};
-use json::Set;
-
-/// An index into the old list, and one into the new.
-pub(super) type Pair = (usize, usize);
+use imara_diff::{Algorithm, Diff, Token};
+use json::{Map, Set};
 
 /// The most strings of one side in a piece.
 const WINDOW: usize = 128;
@@ -19,60 +16,54 @@ pub(super) const MERGE_EFFORT: usize = 8_000_000;
 /// The same for the difference of two texts, which one request may need several times.
 pub(super) const DIFFERENCE_EFFORT: usize = 1_500_000;
 
+/// An index into an old list, and one into a new list.
+#[derive(Clone, Copy, Default, PartialEq, Eq, PartialOrd, Ord, Hash)]
+pub(super) struct Pair {
+    pub old: usize,
+    pub new: usize,
+}
+
+impl Pair {
+    /// The pair just past the ends of two lists.
+    pub(super) fn end<A, B>(old: &[A], new: &[B]) -> Self {
+        Self { old: old.len(), new: new.len() }
+    }
+
+    /// The pair one further in both lists.
+    pub(super) fn next(self) -> Self {
+        Self { old: self.old + 1, new: self.new + 1 }
+    }
+
+    /// The two items that it stands for.
+    pub(super) fn pick<'l, A, B>(self, old: &'l [A], new: &'l [B]) -> Option<(&'l A, &'l B)> {
+        old.get(self.old).zip(new.get(self.new))
+    }
+}
+
+/// What two lists have between one pair and the next.
+pub(super) struct Gap {
+    pub old: Range<usize>,
+    pub new: Range<usize>,
+}
+
 /// Compares lists until its allowance of work is spent, and finds no more pairs after that.
 pub(super) struct Differ {
     pub effort_left: usize,
     diff: Diff,
 }
 
-/// Two lists in which equal strings are equal numbers.
-struct Numbered<'a> {
-    strings: Set<&'a str>,
-    old: Vec<Token>,
-    new: Vec<Token>,
-}
-
-impl<'a> Numbered<'a> {
-    fn new(old: &[&'a str], new: &[&'a str]) -> Self {
-        let mut strings = Set::with_capacity_and_hasher(old.len(), Default::default());
-        let [old, new] = [old, new].map(|list| {
-            list.iter().map(|string| Token(strings.insert_full(*string).0 as u32)).collect()
-        });
-        Self { strings, old, new }
-    }
-
-    /// How often each side holds each string.
-    fn counts(&self) -> Vec<(u32, u32)> {
-        let mut counts = vec![(0_u32, 0_u32); self.strings.len()];
-        for (list, (in_old, in_new)) in [(&self.old, (1, 0)), (&self.new, (0, 1))] {
-            for token in list {
-                if let Some(count) = counts.get_mut(token.0 as usize) {
-                    *count = (count.0 + in_old, count.1 + in_new);
-                }
-            }
-        }
-        counts
-    }
-
-    /// Where each string lies that both sides hold exactly once, in the old side's order.
-    fn unique(&self) -> Vec<Pair> {
-        let counts = self.counts();
-        let mut in_new = vec![None; counts.len()];
-        for (at, token) in self.new.iter().enumerate() {
-            if let Some(place) = in_new.get_mut(token.0 as usize) {
-                *place = Some(at).filter(|_| counts.get(token.0 as usize) == Some(&(1, 1)));
-            }
-        }
-        let pair = |(at, token): (usize, &Token)| Some((at, (*in_new.get(token.0 as usize)?)?));
-        self.old.iter().enumerate().filter_map(pair).collect()
-    }
-}
-
 impl Differ {
+    /// A differ that may take `effort` steps.
     pub(super) fn new(effort: usize) -> Self {
         Self { effort_left: effort, diff: Diff::default() }
     }
 
+    /// Counts work that was done, here or elsewhere.
+    pub(super) fn spend(&mut self, effort: usize) {
+        self.effort_left = self.effort_left.saturating_sub(effort);
+    }
+
+    /// Whether the allowance is used up, so that what was found since is incomplete.
     pub(super) fn is_spent(&self) -> bool {
         self.effort_left == 0
     }
@@ -83,108 +74,115 @@ impl Differ {
         if self.is_spent() || old.is_empty() || new.is_empty() {
             return pairs;
         }
-        let mut from = (0, 0);
-        let anchors =
-            if old.len().max(new.len()) > WINDOW { self.unique_pairs(old, new) } else { vec![] };
-        for anchor in anchors {
-            self.by_windows(part(old, 0..anchor.0), part(new, 0..anchor.1), from, &mut pairs);
-            pairs.push(anchor);
-            from = (anchor.0 + 1, anchor.1 + 1);
+        let mut from = Pair::default();
+        if old.len().max(new.len()) > WINDOW {
+            for cut in self.unique_pairs(old, new) {
+                self.by_windows(part(old, 0..cut.old), part(new, 0..cut.new), from, &mut pairs);
+                pairs.push(cut);
+                from = cut.next();
+            }
         }
         self.by_windows(old, new, from, &mut pairs);
         pairs
     }
 
-    /// The pairs of those strings that both sides hold once.
+    /// As [`Self::pairs`], of only those strings that each side holds once.
     pub(super) fn unique_pairs(&mut self, old: &[&str], new: &[&str]) -> Vec<Pair> {
         self.spend((old.len() + new.len() + 8) * 8);
-        longest_rising(&Numbered::new(old, new).unique())
+        let in_new = sole_places(new);
+        let mut pairs = Vec::new();
+        for (string, place) in sole_places(old) {
+            if let (Some(old), Some(&Some(new))) = (place, in_new.get(string)) {
+                pairs.push(Pair { old, new });
+            }
+        }
+        longest_rising(&pairs)
     }
 
     fn by_windows(&mut self, old: &[&str], new: &[&str], mut from: Pair, pairs: &mut Vec<Pair>) {
-        while from.0 < old.len() && from.1 < new.len() && !self.is_spent() {
-            let is_last = (old.len() - from.0).max(new.len() - from.1) <= WINDOW;
-            let window = |list, from| part(list, from..from + WINDOW);
-            let mut step = (WINDOW / 2, WINDOW / 2);
-            for (a, b) in self.piece(window(old, from.0), window(new, from.1)) {
-                pairs.push((from.0 + a, from.1 + b));
+        while from.old < old.len() && from.new < new.len() && !self.is_spent() {
+            let is_last = (old.len() - from.old).max(new.len() - from.new) <= WINDOW;
+            let window = |list, start| part(list, start..start + WINDOW);
+            let mut next = Pair { old: from.old + WINDOW / 2, new: from.new + WINDOW / 2 };
+            for found in self.piece(window(old, from.old), window(new, from.new)) {
+                let pair = Pair { old: from.old + found.old, new: from.new + found.new };
+                pairs.push(pair);
                 // The far half of a window is compared again, with what follows it in view.
-                if !is_last && a.max(b) >= WINDOW / 2 {
-                    step = (a + 1, b + 1);
+                if !is_last && found.old.max(found.new) >= WINDOW / 2 {
+                    next = pair.next();
                     break;
                 }
             }
             if is_last {
                 return;
             }
-            from = (from.0 + step.0, from.1 + step.1);
+            from = next;
         }
     }
 
     fn piece(&mut self, old: &[&str], new: &[&str]) -> Vec<Pair> {
         if old == new {
-            return (0..old.len()).map(|at| (at, at)).collect();
+            return (0..old.len()).map(|at| Pair { old: at, new: at }).collect();
         }
-        let Numbered { strings, old, new } = Numbered::new(old, new);
-        self.compare(&old, &new, strings.len());
-        // Of the places where an added block could start, this picks the one that a person would.
-        let indent = |token: Token| {
-            let line = strings.get_index(token.0 as usize).copied().unwrap_or_default();
-            IndentLevel::for_ascii_line(line.bytes().take(100), 1)
-        };
-        self.diff.postprocess_with(&old, &new, IndentHeuristic::new(indent));
-        self.kept(old.len(), new.len())
-    }
+        let length = old.len() + new.len();
+        let mut strings = Set::with_capacity_and_hasher(old.len(), Default::default());
+        let mut number = |string| Token(strings.insert_full(string).0 as u32);
+        let old: Vec<Token> = old.iter().map(&mut number).collect();
+        let new: Vec<Token> = new.iter().map(&mut number).collect();
+        self.diff.compute_with(Algorithm::Myers, &old, &new, strings.len() as u32);
+        // An added run that could start at several places starts at the last, on both sides alike.
+        self.diff.postprocess_with(&old, &new, imara_diff::NoSliderHeuristic);
 
-    fn compare(&mut self, old: &[Token], new: &[Token], distinct: usize) {
-        self.diff.compute_with(Algorithm::Myers, old, new, distinct as u32);
         // Strings of one side alone cost the search nothing.
         let changed = (self.diff.count_removals() + self.diff.count_additions()) as usize;
-        let repeated = old.len() + new.len() - distinct.min(old.len() + new.len());
-        self.spend((old.len() + new.len() + 8) * 8 + changed * changed.min(repeated));
-    }
+        self.spend((length + 8) * 8 + changed * changed.min(length - strings.len()));
 
-    /// Returns whether any of the allowance is left.
-    pub(super) fn spend(&mut self, effort: usize) -> bool {
-        self.effort_left = self.effort_left.saturating_sub(effort);
-        !self.is_spent()
+        let kept_old = (0..old.len()).filter(|&at| !self.diff.is_removed(at as u32));
+        let kept_new = (0..new.len()).filter(|&at| !self.diff.is_added(at as u32));
+        kept_old.zip(kept_new).map(|(old, new)| Pair { old, new }).collect()
     }
+}
 
-    fn kept(&self, old: usize, new: usize) -> Vec<Pair> {
-        let old = (0..old).filter(|&at| !self.diff.is_removed(at as u32));
-        old.zip((0..new).filter(|&at| !self.diff.is_added(at as u32))).collect()
+/// Each string with its index, or with none if the list repeats it.
+fn sole_places<'a>(list: &[&'a str]) -> Map<&'a str, Option<usize>> {
+    let mut places = Map::with_capacity_and_hasher(list.len(), Default::default());
+    for (at, &string) in list.iter().enumerate() {
+        places.entry(string).and_modify(|place| *place = None).or_insert(Some(at));
     }
+    places
 }
 
 /// The most of `pairs` that rise on the new side too. The library would search for these, at a cost
 /// that a reordered text makes far too high.
 fn longest_rising(pairs: &[Pair]) -> Vec<Pair> {
-    // For each length, the pair in which a chain of that length ends lowest. For each pair, the one
-    // before it in its chain.
-    let (mut ends, mut previous) = (Vec::new(), Vec::with_capacity(pairs.len()));
-    for (at, &(_, new)) in pairs.iter().enumerate() {
-        let length = ends.partition_point(|&(_, end)| end < new);
-        previous.push(part(&ends, 0..length).last().map(|&(at, _)| at));
+    // For each length, the pair in which a chain of that length ends lowest.
+    let mut ends: Vec<usize> = Vec::new();
+    // For each pair, the one before it in its chain.
+    let mut previous: Vec<Option<usize>> = Vec::with_capacity(pairs.len());
+    for (at, pair) in pairs.iter().enumerate() {
+        let length =
+            ends.partition_point(|&end| pairs.get(end).is_some_and(|end| end.new < pair.new));
+        previous.push(part(&ends, 0..length).last().copied());
         match ends.get_mut(length) {
-            Some(end) => *end = (at, new),
-            None => ends.push((at, new)),
+            Some(end) => *end = at,
+            None => ends.push(at),
         }
     }
-    let chain = std::iter::successors(ends.last().map(|&(at, _)| at), |&at| *previous.get(at)?);
+    let chain = std::iter::successors(ends.last().copied(), |&at| *previous.get(at)?);
     let mut chain: Vec<Pair> = chain.filter_map(|at| pairs.get(at).copied()).collect();
     chain.reverse();
     chain
 }
 
-/// The stretches of both lists that lie between `pairs`, where either has any.
-pub(super) fn gaps(pairs: &[Pair], end: Pair) -> Vec<(Range<usize>, Range<usize>)> {
+/// The gaps around `pairs`, up to `end`, in which either list has anything.
+pub(super) fn gaps(pairs: &[Pair], end: Pair) -> Vec<Gap> {
     let mut gaps = Vec::new();
-    let mut from = (0, 0);
+    let mut from = Pair::default();
     for &to in pairs.iter().chain([&end]) {
         if to != from {
-            gaps.push((from.0..to.0, from.1..to.1));
+            gaps.push(Gap { old: from.old..to.old, new: from.new..to.new });
         }
-        from = (to.0 + 1, to.1 + 1);
+        from = to.next();
     }
     gaps
 }

@@ -1,6 +1,6 @@
 //! The difference of two texts: as line numbers for a message, or as hunks for a record.
 
-use super::diff::{DIFFERENCE_EFFORT, Differ, gaps, part};
+use super::diff::{DIFFERENCE_EFFORT, Differ, Pair, gaps, part};
 use super::text::{each_line, is_within_limits, lines};
 
 /// Lines that take the place of others.
@@ -23,11 +23,10 @@ pub fn changed_lines(old: &str, new: &str) -> Vec<usize> {
     }
     let (old, new) = (lines(old), lines(new));
     let mut numbers = Vec::new();
-    for (_, added) in
-        gaps(&Differ::new(DIFFERENCE_EFFORT).pairs(&old, &new), (old.len(), new.len()))
-    {
-        let first = (added.start + 1).min(new.len()).max(1);
-        numbers.extend(first..=added.end.max(first));
+    let pairs = Differ::new(DIFFERENCE_EFFORT).pairs(&old, &new);
+    for gap in gaps(&pairs, Pair::end(&old, &new)) {
+        let first = (gap.new.start + 1).min(new.len()).max(1);
+        numbers.extend(first..=gap.new.end.max(first));
     }
     numbers.dedup();
     numbers
@@ -47,17 +46,19 @@ fn hunks_within(effort: usize, from: &str, to: &str) -> Option<Vec<Hunk>> {
     if !is_within_limits(from) || !is_within_limits(to) {
         return None;
     }
-    let [from, to] = [from, to].map(|text| text.split_inclusive('\n').collect::<Vec<_>>());
-    let is_same = |(a, b): &(&&str, &&str)| json::same_text(a, b);
+    let from: Vec<&str> = from.split_inclusive('\n').collect();
+    let to: Vec<&str> = to.split_inclusive('\n').collect();
+    let is_same = |(old, new): &(&&str, &&str)| json::same_text(old, new);
     let above = from.iter().zip(&to).take_while(is_same).count();
-    let [from, to] = [&from, &to].map(|lines| part(lines, above..lines.len()));
+    let (from, to) = (part(&from, above..from.len()), part(&to, above..to.len()));
     let below = from.iter().rev().zip(to.iter().rev()).take_while(is_same).count();
-    let [from, to] = [from, to].map(|lines| part(lines, 0..lines.len() - below));
-    let gaps = gaps(&Differ::new(effort).pairs(from, to), (from.len(), to.len()));
-    let hunks = gaps.into_iter().map(|(removed, added)| Hunk {
-        line: above + removed.start + 1,
-        removed: removed.len(),
-        text: part(to, added).concat(),
+    let (from, to) = (part(from, 0..from.len() - below), part(to, 0..to.len() - below));
+
+    let pairs = Differ::new(effort).pairs(from, to);
+    let hunks = gaps(&pairs, Pair::end(from, to)).into_iter().map(|gap| Hunk {
+        line: above + gap.old.start + 1,
+        removed: gap.old.len(),
+        text: part(to, gap.new).concat(),
     });
     Some(hunks.collect())
 }
@@ -76,5 +77,9 @@ pub fn patch(from: &str, hunks: &[Hunk]) -> Option<String> {
 
 fn split_after_lines(text: &str, count: usize) -> Option<(&str, &str)> {
     let mut lines = text.split_inclusive('\n');
-    text.split_at_checked((0..count).try_fold(0, |bytes, _| Some(bytes + lines.next()?.len()))?)
+    let mut bytes = 0;
+    for _ in 0..count {
+        bytes += lines.next()?.len();
+    }
+    text.split_at_checked(bytes)
 }

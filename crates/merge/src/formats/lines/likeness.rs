@@ -5,86 +5,108 @@ use std::cmp::{Ordering, Reverse};
 use json::Map;
 
 use super::diff::{Differ, Pair};
+use super::names::Form;
 use super::outline::Unit;
 use super::syntax::{first_word, has_letters, plain_words};
 
-/// How many comparisons a stretch is worth. In a longer one, units are compared with those nearby.
-const COMPARISONS: usize = 10_000;
-const NEARBY: usize = 4;
+/// How many neighbours on each side of its place a unit is compared with. More would let the cost
+/// grow faster than the text.
+const REACH: usize = 8;
 
-/// What a unit is compared by. Both lists are sorted.
+/// What a unit is compared by.
 pub(super) struct Traits<'a> {
     unit: &'a Unit<'a>,
-    name: &'a str,
+    first_word: &'a str,
+    /// The words of its first line, sorted.
     words: Vec<&'a str>,
+    /// The lines between its first line and its closing one, sorted.
     lines: Vec<&'a str>,
 }
 
+/// Two units that may be versions of each other. The most alike sort first.
+#[derive(PartialEq, Eq, PartialOrd, Ord)]
+struct Candidate {
+    score: Reverse<usize>,
+    pair: Pair,
+    /// Whether only their bodies are alike.
+    is_renamed: bool,
+}
+
 impl<'a> Traits<'a> {
+    /// Reads them off `unit`, at the differ's expense.
     pub(super) fn of(differ: &mut Differ, unit: &'a Unit<'a>) -> Self {
         differ.spend(24 + unit.text.len() / 2);
         let mut words: Vec<&str> = plain_words(unit.first_line()).collect();
-        let inside = unit.text.lines().skip(1).take(match unit.foot() {
-            Some(_) => unit.text.lines().count().saturating_sub(2),
-            None => usize::MAX,
-        });
-        let mut lines: Vec<&str> = inside.filter(|line| has_letters(line)).collect();
+        let mut lines: Vec<&str> = unit.text.lines().skip(1).collect();
+        if unit.foot().is_some() {
+            lines.pop();
+        }
+        lines.retain(|line| has_letters(line));
         words.sort_unstable();
         lines.sort_unstable();
-        Self { unit, name: first_word(unit.first_line()), words, lines }
+        Self { unit, first_word: first_word(unit.first_line()), words, lines }
     }
 
-    /// How alike two units are, and whether only their bodies show it. `None` where one is no
-    /// version of the other.
-    fn likeness(&self, differ: &mut Differ, other: &Self) -> Option<(usize, bool)> {
-        let (a, b) = (self.unit, other.unit);
-        differ.spend(
-            8 + 2 * [self, other].iter().map(|it| it.words.len() + it.lines.len()).sum::<usize>(),
-        );
-        if a.is_code() != b.is_code() || a.head().is_some() != b.head().is_some() {
+    /// Scores two units. `None` where one is no version of the other.
+    fn compare(&self, other: &Self, pair: Pair) -> Option<Candidate> {
+        let (old, new) = (self.unit, other.unit);
+        if old.is_code() != new.is_code() || old.head().is_some() != new.head().is_some() {
             return None;
         }
         let letters = |words: &[&str]| words.iter().map(|word| word.len()).sum::<usize>();
-        let of_head = 100 * letters(&shared(&self.words, &other.words))
+        let percent_of_head = 100 * letters(&shared(&self.words, &other.words))
             / letters(&self.words).max(letters(&other.words)).max(1);
-        let heads_agree = match a.is_setting && b.is_setting {
-            true => a.label == b.label,
-            false => self.name == other.name && !self.name.is_empty() || of_head >= 50,
+        let heads_agree = if old.form == Form::Setting && new.form == Form::Setting {
+            old.label == new.label
+        } else {
+            self.first_word == other.first_word && !self.first_word.is_empty()
+                || percent_of_head >= 50
         };
-        let lines = shared(&self.lines, &other.lines).len();
-        let (fewer, more) =
-            (self.lines.len().min(other.lines.len()), self.lines.len().max(other.lines.len()));
+        let is_renamed = !(heads_agree || old.label == new.label && old.is_block());
+
+        let shared_lines = shared(&self.lines, &other.lines).len();
+        let fewer = self.lines.len().min(other.lines.len());
+        let more = self.lines.len().max(other.lines.len());
         // A block with another first line and another body was written in this one's place.
-        let is_renamed = !(heads_agree || a.label == b.label && a.is_block());
-        let is_alike = match is_renamed {
-            true => lines * 2 > more,
-            false => lines * 2 >= fewer || fewer == 1 && a.label == b.label,
+        let is_alike = if is_renamed {
+            shared_lines * 2 > more
+        } else {
+            shared_lines * 2 >= fewer || fewer == 1 && old.label == new.label
         };
+        if !is_alike {
+            return None;
+        }
         // Of a section and its copy, the one that starts the same is the section.
-        let start = a.text.lines().zip(b.text.lines()).take(8).take_while(|(a, b)| a == b).count();
-        is_alike.then_some(((of_head + 200 * lines / more.max(1)) * 8 + start, is_renamed))
+        let starts = old.text.lines().zip(new.text.lines()).take(8);
+        let same_start = starts.take_while(|(old, new)| old == new).count();
+        let score = (percent_of_head + 200 * shared_lines / more.max(1)) * 8 + same_start;
+        Some(Candidate { score: Reverse(score), pair, is_renamed })
     }
 
-    /// Whether `other` has all that this unit shares with `sent`, as the lines of a list have.
-    pub(super) fn is_no_closer(&self, sent: &Self, other: &Self) -> bool {
-        [(&self.words, &sent.words, &other.words), (&self.lines, &sent.lines, &other.lines)]
-            .iter()
-            .all(|(own, sent, other)| {
-                shared(own, sent).iter().all(|item| other.binary_search(item).is_ok())
-            })
+    /// Whether `other` has all that this unit shares with `theirs`, as the lines of a list have.
+    pub(super) fn is_no_closer(&self, theirs: &Self, other: &Self) -> bool {
+        let holds = |list: &[&str], items: Vec<&str>| {
+            items.iter().all(|item| list.binary_search(item).is_ok())
+        };
+        holds(&other.words, shared(&self.words, &theirs.words))
+            && holds(&other.lines, shared(&self.lines, &theirs.lines))
+    }
+
+    fn size(&self) -> usize {
+        self.words.len() + self.lines.len()
     }
 }
 
 /// What two sorted lists both have.
-fn shared<'a>(mut a: &[&'a str], mut b: &[&'a str]) -> Vec<&'a str> {
+fn shared<'a>(mut left: &[&'a str], mut right: &[&'a str]) -> Vec<&'a str> {
     let mut both = Vec::new();
-    while let ([x, after_x @ ..], [y, after_y @ ..]) = (a, b) {
-        match x.cmp(y) {
-            Ordering::Less => a = after_x,
-            Ordering::Greater => b = after_y,
+    while let ([one, left_rest @ ..], [other, right_rest @ ..]) = (left, right) {
+        match one.cmp(other) {
+            Ordering::Less => left = left_rest,
+            Ordering::Greater => right = right_rest,
             Ordering::Equal => {
-                both.push(*x);
-                (a, b) = (after_x, after_y);
+                both.push(*one);
+                (left, right) = (left_rest, right_rest);
             }
         }
     }
@@ -94,48 +116,66 @@ fn shared<'a>(mut a: &[&'a str], mut b: &[&'a str]) -> Vec<&'a str> {
 /// Pairs the most alike of the units that `may_pair`, then the next, as far as their order allows.
 pub(super) fn alike<'a>(
     differ: &mut Differ,
-    [old, new]: [&[&'a Unit<'a>]; 2],
+    old: &[&'a Unit<'a>],
+    new: &[&'a Unit<'a>],
     may_pair: &dyn Fn(&Unit, &Unit) -> bool,
 ) -> Vec<Pair> {
-    if old.is_empty() || new.is_empty() {
-        return Vec::new();
-    }
-    let [old, new] = [old, new].map(|units| -> Vec<Traits> {
-        units
-            .iter()
-            .map_while(|unit| (!differ.is_spent()).then(|| Traits::of(differ, unit)))
-            .collect()
-    });
-    let reach = NEARBY.max(COMPARISONS / old.len().max(1));
-    let mut candidates = Vec::new();
-    for (a, ours) in old.iter().enumerate() {
-        let first = (a * new.len() / old.len()).saturating_sub(reach);
-        for (b, theirs) in new.iter().enumerate().skip(first).take(2 * reach + 1) {
-            if !differ.is_spent()
-                && let Some((likeness, is_renamed)) = ours.likeness(differ, theirs)
-                && may_pair(ours.unit, theirs.unit)
-            {
-                candidates.push((Reverse(likeness), a, b, is_renamed));
-            }
-        }
-    }
-    // Where several blocks have one body, a new name does not show which of them it was given to.
-    let mut rivals: Map<Pair, usize> = Map::default();
-    for side in candidates.iter().flat_map(|&(_, a, b, _)| [(0, a), (1, b)]) {
-        *rivals.entry(side).or_default() += 1;
-    }
-    let is_alone = |side| rivals.get(&side) == Some(&1);
-    candidates.retain(|&(_, a, b, is_renamed)| !is_renamed || is_alone((0, a)) && is_alone((1, b)));
+    let mut candidates = candidates(differ, old, new, may_pair);
+    drop_unclear_renames(&mut candidates);
     candidates.sort_unstable();
     let mut pairs: Vec<Pair> = Vec::new();
-    for (_, a, b, _) in candidates {
-        let at = pairs.partition_point(|pair| pair.0 < a);
-        let before = at.checked_sub(1).and_then(|at| pairs.get(at));
-        if before.is_none_or(|pair| pair.1 < b) && pairs.get(at).is_none_or(|p| a < p.0 && b < p.1)
-        {
+    for Candidate { pair, .. } in candidates {
+        let at = pairs.partition_point(|taken| taken.old < pair.old);
+        let above = at.checked_sub(1).and_then(|at| pairs.get(at));
+        let fits = above.is_none_or(|above| above.new < pair.new)
+            && pairs.get(at).is_none_or(|below| pair.old < below.old && pair.new < below.new);
+        if fits {
             differ.spend((pairs.len() - at) / 64);
-            pairs.insert(at, (a, b));
+            pairs.insert(at, pair);
         }
     }
     pairs
+}
+
+fn candidates<'a>(
+    differ: &mut Differ,
+    old: &[&'a Unit<'a>],
+    new: &[&'a Unit<'a>],
+    may_pair: &dyn Fn(&Unit, &Unit) -> bool,
+) -> Vec<Candidate> {
+    let mut candidates = Vec::new();
+    if old.is_empty() || new.is_empty() || differ.is_spent() {
+        return candidates;
+    }
+    let new: Vec<Traits> = new.iter().map(|unit| Traits::of(differ, unit)).collect();
+    let reach = REACH * new.len().div_ceil(old.len());
+    for (old_at, unit) in old.iter().enumerate() {
+        let ours = Traits::of(differ, unit);
+        let first = (old_at * new.len() / old.len()).saturating_sub(reach);
+        for (new_at, theirs) in new.iter().enumerate().skip(first).take(2 * reach + 1) {
+            differ.spend(8 + 2 * (ours.size() + theirs.size()));
+            if differ.is_spent() {
+                return Vec::new();
+            }
+            if let Some(candidate) = ours.compare(theirs, Pair { old: old_at, new: new_at })
+                && may_pair(ours.unit, theirs.unit)
+            {
+                candidates.push(candidate);
+            }
+        }
+    }
+    candidates
+}
+
+/// Where several blocks have one body, a new name does not show which of them it was given to.
+fn drop_unclear_renames(candidates: &mut Vec<Candidate>) {
+    let mut of_old: Map<usize, usize> = Map::default();
+    let mut of_new: Map<usize, usize> = Map::default();
+    for Candidate { pair, .. } in candidates.iter() {
+        *of_old.entry(pair.old).or_default() += 1;
+        *of_new.entry(pair.new).or_default() += 1;
+    }
+    candidates.retain(|Candidate { pair, is_renamed, .. }| {
+        !is_renamed || of_old.get(&pair.old) == Some(&1) && of_new.get(&pair.new) == Some(&1)
+    });
 }

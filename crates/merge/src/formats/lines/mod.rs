@@ -1,31 +1,46 @@
-//! `operator's last text + stored text + operator's new text → text`, for text of any syntax.
+//! `base + mine + theirs → text`, for text of any syntax.
 //!
-//! Each text is read as units, which are lines and blocks ([`outline`]). Level by level, the units
-//! of the three texts are laid side by side in rows ([`align`], [`moves`]). Each row is settled by
-//! itself ([`settle`]), word by word where both sides changed a line ([`words`]). A result that
-//! fails a [`check`] is not stored.
+//! 1. Each text is read as units, which are lines and blocks (`outline`), with their `names`.
+//! 2. Level by level, the units of the three texts are laid side by side in rows (`align`). Blocks
+//!    that a side wrapped or split are opened (`regroup`), and what it moved is followed (`moves`).
+//! 3. What a side wrote in the place of the other's change is held back (`rivals`).
+//! 4. Each row is settled by itself (`settle`), by `words` where both sides changed a line.
+//! 5. If the result fails a `check`, the stored text stays.
+//!
+//! An operator may send the editor's lines back (`echoes`). So a merge gives two texts: the one to
+//! store, and the operator's own, which is the next base.
 
 mod align;
 mod check;
+mod commas;
 mod diff;
+mod echoes;
 mod hunks;
+mod level;
 mod likeness;
 mod moves;
+mod names;
 mod outline;
-mod rows;
+mod placing;
+mod regroup;
+mod rivals;
 mod settle;
 mod syntax;
 mod text;
+mod versions;
 mod words;
 
-use json::{Map, Set};
+use std::borrow::Cow;
 
-use check::Text;
+use check::Layout;
+use commas::Commas;
 use diff::{Differ, MERGE_EFFORT};
 pub use hunks::{Hunk, changed_lines, coarse_hunks, hunks, patch};
+use names::Names;
 use outline::Outline;
-use settle::{Line, Settling};
+use settle::{Line, Settled, Settling};
 pub use text::{MAX_BYTES, MAX_LINES, is_same, is_within_limits};
+use versions::Versions;
 
 use crate::Work;
 
@@ -48,7 +63,7 @@ pub struct Merged {
 /// Why there is no merged text.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub enum Unmerged {
-    /// Both sides balance their brackets, and the result would not.
+    /// Both sides balance their brackets, tags or keywords, and the result would not.
     Unbalanced,
     /// A text is too large, or the texts are too costly to compare.
     PastLimits,
@@ -57,15 +72,18 @@ pub enum Unmerged {
 /// `base` is the operator's last text, `stored` has the editor's changes to it, and `sent` is the
 /// operator's new text.
 pub fn merge(base: &str, stored: &str, sent: &str) -> Result<Merged, Unmerged> {
-    let is_script = |text| text::each_line(text).next().is_some_and(|line| line.starts_with("#!"));
-    let texts = [base, stored, sent];
-    merge_within(&Work::unlimited(), texts, texts.into_iter().any(is_script))
+    merge_within(&Work::unlimited(), [base, stored, sent], false)
 }
 
-/// [`merge`], which pays for its search. Half of an upgrade can break a script, so there any
-/// conflict keeps the whole stored text.
+/// [`merge`], which pays for its search. `is_script` says that the text's name or place shows it to
+/// be a script, which its lines may not.
 pub fn merge_within(work: &Work, texts: [&str; 3], is_script: bool) -> Result<Merged, Unmerged> {
-    let merge_once = |texts: [&str; 3]| {
+    let [base, mine, theirs] = texts;
+    let texts = Versions { base, mine, theirs };
+    if !texts.each().all(is_within_limits) {
+        return Err(Unmerged::PastLimits);
+    }
+    let merge_once = |texts: Versions<&str>| {
         work.search(MERGE_EFFORT, |effort| {
             let differ = &mut Differ::new(*effort);
             let merged = merge_once(differ, texts, is_script);
@@ -73,129 +91,118 @@ pub fn merge_within(work: &Work, texts: [&str; 3], is_script: bool) -> Result<Me
             merged
         })
     };
-    let [_, stored, sent] = texts;
-    if !texts.into_iter().all(is_within_limits) {
-        return Err(Unmerged::PastLimits);
-    }
     let merged = merge_once(texts)?;
-    let again = [&merged.operators, &merged.text, sent];
-    // Where lines repeat, what `sent` carries can be read in several ways. A reading that the same
+
+    // Where lines repeat, what `theirs` carries can be read in several ways. A reading that the same
     // write would not confirm makes the operator loop, and may take the editor's lines for its own.
-    if again == texts
-        || !merged.is_echo
-        || merge_once(again)
-            .is_ok_and(|again| again.text == merged.text && again.operators == merged.operators)
-    {
+    let next = Versions { base: merged.operators.as_str(), mine: merged.text.as_str(), theirs };
+    let confirms = |again: Merged| again.text == merged.text && again.operators == merged.operators;
+    if !merged.is_echo || next == texts || merge_once(next).is_ok_and(confirms) {
         return Ok(merged);
     }
-    let is_unchanged = is_same(stored, &merged.text);
-    Ok(kept_whole(
-        texts,
-        if is_unchanged { merged.conflicts } else { first_change(stored, &merged.text) },
-    ))
+    match changed_lines(&merged.text, mine).first() {
+        Some(&line) => Ok(kept_whole(texts, vec![line])),
+        None => Ok(kept_whole(texts, merged.conflicts)),
+    }
 }
 
-fn first_change(stored: &str, merged: &str) -> Vec<usize> {
-    changed_lines(merged, stored).into_iter().take(1).collect()
-}
-
-fn kept_whole([base, stored, sent]: [&str; 3], conflicts: Vec<usize>) -> Merged {
-    Merged { text: stored.into(), conflicts, operators: base.into(), is_echo: base != sent }
-}
-
-fn merge_once(differ: &mut Differ, texts: [&str; 3], is_script: bool) -> Result<Merged, Unmerged> {
-    let [.., sent_text] = texts;
+fn merge_once(
+    differ: &mut Differ,
+    texts: Versions<&str>,
+    is_script: bool,
+) -> Result<Merged, Unmerged> {
     let lines = texts.map(text::lines);
-    let [base, stored, sent] = lines.each_ref().map(Vec::as_slice);
-    let outcome = |text: &[&str], operators: &[&str], conflicts| {
-        let [text, operators] = [text, operators].map(|lines| match lines == sent {
-            true => sent_text.to_owned(),
-            false => text::join_like(sent_text, lines),
-        });
-        let is_echo = operators != sent_text;
-        let fits = is_within_limits(&text) && is_within_limits(&operators);
-        fits.then_some(Merged { text, conflicts, operators, is_echo }).ok_or(Unmerged::PastLimits)
-    };
-    if let Some((text, operators)) = rows::agree([base, stored, sent]) {
-        return outcome(text, operators, Vec::new());
+    let lines = lines.as_ref().map(Vec::as_slice);
+    if let Some(decided) = lines.agree() {
+        return written(texts.theirs, decided.stored, decided.operators, Vec::new());
     }
-    if only_makes_sure([base, stored, sent]) {
-        return outcome(stored, base, Vec::new());
+    if echoes::only_puts_back(lines) {
+        return written(texts.theirs, lines.mine, lines.base, Vec::new());
     }
+    let is_script = is_script || lines.each().any(names::is_script);
+    let commas = Commas::of(lines);
+    let completed = lines.map(|lines| commas.complete(lines));
+    let lines = completed.as_ref().map(|lines| borrowed(lines));
+    let lines = lines.as_ref().map(Vec::as_slice);
 
-    let outlines = [base, stored, sent].map(Outline::of);
-    let [base_units, stored_units, sent_units] = &outlines.each_ref().map(Outline::units);
-    let is_from_stored = is_from_stored([base, stored, sent]);
-    let settled =
-        Settling { differ, is_from_stored }.level([base_units, stored_units, sent_units], false);
+    let outlines = lines.map(Outline::of);
+    let units = outlines.as_ref().map(Outline::units);
+    let units = units.as_ref().map(Vec::as_slice);
+    let names = &Names::of(units, is_script);
+    let is_from_mine = echoes::is_from_mine(lines);
+    let Settled { stored, operators, conflicts } =
+        Settling { differ, names, is_from_mine }.level(units, false);
     if differ.is_spent() {
         return Err(Unmerged::PastLimits);
     }
-    let text: Vec<&str> = settled.lines.iter().map(|line| &*line.text).collect();
-    let sources =
-        [Text::of(base, base_units), Text::of(stored, stored_units), Text::of(sent, sent_units)];
-    if is_script && !settled.conflicts.is_empty() {
-        return Ok(kept_whole(texts, in_stored(&settled.lines, &settled.conflicts, stored)));
+
+    let keep_whole_at = |conflicts: &[usize]| {
+        Ok(kept_whole(texts, numbers(places_in_mine(&stored, conflicts), lines.mine)))
+    };
+    // Half of an upgrade can break a script, or part a certificate from its key.
+    if !conflicts.is_empty() && (is_script || texts.each().any(|text| text.contains("-----BEGIN ")))
+    {
+        return keep_whole_at(&conflicts);
     }
-    if check::breaks_brackets(stored, sent, &text) {
+    let result: Vec<&str> = stored.iter().map(|line| &*line.text).collect();
+    let outline = Outline::of(&result);
+    let result_units = outline.units();
+    let (sources, layout) = (units.map(Layout::of), Layout::of(&result_units));
+    if check::is_unbalanced(&sources, &layout) {
         return Err(Unmerged::Unbalanced);
     }
-    if let Some(at) = check::lost(differ, &sources, &text) {
+    if let Some(at) = check::lost(differ, &sources, &layout) {
         return Ok(kept_whole(texts, vec![at + 1]));
     }
-    if let Some(at) = check::misplaced(&sources, &settled.lines, &text) {
-        return Ok(kept_whole(texts, in_stored(&settled.lines, &[at], stored)));
+    let clash = || names.clashes(&result_units).first().map(|clash| clash.at);
+    if let Some(at) = check::misplaced(&sources, &stored, &layout).or_else(clash) {
+        return keep_whole_at(&[at]);
     }
-    let operators: Vec<&str> = settled.operators.iter().map(|line| &**line).collect();
-    outcome(&text, &operators, numbers(settled.conflicts.iter().copied(), &text))
+
+    let conflicts = numbers(conflicts, &result);
+    let (result, operators) = (commas.trim(&result), commas.trim(&borrowed(&operators)));
+    written(texts.theirs, &borrowed(&result), &borrowed(&operators), conflicts)
 }
 
-/// The numbers in `stored` of some of the `merged` lines, or of the nearest above them.
-fn in_stored(merged: &[Line], conflicts: &[usize], stored: &[&str]) -> Vec<usize> {
-    let nearest = merged.iter().scan(0, |at, line| {
-        *at = line.origins[0].unwrap_or(*at);
-        Some(*at)
-    });
-    let nearest: Vec<usize> = nearest.collect();
-    numbers(conflicts.iter().map(|&at| nearest.get(at).copied().unwrap_or(stored.len())), stored)
+fn borrowed<'a>(lines: &'a [Cow<str>]) -> Vec<&'a str> {
+    lines.iter().map(|line| &**line).collect()
 }
 
-fn numbers(indices: impl Iterator<Item = usize>, text: &[&str]) -> Vec<usize> {
-    let mut numbers: Vec<usize> = indices.map(|at| (at + 1).min(text.len()).max(1)).collect();
+/// Writes the two texts of a result in the way that `theirs` is written.
+fn written(
+    theirs: &str,
+    stored: &[&str],
+    operators: &[&str],
+    conflicts: Vec<usize>,
+) -> Result<Merged, Unmerged> {
+    let text = text::join_like(theirs, stored);
+    let operators = text::join_like(theirs, operators);
+    if !is_within_limits(&text) || !is_within_limits(&operators) {
+        return Err(Unmerged::PastLimits);
+    }
+    Ok(Merged { is_echo: operators != theirs, text, conflicts, operators })
+}
+
+/// The stored text stays as it is, and so does the base.
+fn kept_whole(texts: Versions<&str>, conflicts: Vec<usize>) -> Merged {
+    let Versions { base, mine, theirs } = texts;
+    Merged { text: mine.into(), conflicts, operators: base.into(), is_echo: base != theirs }
+}
+
+/// Where the stored text has some of the `merged` lines, or the nearest above them that it has.
+fn places_in_mine(merged: &[Line], indices: &[usize]) -> Vec<usize> {
+    let mut nearest = Vec::with_capacity(merged.len());
+    for line in merged {
+        nearest.push(line.origins.mine.or(nearest.last().copied()).unwrap_or(0));
+    }
+    indices.iter().map(|&at| nearest.get(at).copied().unwrap_or(MAX_LINES)).collect()
+}
+
+/// Turns indices into `lines` into line numbers. One past the end counts for the last line.
+fn numbers(indices: Vec<usize>, lines: &[&str]) -> Vec<usize> {
+    let mut numbers: Vec<usize> =
+        indices.into_iter().map(|at| (at + 1).min(lines.len()).max(1)).collect();
     numbers.sort_unstable();
     numbers.dedup();
     numbers
-}
-
-/// An operator starts from its own text or from the stored one, and stays nearer to that.
-fn is_from_stored([base, stored, sent]: [&[&str]; 3]) -> bool {
-    let distance = |start: &[&str]| {
-        let mut surplus: Map<&str, isize> = Map::default();
-        for (lines, step) in [(start, 1), (sent, -1)] {
-            lines.iter().for_each(|line| *surplus.entry(line.trim_ascii()).or_default() += step);
-        }
-        surplus.retain(|line, _| syntax::has_letters(line));
-        surplus.values().map(|count| count.abs()).sum::<isize>()
-    };
-    distance(stored) < distance(base)
-}
-
-/// Whether the operator read the stored text, missed lines of its own, and only put them back. It
-/// may put them anywhere, even into another block, and with their comment or a blank line.
-fn only_makes_sure(texts: [&[&str]; 3]) -> bool {
-    let [base, stored, sent] = texts.map(|lines| -> Vec<&str> {
-        lines.iter().map(|line| line.trim_ascii()).filter(|line| !line.is_empty()).collect()
-    });
-    let kept: Set<&str> = stored.iter().copied().collect();
-    let above = stored.iter().zip(&sent).take_while(|(a, b)| a == b).count();
-    let below = stored.iter().rev().zip(sent.iter().rev()).take_while(|(a, b)| a == b).count();
-    let is_put_back_at = |at: usize| {
-        let (added, mut own) =
-            (diff::part(&sent, at..(at + sent.len()).saturating_sub(stored.len())), base.iter());
-        added.iter().any(|line| !kept.contains(line))
-            && added.iter().all(|line| own.any(|own| own == line))
-    };
-    sent != base
-        && above + below >= stored.len()
-        && [above, stored.len() - below].into_iter().any(is_put_back_at)
 }

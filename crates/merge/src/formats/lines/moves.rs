@@ -2,10 +2,10 @@
 
 use json::{Map, Set};
 
-use super::align::{Key, Level, UnitRow, is_one_addition, repeated};
+use super::level::{Level, UnitRow};
 use super::outline::Unit;
-use super::rows::{Column, Row};
-use super::syntax::{Fence, first_word, has_letters, is_branch, opens};
+use super::syntax::{Fence, opens};
+use super::versions::{Row, Side};
 
 /// A row, and which of the two resulting texts it is for.
 #[derive(Clone, Copy)]
@@ -14,12 +14,14 @@ pub(super) struct Place<'a> {
     pub role: Role,
 }
 
+/// What a place gives to the stored text and to the operator's own. A unit that the editor moved
+/// has two places, since the operator's own text keeps the old order.
 #[derive(Clone, Copy, PartialEq)]
 pub(super) enum Role {
     Both,
-    Stored,
-    Operators,
-    /// The operator's, which is not stored because of a conflict.
+    OnlyStored,
+    OnlyOperators,
+    /// A conflict: each text gets its own side's version.
     HeldBack,
 }
 
@@ -32,200 +34,118 @@ pub(super) fn gather<'a>(
     drop_same_runs(&mut rows);
     let mut places: Vec<Place> =
         rows.into_iter().map(|row| Place { row, role: Role::Both }).collect();
-    join(level, &mut places, &|unit| level.id(unit), true);
-    // A line that was both moved and changed is still known by its first word.
-    if places
-        .iter()
-        .any(|place| place.row.base.is_some() && place.row.stored.and(place.row.sent).is_none())
-    {
-        let name: Key = &|unit| Some(first_word(unit.code)).filter(|name| !name.is_empty());
-        let names = repeated(&level.versions, name);
-        let directive: Key = &|unit| {
-            name(unit).filter(|name| !names.contains(name) && !unit.is_block() && !unit.is_named())
-        };
-        join(level, &mut places, directive, false);
-    }
-    if !is_added {
-        let runs = places.chunk_by(|a, b| a.row.base.or(b.row.base).is_none());
-        places = runs.flat_map(|run| unshared(level, run)).collect();
-    }
-    hold_back_replacements(&mut places);
-    hold_back_repeats(&mut places);
-    places
-}
 
-/// An operator that rewrites the editor's line has its version stored beside it. When it rewrites
-/// the line again, it sends that version twice, and the text would grow with each reconcile.
-fn hold_back_repeats<'a>(places: &mut [Place<'a>]) {
-    let worded =
-        |unit: Option<&Unit<'a>>| unit.map(|unit| unit.text).filter(|text| has_letters(text));
-    let added: Set<&str> =
-        places.iter().filter_map(|place| worded(place.row.operators_alone())).collect();
-    let is_apart =
-        |place: &Place<'a>| worded(place.row.base).is_some_and(|text| !added.contains(text));
-    for run in places.split_mut(is_apart) {
-        let texts =
-            |column: Column<_>| run.iter().filter_map(move |place| worded(column(&place.row)));
-        let known: Set<&str> = texts(|row| row.sent.and(row.base)).collect();
-        if texts(Row::editors_alone).next().is_some()
-            && texts(Row::operators_alone).next().is_some()
-            && texts(Row::operators_alone).all(|text| known.contains(text))
-        {
-            let repeats = run.iter_mut().filter(|place| place.row.operators_alone().is_some());
-            repeats.for_each(|place| place.role = Role::HeldBack);
+    // For each id that a side lacks in its old row, the row that has the rest of that unit.
+    let mut homes: Map<&str, usize> = Map::default();
+    for (at, Place { row, .. }) in places.iter().enumerate() {
+        if row.base.is_some() && !row.is_in_both() {
+            homes.extend(row.each().flatten().filter_map(|unit| Some((level.id(unit)?, at))));
         }
     }
+    follow_operator(level, &mut places, &mut homes);
+    follow_editor(level, &mut places, &homes);
+    if is_added {
+        return places;
+    }
+    let runs = places.chunk_by(|above, below| above.row.base.or(below.row.base).is_none());
+    runs.flat_map(|run| unshared(level, run)).collect()
 }
 
-/// A run that both sides added stays where the editor put it.
+/// A run of lines that both sides added stays where the editor put it.
 fn drop_same_runs<'a>(rows: &mut [UnitRow<'a>]) {
-    let texts = |run: &[UnitRow<'a>], column: Column<&'a Unit<'a>>| -> Vec<&str> {
-        run.iter()
-            .filter_map(column)
-            .map(|unit| unit.text)
-            .filter(|text| !text.is_empty())
-            .collect()
+    let texts = |run: &[UnitRow<'a>], side: Side| -> Vec<&str> {
+        run.iter().filter_map(|row| side.alone(row)?.telling_text()).collect()
     };
-    let runs = rows.chunk_by(|a, b| a.editors_alone().and(b.editors_alone()).is_some());
-    let mut editors: Set<Vec<&str>> = runs.map(|run| texts(run, Row::editors_alone)).collect();
-    for run in rows.chunk_by_mut(|a, b| a.operators_alone().and(b.operators_alone()).is_some()) {
-        let texts = texts(run, Row::operators_alone);
-        if texts.iter().any(|text| has_letters(text)) && editors.swap_remove(&texts) {
+    let is_run = |side: Side| {
+        move |above: &UnitRow, below: &UnitRow| {
+            side.alone(above).is_some() && side.alone(below).is_some()
+        }
+    };
+    let mut editors: Set<Vec<&str>> =
+        rows.chunk_by(is_run(Side::Editor)).map(|run| texts(run, Side::Editor)).collect();
+    for run in rows.chunk_by_mut(is_run(Side::Operator)) {
+        let texts = texts(run, Side::Operator);
+        if !texts.is_empty() && editors.swap_remove(&texts) {
             run.fill(Row::EMPTY);
         }
     }
 }
 
-/// Joins the rows that have one `key`. The unit is stored where the editor put it, or else where
-/// the operator did.
-fn join<'a>(level: &Level<'a>, places: &mut [Place<'a>], key: Key<'_, 'a>, joins_additions: bool) {
-    let mut homes: Map<&str, usize> = Map::default();
-    for (at, Place { row, role }) in places.iter().enumerate() {
-        if *role == Role::Both && row.base.is_some() && row.stored.and(row.sent).is_none() {
-            homes.extend(row.all().into_iter().flatten().filter_map(key).map(|key| (key, at)));
+/// Takes each unit that the operator moved to its new row, and notes the operator's additions.
+fn follow_operator<'a>(
+    level: &Level<'a>,
+    places: &mut [Place<'a>],
+    homes: &mut Map<&'a str, usize>,
+) {
+    for at in 0..places.len() {
+        let theirs = places.get(at).and_then(|place| place.row.operators_alone());
+        let Some(id) = theirs.and_then(|unit| level.id(unit)) else { continue };
+        let home = homes.entry(id).or_insert(at);
+        let Ok([old, new]) = places.get_disjoint_mut([*home, at]) else { continue };
+        if old.row.theirs.is_some() || old.row.base.is_none() {
+            continue;
+        }
+        let row = Row { theirs, ..old.row };
+        // Where an operator puts back what the editor removed says nothing about its own text.
+        if row.mine.is_none() && theirs.map(|unit| unit.lines) == row.base.map(|unit| unit.lines) {
+            old.row = row;
+            new.row = Row::EMPTY;
+        } else {
+            old.row = Row::EMPTY;
+            new.row = row;
+            *home = at;
         }
     }
+}
+
+/// Stores each unit that the editor moved, or that both sides added, where the editor put it.
+fn follow_editor<'a>(level: &Level<'a>, places: &mut [Place<'a>], homes: &Map<&'a str, usize>) {
     for at in 0..places.len() {
-        let sent = places.get(at).and_then(|place| place.row.operators_alone());
-        let Some(home) = sent.and_then(key).map(|key| homes.entry(key).or_insert(at)) else {
-            continue;
-        };
-        if let Ok([old, new]) = places.get_disjoint_mut([*home, at])
-            && old.row.sent.is_none()
-            && old.row.base.is_some()
-        {
-            let row = Row { sent, ..old.row };
-            // Where an operator puts back what the editor removed says nothing about its own text.
-            if row.stored.is_none()
-                && sent.map(|unit| unit.lines) == row.base.map(|unit| unit.lines)
-            {
-                (old.row, new.row) = (row, Row::EMPTY);
-            } else {
-                (old.row, new.row, *home) = (Row::EMPTY, row, at);
-            }
-        }
-    }
-    for at in 0..places.len() {
-        let stored = places.get(at).and_then(|place| place.row.added());
-        let Some((stored, &home)) = stored.and_then(|unit| Some((unit, homes.get(key(unit)?)?)))
-        else {
-            continue;
-        };
+        let Some(mine) = places.get(at).and_then(|place| place.row.added()) else { continue };
+        let Some(&home) = level.id(mine).and_then(|id| homes.get(id)) else { continue };
         let Ok([old, new]) = places.get_disjoint_mut([home, at]) else { continue };
-        let is_one =
-            |sent| joins_additions && level.is_distinct(stored) && is_one_anywhere(stored, sent);
-        if new.role == Role::Both
-            && old.row.stored.or(old.row.sent.and(new.row.sent)).is_none()
-            && (old.row.base.is_some() || old.row.sent.is_some_and(is_one))
-        {
-            let row = Row { stored: Some(stored), sent: old.row.sent.or(new.row.sent), ..old.row };
-            (*old, *new) =
-                (Place { row, role: Role::Operators }, Place { row, role: Role::Stored });
+        let is_taken = old.row.mine.is_some() || old.row.theirs.and(new.row.theirs).is_some();
+        let is_one = old.row.base.is_some()
+            || old.row.theirs.is_some_and(|theirs| is_one_anywhere(level, mine, theirs));
+        if is_one && !is_taken {
+            let row =
+                Row { mine: Some(mine), theirs: old.row.theirs.or(new.row.theirs), ..old.row };
+            *old = Place { row, role: Role::OnlyOperators };
+            *new = Place { row, role: Role::OnlyStored };
         }
     }
 }
 
-/// Whether additions at two places are one unit. An `else` belongs to its own `if`, and one
-/// condition may guard any number of things.
-fn is_one_anywhere(stored: &Unit, sent: &Unit) -> bool {
-    match opens(stored.code) {
-        _ if is_branch(stored.code) => false,
-        Some(Fence::Keyword) => stored.text == sent.text,
-        _ => is_one_addition(stored, sent),
-    }
+/// Whether additions at two places are one unit. One condition may guard any number of things.
+fn is_one_anywhere(level: &Level, mine: &Unit, theirs: &Unit) -> bool {
+    let is_other_use = opens(mine.code) == Some(Fence::Keyword) && mine.text != theirs.text;
+    level.is_distinct(mine) && level.is_one_addition(mine, theirs) && !is_other_use
 }
 
-/// Two runs of added lines share none, unless one run holds all of the other.
+/// Two runs that are added at one place share no command, unless one run holds all of the other:
+/// `cd a`, `make` and `cd b`, `make` need both of their `make`s.
 fn unshared<'a>(level: &Level<'a>, run: &[Place<'a>]) -> Vec<Place<'a>> {
-    let has = |column: Column<&'a Unit<'a>>| {
-        run.iter().filter_map(|place| column(&place.row)).any(|unit| has_letters(unit.text))
-    };
+    let tells = |unit: Option<&Unit>| unit.and_then(Unit::telling_text).is_some();
+    let has_own = |side: Side| run.iter().any(|place| tells(side.alone(&place.row)));
+    let has_common = run.iter().any(|place| tells(place.row.added().and(place.row.theirs)));
     let is_shared =
-        |row: &UnitRow| row.sent.and(row.added()).is_some_and(|unit| !level.is_distinct(unit));
-    let holds_all = !has(Row::editors_alone)
-        || !has(Row::operators_alone) && has(|row| row.added().and(row.sent));
+        |row: &UnitRow| row.theirs.and(row.added()).is_some_and(|unit| !level.is_distinct(unit));
+    let holds_all = !has_own(Side::Editor) || !has_own(Side::Operator) && has_common;
     if holds_all || !run.iter().any(|place| is_shared(&place.row)) {
         return run.to_vec();
     }
     let (mut editors, mut operators) = (Vec::new(), Vec::new());
     for &Place { row, role } in run {
-        if row.stored.is_none() || is_shared(&row) {
-            editors.push(Place { row: Row { sent: None, ..row }, role });
-            operators.push(Place { row: Row { stored: None, ..row }, role });
+        if row.mine.is_none() || is_shared(&row) {
+            editors.push(Place { row: Row { theirs: None, ..row }, role });
+            operators.push(Place { row: Row { mine: None, ..row }, role });
         } else {
             editors.push(Place { row, role });
         }
     }
-    match run.first().and_then(|place| place.row.operators_alone()) {
-        Some(_) => [operators, editors].concat(),
-        None => [editors, operators].concat(),
+    if run.first().is_some_and(|place| place.row.operators_alone().is_some()) {
+        [operators, editors].concat()
+    } else {
+        [editors, operators].concat()
     }
-}
-
-/// Where the editor changed or replaced a unit, what the operator wrote in its place is not stored.
-fn hold_back_replacements(places: &mut [Place]) {
-    let replaced = replacements(places, |row| row.stored, Row::editors_alone);
-    let replacements = replacements(places, |row| row.sent, Row::operators_alone);
-    for (&old, &new) in &replacements {
-        let Ok([Place { row, .. }, new]) = places.get_disjoint_mut([old, new]) else { continue };
-        let is_changed =
-            row.stored.zip(row.base).is_some_and(|(stored, base)| stored.text != base.text);
-        if is_changed || replaced.contains_key(&old) {
-            new.role = Role::HeldBack;
-        }
-    }
-    // A block that the operator merely dropped goes, if the editor only took lines out of it.
-    for (at, Place { row, .. }) in places.iter_mut().enumerate() {
-        if let [Some(base), Some(stored), None] = row.all()
-            && !replacements.contains_key(&at)
-            && stored.is_block()
-            && stored.is_within(base)
-        {
-            *row = Row::EMPTY;
-        }
-    }
-}
-
-/// Each unit that `side` removed, with the one that it `added` there: its namesake, or the next.
-fn replacements<'a>(
-    places: &[Place<'a>],
-    side: Column<&'a Unit<'a>>,
-    added: Column<&'a Unit<'a>>,
-) -> Map<usize, usize> {
-    let (mut pairs, mut start) = (Map::default(), 0);
-    for stretch in places.split(|place| place.row.base.and(side(&place.row)).is_some()) {
-        let rows = (start..).zip(stretch.iter().map(|place| &place.row));
-        start += stretch.len() + 1;
-        let new = rows.clone().filter_map(|(at, row)| Some((at, added(row)?)));
-        let mut names: Map<&str, usize> =
-            new.clone().map(|(at, unit)| (first_word(unit.first_line()), at)).collect();
-        let mut in_turn = new.filter(|(_, unit)| unit.is_code()).map(|(at, _)| at);
-        for (at, old) in rows.filter_map(|(at, row)| Some((at, row.base?))) {
-            let next = old.is_code().then(|| in_turn.next()).flatten();
-            let namesake =
-                names.swap_remove(first_word(old.first_line())).filter(|_| has_letters(old.text));
-            pairs.extend(namesake.or(next).map(|new| (at, new)));
-        }
-    }
-    pairs
 }

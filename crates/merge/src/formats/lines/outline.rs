@@ -4,22 +4,26 @@
 use std::ops::Range;
 
 use super::diff::part;
-use super::syntax::{self, Fence, code, is_branch, is_comment, is_section, margin};
+use super::names::{self, Form};
+use super::syntax::{self, Fence, has_letters, is_branch, is_comment, is_section, margin};
 
 /// How deep blocks nest. Below that, each line is a unit.
-const DEPTH: usize = 24;
+const MAX_DEPTH: usize = 24;
 
+/// A line or a block.
 pub(super) struct Unit<'a> {
     /// The index of its first line in the text.
     pub at: usize,
+    /// How many blocks lie around it.
+    pub depth: usize,
     pub lines: &'a [&'a str],
     /// Its lines less their margins, and less the blank ones.
     pub text: &'a str,
     /// The code in its first line. A comment and a blank line have none.
     pub code: &'a str,
-    /// The name of its setting, or else its first line.
+    /// Its name, or else its first line.
     pub label: &'a str,
-    pub is_setting: bool,
+    pub form: Form,
     /// A block's first line, its body and its closing line. An `if` has no first line of its own:
     /// its body is its branches, so that a new first branch is not taken for the old one.
     pub parts: Vec<Unit<'a>>,
@@ -27,46 +31,52 @@ pub(super) struct Unit<'a> {
 }
 
 impl<'a> Unit<'a> {
+    /// Its first line as it is written.
     pub(super) fn first_line(&self) -> &'a str {
         self.lines.first().copied().unwrap_or_default()
     }
 
+    /// A block's first line. A line is its own head, since another version may make a block of it.
     pub(super) fn head(&self) -> Option<&Self> {
         if self.is_block() { part(&self.parts, 0..self.body.start).first() } else { Some(self) }
     }
 
+    /// The units in a block.
     pub(super) fn body(&self) -> &[Self] {
         part(&self.parts, self.body.clone())
     }
 
+    /// A block's closing line.
     pub(super) fn foot(&self) -> Option<&Self> {
         self.parts.get(self.body.end)
     }
 
+    /// Whether it is more than a line.
     pub(super) fn is_block(&self) -> bool {
         !self.parts.is_empty()
     }
 
+    /// Whether it is neither a comment nor blank.
     pub(super) fn is_code(&self) -> bool {
         !self.code.is_empty()
     }
 
-    /// Whether it is an INI or TOML section, or a YAML mapping. A `[[name]]` is none, and neither
-    /// is a section with indented directives, such as Fluent Bit's `[OUTPUT]`: those may repeat.
-    pub(super) fn is_table(&self) -> bool {
-        let is_ini = is_section(self.code) && !self.code.starts_with("[[");
-        let is_entry =
-            |unit: &Self| unit.is_setting || is_ini && margin(unit.first_line()).is_empty();
-        (is_ini || self.code.ends_with(':'))
-            && self.body().iter().filter(|unit| unit.is_code()).all(is_entry)
+    /// Its text, unless it is a blank or closing line. Two equal ones of those prove nothing.
+    pub(super) fn telling_text(&self) -> Option<&'a str> {
+        Some(self.text).filter(|text| has_letters(text) && syntax::closes(self.code).is_none())
     }
 
-    /// Whether two units with its label would clash. Two `<match **>` or `if` blocks would not.
-    pub(super) fn is_named(&self) -> bool {
-        self.is_setting
-            || self.is_table()
-            || self.code.ends_with('{') && self.code.len() > 1
-            || syntax::keyword(self.code) == "else"
+    /// Whether it is a section or a mapping of settings. A `[[name]]` is none, and neither is a
+    /// section with indented directives, such as Fluent Bit's `[OUTPUT]`: those may repeat.
+    pub(super) fn is_table(&self) -> bool {
+        let is_ini = is_section(self.code) && !self.code.starts_with("[[");
+        let is_mapping = self.form != Form::Nameless && self.code.ends_with([':', '{']);
+        let is_entry = |unit: &Self| {
+            unit.form == Form::Setting
+                || is_ini && margin(unit.first_line()).is_empty()
+                || unit.is_block() && unit.is_table()
+        };
+        (is_ini || is_mapping) && self.body().iter().filter(|unit| unit.is_code()).all(is_entry)
     }
 
     /// Whether `other` has all of its lines, in their order.
@@ -76,116 +86,147 @@ impl<'a> Unit<'a> {
     }
 }
 
-struct Line<'a> {
+/// What is known of one line.
+struct Facts<'a> {
     code: &'a str,
-    name: Option<&'a str>,
     indent: usize,
     /// Where it starts in the text without margins.
     offset: usize,
+    /// The line that closes the block that it opens.
     closed_at: Option<usize>,
 }
 
+/// A line that waits for its closing line.
+struct Opener {
+    at: usize,
+    fence: Fence,
+    indent: usize,
+}
+
+/// Where some lines lie among the blocks.
+#[derive(Clone, Copy, Default)]
+struct Nesting {
+    depth: usize,
+    /// Whether brackets or sections give the structure there, so that people indent carelessly.
+    is_fenced: bool,
+}
+
+/// A text, read as far as is needed to cut it into units.
 pub(super) struct Outline<'a> {
     lines: &'a [&'a str],
-    facts: Vec<Line<'a>>,
+    facts: Vec<Facts<'a>>,
+    /// The lines less their margins, and less the blank ones.
     text: String,
 }
 
 impl<'a> Outline<'a> {
+    /// Reads `lines`, and finds the closing line of each opening one.
     pub(super) fn of(lines: &'a [&'a str]) -> Self {
-        let (mut facts, mut text) = (Vec::<Line>::with_capacity(lines.len()), String::new());
-        let mut open: Vec<(usize, Fence, usize)> = Vec::new();
+        let mut facts: Vec<Facts> = Vec::with_capacity(lines.len());
+        let mut text = String::new();
+        let mut openers: Vec<Opener> = Vec::new();
         for (at, line) in lines.iter().enumerate() {
-            let (code, indent) = (code(line), margin(line).len());
-            facts.push(Line {
-                code,
-                name: syntax::setting(code),
-                indent,
-                offset: text.len(),
-                closed_at: None,
-            });
+            let (code, indent) = (syntax::code(line), margin(line).len());
+            facts.push(Facts { code, indent, offset: text.len(), closed_at: None });
             if indent < line.len() {
                 text.extend([line.trim_ascii(), "\n"]);
             }
             if let Some(fence) = syntax::closes(code) {
                 // The indentation must agree, since a line of prose can start with "if" too.
-                let mut nearest = open.iter().enumerate().rev().take(DEPTH);
-                let opener = nearest.find(|(_, open)| (open.1, open.2) == (fence, indent));
-                if let Some((depth, &(opener, ..))) = opener
-                    && let Some(opener) = facts.get_mut(opener)
+                let mut nearest = openers.iter().enumerate().rev().take(MAX_DEPTH);
+                if let Some((depth, opener)) =
+                    nearest.find(|(_, opener)| opener.fence == fence && opener.indent == indent)
+                    && let Some(opening) = facts.get_mut(opener.at)
                 {
-                    opener.closed_at = Some(at);
-                    open.truncate(depth);
+                    opening.closed_at = Some(at);
+                    openers.truncate(depth);
                 }
             } else if let Some(fence) = syntax::opens(code) {
-                open.push((at, fence, indent));
+                openers.push(Opener { at, fence, indent });
             }
         }
         Self { lines, facts, text }
     }
 
+    /// The outermost units.
     pub(super) fn units(&self) -> Vec<Unit<'_>> {
-        self.level(0..self.lines.len(), false, 0)
+        self.level(0..self.lines.len(), Nesting::default())
     }
 
-    fn level(&self, mut lines: Range<usize>, is_fenced: bool, depth: usize) -> Vec<Unit<'_>> {
+    fn level(&self, mut lines: Range<usize>, nesting: Nesting) -> Vec<Unit<'_>> {
         let mut units = Vec::new();
-        while let Some(line) = part(&self.facts, lines.clone()).first() {
-            let at = lines.start;
-            let with_body = |end, is_fenced| {
-                let mut parts = vec![self.line(at)];
-                parts.extend(self.level(at + 1..end, is_fenced, depth + 1));
-                parts
-            };
-            let unit = if line.code.is_empty() || depth == DEPTH {
-                self.line(at)
-            } else if let Some(end) = line.closed_at.filter(|end| lines.contains(end)) {
-                let has_branches = syntax::opens(line.code) == Some(Fence::Keyword);
-                let parts = with_body(end, true);
-                let mut parts = if has_branches { self.branches(parts) } else { parts };
-                let body = usize::from(!has_branches)..parts.len();
-                parts.push(self.line(end));
-                self.block(parts, body)
-            } else {
-                let end = self.end_of(line, lines.clone(), is_fenced);
-                match end == at + 1 {
-                    true => self.line(at),
-                    false => self.open_block(with_body(end, is_fenced || is_section(line.code))),
-                }
-            };
+        while let Some(first) = part(&self.facts, lines.clone()).first() {
+            let unit = self.first_unit(first, lines.clone(), nesting);
             lines.start += unit.lines.len();
             units.push(unit);
         }
         units
     }
 
-    /// Where the block ends that `head` starts at the top of `lines`, and that no line closes.
-    fn end_of(&self, head: &Line, lines: Range<usize>, is_fenced: bool) -> usize {
-        let is_in_section = is_section(head.code);
-        // Where brackets or sections give the structure, people indent carelessly.
-        let announces = head.code.ends_with([':', '\\', ',', '(', '[', '{', ')', '|', '>']);
-        if is_fenced && !is_in_section && (!announces || is_branch(head.code)) {
-            return lines.start + 1;
+    /// The unit at the top of `lines`, which start with `first`.
+    fn first_unit(&self, first: &Facts, lines: Range<usize>, nesting: Nesting) -> Unit<'_> {
+        let Nesting { depth, is_fenced } = nesting;
+        let at = lines.start;
+        if first.code.is_empty() || depth == MAX_DEPTH {
+            return self.line(at, depth);
         }
+        let closed_at = first.closed_at.filter(|end| lines.contains(end));
+        let end = closed_at.unwrap_or_else(|| self.end_of(first, lines, is_fenced));
+        if closed_at.is_none() && end == at + 1 {
+            return self.line(at, depth);
+        }
+        let is_fenced = is_fenced || closed_at.is_some() || is_section(first.code);
+        let mut parts = vec![self.line(at, depth)];
+        parts.extend(self.level(at + 1..end, Nesting { depth: depth + 1, is_fenced }));
+        if closed_at.is_none() {
+            return self.unclosed_block(parts);
+        }
+        let mut body = 1..parts.len();
+        if syntax::opens(first.code) == Some(Fence::Keyword) {
+            parts = self.branches(parts);
+            body = 0..parts.len();
+        }
+        parts.push(self.line(end, depth));
+        self.block(parts, body)
+    }
+
+    /// Where the block ends that `head` starts at the top of `lines`, and that no line closes.
+    fn end_of(&self, head: &Facts, lines: Range<usize>, is_fenced: bool) -> usize {
+        let past = |at: usize, line: &Facts| {
+            line.closed_at.filter(|end| lines.contains(end)).unwrap_or(at) + 1
+        };
         let (mut at, mut end) = (lines.start + 1, lines.start + 1);
+        if syntax::is_property_key(head.code) {
+            return part(&self.facts, at..lines.end).first().map_or(end, |value| past(at, value));
+        }
+        let is_in_section = is_section(head.code);
+        let announces_more = head.code.ends_with([':', '\\', ',', '(', '[', '{', ')', '|', '>']);
+        if is_fenced
+            && !is_in_section
+            && (!announces_more || is_branch(head.code) && !head.code.ends_with(':'))
+        {
+            return end;
+        }
+        // YAML need not indent the items of a list.
+        let may_have_items = head.code.ends_with(':') && !head.code.starts_with('-');
         while let Some(line) = part(&self.facts, at..lines.end).first() {
-            let is_item = head.code.ends_with(':') && !head.code.starts_with('-');
-            let is_inside = line.indent > head.indent
-                || line.indent == head.indent
-                    && (is_in_section && !is_section(line.code)
-                        || is_item && line.code.starts_with("- "));
+            let needs_no_indent = is_in_section && !is_section(line.code)
+                || may_have_items && line.code.starts_with("- ");
+            let is_inside =
+                line.indent > head.indent || line.indent == head.indent && needs_no_indent;
             if !is_inside && !line.code.is_empty() {
                 break;
             }
-            at = line.closed_at.filter(|end| lines.contains(end)).unwrap_or(at) + 1;
+            at = past(at, line);
             if !line.code.is_empty() || is_inside && self.is_comment(at - 1) {
                 end = at;
             }
         }
         // A comment right above the next section is about that one.
-        let is_followed = end == at && at < lines.end && is_in_section;
-        while is_followed && self.is_comment(end - 1) {
-            end -= 1;
+        if is_in_section && end == at && at < lines.end {
+            while self.is_comment(end - 1) {
+                end -= 1;
+            }
         }
         end
     }
@@ -194,60 +235,58 @@ impl<'a> Outline<'a> {
         self.lines.get(at).is_some_and(|line| is_comment(line))
     }
 
+    /// Groups the units from an `if` to its end into a block for each branch.
     fn branches<'o>(&'o self, units: Vec<Unit<'o>>) -> Vec<Unit<'o>> {
-        let mut branches: Vec<Vec<Unit>> = Vec::new();
+        let mut groups: Vec<Vec<Unit>> = Vec::new();
         for unit in units {
-            match branches.last_mut() {
-                Some(branch) if unit.is_block() || !is_branch(unit.code) => branch.push(unit),
-                _ => branches.push(vec![unit]),
+            match groups.last_mut() {
+                Some(group) if unit.is_block() || !is_branch(unit.code) => group.push(unit),
+                _ => groups.push(vec![unit]),
             }
         }
-        // As between any two blocks, a blank line between branches belongs to neither.
-        let with_blanks = |mut parts: Vec<Unit<'o>>| {
-            let filled = parts.iter().rposition(|unit| !unit.text.is_empty()).unwrap_or(0);
-            let blanks = parts.split_off(filled + 1);
-            std::iter::once(self.open_block(parts)).chain(blanks)
-        };
-        branches.into_iter().flat_map(with_blanks).collect()
+        let mut branches = Vec::new();
+        for mut group in groups {
+            // As between any two blocks, a blank line between branches belongs to neither.
+            let last_filled = group.iter().rposition(|unit| !unit.text.is_empty()).unwrap_or(0);
+            let blanks = group.split_off(last_filled + 1);
+            if group.len() > 1 {
+                branches.push(self.unclosed_block(group));
+            } else {
+                branches.extend(group);
+            }
+            branches.extend(blanks);
+        }
+        branches
     }
 
-    fn open_block<'o>(&'o self, parts: Vec<Unit<'o>>) -> Unit<'o> {
-        match <[Unit; 1]>::try_from(parts) {
-            Ok([line]) => line,
-            Err(parts) => {
-                let body = 1..parts.len();
-                self.block(parts, body)
-            }
-        }
+    fn unclosed_block<'o>(&'o self, parts: Vec<Unit<'o>>) -> Unit<'o> {
+        let body = 1..parts.len();
+        self.block(parts, body)
     }
 
     fn block<'o>(&'o self, parts: Vec<Unit<'o>>, body: Range<usize>) -> Unit<'o> {
-        let at = parts.first().map_or(0, |first| first.at);
+        let (at, depth) = parts.first().map_or((0, 0), |first| (first.at, first.depth));
         let end = parts.last().map_or(at, |last| last.at + last.lines.len());
-        Unit { parts, body, ..self.stretch(at..end) }
-    }
-
-    fn line(&self, at: usize) -> Unit<'_> {
-        self.stretch(at..at + 1)
-    }
-
-    fn stretch(&self, lines: Range<usize>) -> Unit<'_> {
-        let offset = |at| self.facts.get(at).map_or(self.text.len(), |line: &Line| line.offset);
-        let text = self.text.get(offset(lines.start)..offset(lines.end)).unwrap_or_default();
-        let (at, lines) = (lines.start, part(self.lines, lines));
-        let code = self.facts.get(at).map_or("", |line| line.code);
-        let name = self.facts.get(at).and_then(|line| line.name);
-        let label = name.or(lines.first().map(|line| line.trim_ascii()));
-        let label = label.unwrap_or_default();
-        Unit {
-            at,
-            lines,
-            text,
-            code,
-            label,
-            is_setting: name.is_some(),
-            parts: Vec::new(),
-            body: 0..0,
+        let mut block = Unit { parts, body, ..self.stretch(at..end, depth) };
+        if is_section(block.code) && !block.is_table() {
+            block.form = Form::Nameless;
         }
+        block
+    }
+
+    fn line(&self, at: usize, depth: usize) -> Unit<'_> {
+        self.stretch(at..at + 1, depth)
+    }
+
+    /// A unit without parts.
+    fn stretch(&self, range: Range<usize>, depth: usize) -> Unit<'_> {
+        let offset = |at| self.facts.get(at).map_or(self.text.len(), |line: &Facts| line.offset);
+        let text = self.text.get(offset(range.start)..offset(range.end)).unwrap_or_default();
+        let (at, lines) = (range.start, part(self.lines, range));
+        let code = self.facts.get(at).map_or("", |line| line.code);
+        let (form, name) = names::read(code, lines.len() > 1);
+        let first_line = lines.first().map_or("", |line| line.trim_ascii());
+        let label = name.unwrap_or(if form == Form::Nameless { first_line } else { code });
+        Unit { at, depth, lines, text, code, label, form, parts: Vec::new(), body: 0..0 }
     }
 }

@@ -2,58 +2,73 @@
 
 use std::borrow::Cow;
 
-use super::align::{self, UnitRow};
-use super::diff::{Differ, part};
+use super::diff::Differ;
+use super::level::{Level, UnitRow};
 use super::moves::{self, Place, Role};
+use super::names::Names;
 use super::outline::Unit;
-use super::rows::{Row, agree};
-use super::syntax::{code, margin, opened};
-use super::words;
+use super::syntax::{code, is_section, margin, opened};
+use super::versions::{Row, Versions};
+use super::{align, regroup, rivals, words};
 
-/// A line of the result, with its index in the stored text and in the sent one.
+/// How many times the blocks at one level are opened, to find lines that changed their block.
+const OPENINGS: usize = 4;
+
+/// A line to store.
 pub(super) struct Line<'a> {
     pub text: Cow<'a, str>,
-    pub origins: [Option<usize>; 2],
+    /// Its index in each version that is known to have it.
+    pub origins: Row<usize>,
 }
 
+/// The result for some rows.
 #[derive(Default)]
 pub(super) struct Settled<'a> {
-    pub lines: Vec<Line<'a>>,
+    pub stored: Vec<Line<'a>>,
     pub operators: Vec<Cow<'a, str>>,
-    /// Indices into `lines`. A removal counts for the line that stands in its place.
+    /// Indices into `stored`. A removal counts for the line that stands in its place.
     pub conflicts: Vec<usize>,
 }
 
 impl<'a> Settled<'a> {
+    /// Stores one version of `row` as it is, and takes another as the operator's own.
+    fn of(
+        row: &UnitRow<'a>,
+        stored: Option<&'a Unit<'a>>,
+        operators: Option<&'a Unit<'a>>,
+    ) -> Self {
+        let mut lines = Vec::new();
+        for (offset, &text) in lines_of(stored).iter().enumerate() {
+            // The versions of a unit start with the same line, but their other lines may differ.
+            let is_origin = |unit: &&Unit| {
+                offset == 0 || stored.is_some_and(|stored| std::ptr::eq(stored, *unit))
+            };
+            let origins = row.map(|unit| Some(unit.filter(is_origin)?.at + offset));
+            lines.push(Line { text: text.into(), origins });
+        }
+        Self { stored: lines, operators: own_lines(operators), conflicts: Vec::new() }
+    }
+
+    /// Stores the editor's version of `row`, against the operator's.
+    fn conflict(row: &UnitRow<'a>) -> Self {
+        Self { conflicts: vec![0], ..Self::of(row, row.mine, row.theirs) }
+    }
+
     fn append(&mut self, other: Self, role: Role) {
-        if role == Role::HeldBack {
-            self.conflicts.push(self.lines.len().saturating_sub(1));
+        if role != Role::OnlyOperators {
+            self.conflicts.extend(other.conflicts.iter().map(|at| at + self.stored.len()));
+            self.stored.extend(other.stored);
         }
-        if matches!(role, Role::Both | Role::Stored) {
-            self.conflicts.extend(other.conflicts.iter().map(|at| at + self.lines.len()));
-            self.lines.extend(other.lines);
-        }
-        if role != Role::Stored {
+        if role != Role::OnlyStored {
             self.operators.extend(other.operators);
         }
+        if role == Role::HeldBack {
+            self.conflicts.push(self.stored.len().saturating_sub(1));
+        }
     }
 
-    /// One version of `row` as it is, and another as the operator's own.
-    fn of(row: &UnitRow<'a>, kept: Option<&'a Unit<'a>>, own: Option<&'a Unit<'a>>) -> Self {
-        let line = |(n, text): (usize, &&'a str)| {
-            let origin = |unit: &Unit| {
-                let is_kept = kept.is_some_and(|kept| std::ptr::eq(kept, unit));
-                (n == 0 || is_kept).then_some(unit.at + n)
-            };
-            Line { text: (*text).into(), origins: [row.stored, row.sent].map(|unit| origin(unit?)) }
-        };
-        let lines = lines_of(kept).iter().enumerate().map(line).collect();
-        let operators = lines_of(own).iter().map(|&line| line.into()).collect();
-        Self { lines, operators, conflicts: Vec::new() }
-    }
-
-    fn conflict(row: &UnitRow<'a>, own: Option<&'a Unit<'a>>) -> Self {
-        Self { conflicts: vec![0], ..Self::of(row, row.stored, own) }
+    fn has_code(&self) -> bool {
+        self.stored.iter().any(|line| !code(&line.text).is_empty())
     }
 }
 
@@ -61,149 +76,196 @@ fn lines_of<'a>(unit: Option<&Unit<'a>>) -> &'a [&'a str] {
     unit.map_or(&[], |unit| unit.lines)
 }
 
-pub(super) struct Settling<'d> {
-    pub differ: &'d mut Differ,
-    pub is_from_stored: bool,
+fn own_lines<'a>(unit: Option<&Unit<'a>>) -> Vec<Cow<'a, str>> {
+    lines_of(unit).iter().map(|&line| line.into()).collect()
 }
 
-impl Settling<'_> {
-    pub(super) fn level<'a>(
-        &mut self,
-        versions: [&'a [Unit<'a>]; 3],
-        is_added: bool,
-    ) -> Settled<'a> {
+/// What stays the same while the levels of three texts are settled.
+pub(super) struct Settling<'d, 'a> {
+    pub differ: &'d mut Differ,
+    pub names: &'a Names<'a>,
+    /// Whether the operator started from the stored text.
+    pub is_from_mine: bool,
+}
+
+impl<'a> Settling<'_, 'a> {
+    /// Settles the units of one block. `is_added` says that both sides added that block.
+    pub(super) fn level(&mut self, units: Versions<&'a [Unit<'a>]>, is_added: bool) -> Settled<'a> {
         let mut settled = Settled::default();
-        if self.differ.is_spent() {
-            return settled;
-        }
-        let versions = versions.map(|units| units.iter().collect());
-        let (level, rows) = align::units(self.differ, versions, self.is_from_stored);
-        if self.differ.is_spent() {
-            return settled;
-        }
-        let places = moves::gather(&level, rows, is_added);
-        let margins = margins(&places);
+        let places = self.places(units, is_added);
+        let margins = common_margins(&places);
         for Place { row, role } in places {
-            let mut unit = self.unit(&row);
-            if let Some((margins, (new, _))) = margins.and_then(|it| Some((it, agree(it)?)))
-                && row.editors_alone().or(row.operators_alone()).is_some()
+            if self.differ.is_spent() {
+                break;
+            }
+            let mut unit = match role {
+                Role::HeldBack => Settled::of(&row, row.mine, row.theirs),
+                _ => self.unit(&row),
+            };
+            if let Some(margins) = margins
+                && let Some(new) = margins.agree()
             {
-                indent_anew(&mut unit.lines, margins[0], new);
+                if row.editors_alone().is_some() {
+                    indent_anew(&mut unit.stored, margins.mine, new.stored);
+                } else if row.operators_alone().is_some() {
+                    indent_anew(&mut unit.stored, margins.theirs, new.stored);
+                }
             }
             settled.append(unit, role);
         }
         settled
     }
 
-    fn unit<'a>(&mut self, row: &UnitRow<'a>) -> Settled<'a> {
-        let [base, stored, sent] = row.all().map(lines_of);
-        if stored == base {
-            return Settled::of(row, row.sent, row.sent);
+    fn places(&mut self, units: Versions<&'a [Unit<'a>]>, is_added: bool) -> Vec<Place<'a>> {
+        let mut level = Level::new(self.differ, self.names, units.map(Vec::from_iter));
+        let mut rows = align::rows(self.differ, &level, self.is_from_mine);
+        for _ in 0..OPENINGS {
+            let Some(units) = regroup::opened(self.differ, &rows) else { break };
+            level = Level::new(self.differ, self.names, units);
+            rows = align::rows(self.differ, &level, self.is_from_mine);
         }
-        if sent == base || sent == stored {
-            return Settled::of(row, row.stored, row.base);
+        if self.differ.is_spent() {
+            return Vec::new();
         }
-        match row.all() {
-            // A new indentation is no objection to a removal.
-            [Some(base), None, Some(rest)] | [Some(base), Some(rest), None] => {
-                match rest.text == base.text {
-                    true => Settled::of(row, None, row.sent),
-                    false => Settled::conflict(row, row.sent),
-                }
+        let mut places = moves::gather(&level, rows, is_added);
+        rivals::hold_back(&mut places);
+        places
+    }
+
+    fn unit(&mut self, row: &UnitRow<'a>) -> Settled<'a> {
+        // A wrapper need not indent what it wraps.
+        if let Row { base: Some(base), mine: None, theirs: Some(rest) }
+        | Row { base: Some(base), mine: Some(rest), theirs: None } = *row
+            && (rest.lines != base.lines || rest.is_code() && rest.depth > base.depth)
+        {
+            // Blank lines that differ in their spaces are nothing to quarrel about.
+            let is_blank = rest.text.is_empty() && base.text.is_empty();
+            return if is_blank {
+                Settled::of(row, None, row.theirs)
+            } else {
+                Settled::conflict(row)
+            };
+        }
+        let lines = row.map(lines_of);
+        if lines.mine == lines.base {
+            return Settled::of(row, row.theirs, row.theirs);
+        }
+        if lines.theirs == lines.base || lines.theirs == lines.mine {
+            return Settled::of(row, row.mine, row.base);
+        }
+        match *row {
+            Row { base: None, mine: Some(mine), theirs: Some(theirs) } => {
+                self.addition(row, mine, theirs)
             }
-            [None, Some(stored), Some(sent)] if stored.text == sent.text => {
-                Settled::of(row, row.sent, None)
-            }
-            [None, Some(stored), Some(sent)] if !self.can_combine(stored, sent) => {
-                // What may be the operator's version of the editor's lines is not its own.
-                Settled::conflict(
-                    row,
-                    row.sent.filter(|_| !self.is_from_stored && !sent.is_block()),
-                )
-            }
-            _ if row.all().iter().flatten().any(|unit| unit.is_block()) => self.block(row),
+            _ if row.each().flatten().any(Unit::is_block) => self.block(row),
             _ => self.line(row),
         }
     }
 
-    /// Whether two versions of an added unit make one.
-    fn can_combine(&self, stored: &Unit, sent: &Unit) -> bool {
+    /// Settles a unit that both sides added, each in its own way.
+    fn addition(&mut self, row: &UnitRow<'a>, mine: &Unit, theirs: &Unit) -> Settled<'a> {
+        if mine.text == theirs.text {
+            return Settled::of(row, row.theirs, None);
+        }
         // An operator that read the block, and sends less of it, has taken lines out.
-        let are_tables = stored.is_table() && sent.is_table() && stored.label == sent.label;
-        stored.is_within(sent) || !self.is_from_stored && (are_tables || sent.is_within(stored))
-    }
-
-    fn line<'a>(&mut self, row: &UnitRow<'a>) -> Settled<'a> {
-        let mut settled = Settled::conflict(row, row.sent);
-        if let [Some(base), Some(stored), Some(sent)] =
-            row.map(|unit| Some(unit.first_line())).all()
-        {
-            let (text, own) = words::merge(self.differ, [base, stored, sent]);
-            settled.operators = vec![own.into()];
-            if let Some((text, line)) = text.zip(settled.lines.first_mut()) {
-                line.text = text.into();
-                settled.conflicts.clear();
-            }
+        let are_tables = mine.is_table() && theirs.is_table() && mine.label == theirs.label;
+        if mine.is_within(theirs) || !self.is_from_mine && (are_tables || theirs.is_within(mine)) {
+            return self.block(row);
+        }
+        let mut settled = Settled::conflict(row);
+        // What may be the operator's version of the editor's lines is not its own.
+        if self.is_from_mine || theirs.is_block() {
+            settled.operators.clear();
         }
         settled
     }
 
-    fn block<'a>(&mut self, row: &UnitRow<'a>) -> Settled<'a> {
-        let (heads, feet) = (row.map(Unit::head), row.map(Unit::foot));
-        let bodies = row.all().map(|unit| unit.map_or(&[][..], Unit::body));
-        if heads.stored.is_some() != heads.sent.is_some() {
-            return Settled::conflict(row, row.sent);
+    fn line(&mut self, row: &UnitRow<'a>) -> Settled<'a> {
+        let mut settled = Settled::conflict(row);
+        let lines = row.map(|unit| unit.map_or("", Unit::first_line));
+        let merged = words::merge(self.differ, lines);
+        settled.operators = vec![merged.operators.into()];
+        if let Some((text, line)) = merged.stored.zip(settled.stored.first_mut()) {
+            line.text = text.into();
+            settled.conflicts.clear();
         }
-        let (mut settled, mut body, mut foot) =
-            (self.unit(&heads), self.level(bodies, row.base.is_none()), self.unit(&feet));
+        settled
+    }
+
+    fn block(&mut self, row: &UnitRow<'a>) -> Settled<'a> {
+        let heads = row.map(|unit| unit?.head());
+        let bodies = row.map(|unit| unit.map_or(&[][..], Unit::body));
+        let feet = row.map(|unit| unit?.foot());
+        if heads.mine.is_some() != heads.theirs.is_some() {
+            return Settled::conflict(row);
+        }
+        let mut head = self.unit(&heads);
+        let mut body = self.level(bodies, row.base.is_none());
+        let mut foot = self.unit(&feet);
 
         // Both sides made a block here. It is the operator's if it has nothing of the editor's.
         // If it has, what the operator wrote in it has no place in a text without that block.
-        let is_new =
-            row.base.is_none() || feet.base.is_none() && feet.stored.and(feet.sent).is_some();
-        if is_new && body.operators.iter().eq(bodies[2].iter().flat_map(|unit| unit.lines)) {
-            settled.operators = Settled::of(&heads, None, heads.sent).operators;
-            foot.operators = Settled::of(&feet, None, feet.sent).operators;
-        } else if is_new {
-            body.operators.clear();
+        if row.base.is_none() || feet.base.is_none() && feet.is_in_both() {
+            if body.operators.iter().eq(bodies.theirs.iter().flat_map(|unit| unit.lines)) {
+                head.operators = own_lines(heads.theirs);
+                foot.operators = own_lines(feet.theirs);
+            } else {
+                body.operators.clear();
+            }
         }
-
-        // One side made a plain line of it, which cannot hold what the other wrote below.
-        let shape = |unit: Option<&Unit>| unit.map(|unit| opened(unit.code));
-        let is_flattened = |unit: &Unit| {
-            !unit.is_block()
-                && row.base.is_some_and(|base| base.code != unit.code)
-                && (!bodies[0].is_empty() || foot.lines.is_empty())
-        };
-        let is_torn = !settled.conflicts.is_empty() && shape(heads.stored) != shape(heads.sent)
-            || part(&row.all(), 1..3).iter().flatten().any(|unit| is_flattened(unit))
-                && body.lines.iter().any(|line| !code(&line.text).is_empty());
+        let is_torn = is_torn(row, &head, &body, &foot);
+        let mut settled = head;
         settled.append(body, Role::Both);
         settled.append(foot, Role::Both);
-        match is_torn {
-            true => Settled { operators: settled.operators, ..Settled::conflict(row, None) },
-            false => settled,
+        if is_torn {
+            return Settled { operators: settled.operators, ..Settled::conflict(row) };
         }
+        settled
     }
 }
 
-/// The indentation of each version, if it is the same in all the units that they share.
-fn margins<'a>(places: &[Place<'a>]) -> Option<[&'a str; 3]> {
-    let mut all = places.iter().filter_map(|place| {
-        let Row { base, stored, sent } =
-            place.row.map(|unit| unit.is_code().then(|| margin(unit.first_line())));
-        Some([base?, stored?, sent?])
+/// Whether the settled parts of a block do not make a whole one.
+fn is_torn(row: &UnitRow, head: &Settled, body: &Settled, foot: &Settled) -> bool {
+    let Some((mine, theirs)) = row.mine.zip(row.theirs) else { return false };
+    // The editor's `a = 2` cannot open the operator's list.
+    if !head.conflicts.is_empty() && opened(mine.code) != opened(theirs.code) {
+        return true;
+    }
+    // Each side removed what the other left. An empty `if` does not parse, unlike an empty section.
+    if !body.has_code() {
+        let has_code = |unit: &Unit| unit.body().iter().any(Unit::is_code);
+        return has_code(mine) && has_code(theirs) && !is_section(mine.code);
+    }
+    // One side made a plain line of it, which cannot hold what the other wrote below.
+    let Some(base) = row.base else { return false };
+    let is_flattened = |unit: &Unit| !unit.is_block() && unit.code != base.code;
+    (is_flattened(mine) || is_flattened(theirs))
+        && (!base.body().is_empty() || foot.stored.is_empty())
+}
+
+/// The indentation of each version, if it is the same in all the code that they share.
+fn common_margins<'a>(places: &[Place<'a>]) -> Option<Versions<&'a str>> {
+    let margin =
+        |unit: Option<&Unit<'a>>| Some(margin(unit.filter(|unit| unit.is_code())?.first_line()));
+    let mut all = places.iter().filter_map(|Place { row, .. }| {
+        Some(Versions {
+            base: margin(row.base)?,
+            mine: margin(row.mine)?,
+            theirs: margin(row.theirs)?,
+        })
     });
-    all.next().filter(|first| all.all(|other| other == *first))
+    let first = all.next()?;
+    all.all(|other| other == first).then_some(first)
 }
 
 /// An added unit takes the indentation that the other side gave to its neighbours.
 fn indent_anew(lines: &mut [Line], old: &str, new: &str) {
-    if old != new && lines.first().is_some_and(|first| margin(&first.text) == old) {
-        for line in lines {
-            if let Some(rest) = line.text.strip_prefix(old).filter(|rest| !rest.is_empty()) {
-                line.text = [new, rest].concat().into();
-            }
+    if old == new || lines.first().is_none_or(|first| margin(&first.text) != old) {
+        return;
+    }
+    for line in lines {
+        if let Some(rest) = line.text.strip_prefix(old).filter(|rest| !rest.is_empty()) {
+            line.text = [new, rest].concat().into();
         }
     }
 }

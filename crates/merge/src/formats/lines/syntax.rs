@@ -1,4 +1,5 @@
-//! What one line looks like in most syntaxes. Nothing here knows the text around it.
+//! What one line looks like, in the syntaxes that configuration files and scripts share. Nothing
+//! here knows the text around it.
 
 /// First words that a program has renamed, with their meaning unchanged. This one is CoreDNS's.
 const RENAMES: [(&str, &str); 1] = [("proxy", "forward")];
@@ -6,18 +7,28 @@ const RENAMES: [(&str, &str); 1] = [("proxy", "forward")];
 /// The ways in which a line opens a block that a later line closes.
 #[derive(Clone, Copy, PartialEq)]
 pub(super) enum Fence {
+    /// From `server {` to `}`.
     Bracket,
+    /// From `<match **>` to `</match>`.
     Tag,
+    /// From `if` to `fi`.
     Keyword,
 }
 
+/// The space that `line` starts with.
 pub(super) fn margin(line: &str) -> &str {
     line.get(..line.len() - line.trim_ascii_start().len()).unwrap_or_default()
 }
 
+/// Whether all of `line` is a comment. A `;;` ends a shell's case.
 pub(super) fn is_comment(line: &str) -> bool {
-    let bytes = line.trim_ascii_start().as_bytes();
-    matches!(bytes, [b'#', ..] | [b'/', b'/', ..]) || bytes.starts_with(b";") && bytes != b";;"
+    match line.trim_ascii_start().as_bytes() {
+        b";;" => false,
+        [b'#' | b';', ..] | [b'/', b'/', ..] | [b'<', b'!', b'-', ..] | b"*/" => true,
+        // `/*.log` is a path.
+        [b'/', b'*', rest @ ..] => matches!(rest, [] | [b' ' | b'*', ..]),
+        _ => false,
+    }
 }
 
 /// The line without its margins and its comment.
@@ -25,8 +36,18 @@ pub(super) fn code(line: &str) -> &str {
     if is_comment(line) {
         return "";
     }
-    let comment = line.as_bytes().windows(3).position(|bytes| bytes == b" # ");
-    comment.and_then(|at| line.get(..at)).unwrap_or(line).trim_ascii()
+    let line = line.trim_ascii();
+    let mut is_quoted = false;
+    for (at, bytes) in line.as_bytes().windows(3).enumerate() {
+        match bytes {
+            [b'"', ..] => is_quoted = !is_quoted,
+            [b' ' | b'\t', b'#', b' '] | [b' ' | b'\t', b'/', b'/'] if !is_quoted => {
+                return line.get(..at).unwrap_or(line).trim_ascii_end();
+            }
+            _ => {}
+        }
+    }
+    line
 }
 
 /// Blank lines and lone brackets are all alike, so that two equal ones prove nothing.
@@ -49,6 +70,11 @@ pub(super) fn is_section(code: &str) -> bool {
     code.starts_with('[') && code.ends_with(']') && !code.trim_start_matches('[').starts_with(' ')
 }
 
+/// `<key>name</key>`, whose value is the next element of a property list.
+pub(super) fn is_property_key(code: &str) -> bool {
+    code.starts_with("<key>") && code.ends_with("</key>")
+}
+
 /// The word that `code` starts with, also inside a template's `<% %>` or `{{ }}`.
 pub(super) fn keyword(code: &str) -> &str {
     let code = match code.as_bytes() {
@@ -56,57 +82,60 @@ pub(super) fn keyword(code: &str) -> &str {
         _ => code,
     };
     let (word, rest) = split_where(code, |byte| !byte.is_ascii_lowercase());
-    if matches!(rest.as_bytes(), [] | [b' ' | b'\t' | b';' | b'%' | b'}' | b')', ..]) {
-        word
-    } else {
-        ""
+    match rest.as_bytes() {
+        [] | [b' ' | b'\t' | b';' | b'%' | b'}' | b')', ..] => word,
+        _ => "",
     }
 }
 
-fn split_where(text: &str, is_end: impl Fn(u8) -> bool) -> (&str, &str) {
+/// Splits `text` before the first byte that `is_end`, or at its end.
+pub(super) fn split_where(text: &str, is_end: impl Fn(u8) -> bool) -> (&str, &str) {
     text.bytes().position(is_end).and_then(|at| text.split_at_checked(at)).unwrap_or((text, ""))
 }
 
+/// Whether `code` goes on with the statement above it, as `else` does.
 pub(super) fn is_branch(code: &str) -> bool {
     matches!(keyword(code), "else" | "elif" | "elsif" | "elseif" | "when")
+        || matches!(code, "else:" | "except:" | "finally:")
+        || code.starts_with("except ") && code.ends_with(':')
 }
 
 fn is_last_keyword(word: &str) -> bool {
     matches!(word, "fi" | "done" | "esac" | "end" | "endif" | "endfor")
 }
 
+/// The kind of block that `code` opens, if a later line is to close it.
 pub(super) fn opens(code: &str) -> Option<Fence> {
     let is_tag = matches!(code.as_bytes(), [b'<', first, .., b'>'] if first.is_ascii_alphabetic());
     match keyword(code) {
         _ if code.ends_with(['{', '[', '(']) && opened(code) > 0 => Some(Fence::Bracket),
+        // No line closes Python's `if x:`, and `if x; then y; fi` closes itself.
         "if" | "unless" | "for" | "while" | "until" | "case" | "range" | "with" => {
-            (!plain_words(code).any(is_last_keyword)).then_some(Fence::Keyword)
+            let is_open = !code.ends_with(':') && !plain_words(code).any(is_last_keyword);
+            is_open.then_some(Fence::Keyword)
         }
         _ if is_tag && !code.contains("</") && !code.ends_with("/>") => Some(Fence::Tag),
-        _ => (opened(code) > 0).then_some(Fence::Bracket),
+        _ if opened(code) > 0 => Some(Fence::Bracket),
+        _ => None,
     }
 }
 
+/// The kind of block that `code` closes.
 pub(super) fn closes(code: &str) -> Option<Fence> {
     if code.starts_with(['}', ']', ')']) && opened(code) < 0 {
         Some(Fence::Bracket)
     } else if code.starts_with("</") {
         Some(Fence::Tag)
+    } else if is_last_keyword(keyword(code)) && !is_assigned(code) {
+        Some(Fence::Keyword)
     } else {
-        (is_last_keyword(keyword(code)) && setting(code).is_none()).then_some(Fence::Keyword)
+        None
     }
 }
 
-/// The name in `name=value` or `name: value`. It may follow one word, such as `export`.
-pub(super) fn setting(code: &str) -> Option<&str> {
-    let (name, rest) = split_where(code, |byte| {
-        !matches!(byte, b'_' | b'.' | b'-' | b'/' | b'"' | b'\'' | b' ' | 0x80..)
-            && !byte.is_ascii_alphanumeric()
-    });
-    let name = name.trim_ascii_end();
-    let has_sign = matches!(rest.as_bytes(), [b'=', ..] | [b':'] | [b':', b' ' | b'\t', ..]);
-    (has_sign && has_letters(name) && !name.starts_with("- ") && name.split(' ').nth(2).is_none())
-        .then_some(name)
+/// Whether the first word is given a value, as in `end = 5`.
+fn is_assigned(code: &str) -> bool {
+    code.split_ascii_whitespace().nth(1).is_some_and(|second| second.starts_with('='))
 }
 
 /// Each is a word by itself. Dots, colons and slashes are not among them, so that an address, a
@@ -127,6 +156,7 @@ pub(super) fn first_word(line: &str) -> &str {
     newest_name(word.trim_start_matches('#'))
 }
 
+/// What a program calls `word` today.
 pub(super) fn newest_name(word: &str) -> &str {
     RENAMES.iter().find(|(old, _)| *old == word).map_or(word, |(_, new)| new)
 }

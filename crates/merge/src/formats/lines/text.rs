@@ -18,17 +18,23 @@ pub fn is_within_limits(text: &str) -> bool {
     text.len() <= MAX_LINES || (text.len() <= MAX_BYTES && lines() <= MAX_LINES)
 }
 
+/// The lines of `text`, one by one.
 pub(super) fn each_line(text: &str) -> impl Iterator<Item = &str> {
     let text = text.trim_start_matches(BYTE_ORDER_MARK);
     text.split_terminator('\n').map(|line| line.trim_end_matches('\r'))
 }
 
+/// The lines of `text`.
 pub(super) fn lines(text: &str) -> Vec<&str> {
     each_line(text).collect()
 }
 
 /// Writes `lines` with the line ends, final newline and byte-order mark of `model`.
 pub(super) fn join_like(model: &str, lines: &[&str]) -> String {
+    // It may mix its line ends.
+    if each_line(model).eq(lines.iter().copied()) {
+        return model.to_owned();
+    }
     let is_crlf = model.split_once('\n').is_some_and(|(first, _)| first.ends_with('\r'));
     let end = if is_crlf { "\r\n" } else { "\n" };
     let mut text = String::with_capacity(model.len());
