@@ -60,6 +60,7 @@ fn lines_of_different_names_both_stay() {
         (r#"<logger name="a" level="x"/>"#, r#"<logger name="b" level="x"/>"#),
         (r#"OPTIONS["mail"] = 1"#, r#"OPTIONS["web"] = 1"#),
         ("location = /a {|  x|}", "location = /b {|  x|}"),
+        ("location /a { return 200; }", "location /b { return 204; }"),
         ("backend a|  x 1", "backend b|  x 2"),
         ("import os", "import sys"),
         ("include a.conf;", "include b.conf;"),
@@ -129,4 +130,34 @@ fn a_value_of_a_property_list_goes_with_its_key() {
         &list([entry("B", true), entry("C", false), entry("A", false)]),
         &[],
     );
+}
+
+#[test]
+fn a_comment_or_a_space_does_not_make_two_added_lines_differ() {
+    echo(["a|b", "a|n=1 # why|b", "n = 1|a|B"], "a|n=1 # why|B", "a|B");
+}
+
+#[test]
+fn a_property_is_known_by_the_name_in_it() {
+    let property = |name, value| format!("<p>|  <name>{name}</name>|  <value>{value}</value>|</p>");
+    let base = [property("a", 1), property("b", 1)].join("|");
+    let stored = format!("{base}|{}", property("c", 1));
+    let sent = format!("{}|{base}", property("c", 2));
+    let merged = Key::edited(&text(&base), &text(&stored)).write(&text(&sent));
+    assert_eq!((merged.text, merged.conflicts), (text(&stored), vec![9]));
+}
+
+#[test]
+fn an_edit_does_not_pass_to_a_block_with_another_name_in_it() {
+    for item in [
+        "[[user]]|name = NAME|team = x|on = 1|role = ROLE",
+        "- name: NAME|  team: x|  on: 1|  role: ROLE",
+        "<user>|<name>NAME</name>|<team>x</team>|<on>1</on>|<role>ROLE</role>|</user>",
+    ] {
+        let user = |name, role| text(&item.replace("NAME", name).replace("ROLE", role));
+        let stored = user("ann", "admin");
+        let merged = Key::edited(&user("ann", "view"), &stored).write(&user("bob", "view"));
+        assert_eq!(merged.text, stored);
+        assert!(!merged.conflicts.is_empty(), "{item}");
+    }
 }

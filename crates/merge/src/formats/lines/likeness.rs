@@ -17,6 +17,8 @@ const REACH: usize = 8;
 pub(super) struct Traits<'a> {
     unit: &'a Unit<'a>,
     first_word: &'a str,
+    /// Its [`Unit::item_name`].
+    name: Option<&'a str>,
     /// The words of its first line, sorted.
     words: Vec<&'a str>,
     /// The lines between its first line and its closing one, sorted.
@@ -44,13 +46,22 @@ impl<'a> Traits<'a> {
         lines.retain(|line| has_letters(line));
         words.sort_unstable();
         lines.sort_unstable();
-        Self { unit, first_word: first_word(unit.first_line()), words, lines }
+        let name = unit.item_name();
+        Self { unit, first_word: first_word(unit.first_line()), name, words, lines }
     }
 
     /// Scores two units. `None` where one is no version of the other.
     fn compare(&self, other: &Self, pair: Pair) -> Option<Candidate> {
         let (old, new) = (self.unit, other.unit);
         if old.is_code() != new.is_code() || old.head().is_some() != new.head().is_some() {
+            return None;
+        }
+        // What the editor granted to one user must not pass to the user who replaces that one.
+        if self
+            .name
+            .zip(other.name)
+            .is_some_and(|(old, new)| !plain_words(old).eq(plain_words(new)))
+        {
             return None;
         }
         let letters = |words: &[&str]| words.iter().map(|word| word.len()).sum::<usize>();

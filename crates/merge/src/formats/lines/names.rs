@@ -15,6 +15,8 @@ const STATEMENTS: [&str; 14] = [
     "import", "from", "include", "@include", "require", "if", "elif", "except", "for", "while",
     "with", "return", "raise", "assert",
 ];
+/// Settings that tell the items of a list apart.
+const ITEM_NAMES: [&str; 6] = ["name", "Name", "id", "job_name", "alert", "record"];
 /// An unindented line that starts so shows a script of the shell, of Docker or of SQL.
 const SCRIPT_STARTS: [&str; 15] = [
     "#!/", "set -", "echo ", "exec ", "cd ", "cp ", "mkdir ", "chmod ", "curl ", "if [", "RUN ",
@@ -48,14 +50,21 @@ pub(super) fn read(code: &str, is_block: bool) -> (Form, Option<&str>) {
         (Form::Heading, None)
     } else if let Some(name) = setting(code).or_else(|| element(code)) {
         (Form::Setting, Some(name))
-    } else if let Some(name) = code.strip_suffix('{').filter(|name| has_letters(name)) {
-        (Form::Heading, Some(name.trim_ascii_end()))
+    } else if let Some(name) = heading(code) {
+        (Form::Heading, Some(name))
     } else if let Some(name) = directive(code) {
         // HAProxy's `backend a` and `backend b` are two blocks.
         (Form::Directive, if is_block { None } else { Some(name) })
     } else {
         (Form::Nameless, None)
     }
+}
+
+/// Whether `code` gives the name of the list item that it stands in.
+pub(super) fn names_item(code: &str) -> bool {
+    let code = code.trim_start_matches(['-', ' ', '"', '<']);
+    let (name, rest) = split_where(code, |byte| !is_in_name(byte));
+    ITEM_NAMES.contains(&name) && has_letters(rest)
 }
 
 fn is_in_name(byte: u8) -> bool {
@@ -100,6 +109,15 @@ fn element(code: &str) -> Option<&str> {
         length += rest.match_indices(['"', '\'']).nth(1)?.0;
     }
     code.get(..length).filter(|_| is_whole && has_letters(tag))
+}
+
+/// What stands before the brace of `location /a {`, also where the line closes it again.
+fn heading(code: &str) -> Option<&str> {
+    let name = match code.split_once(" { ") {
+        Some((name, body)) if body.ends_with('}') => name,
+        _ => code.strip_suffix('{')?,
+    };
+    Some(name.trim_ascii_end()).filter(|name| has_letters(name))
 }
 
 fn directive(code: &str) -> Option<&str> {

@@ -79,6 +79,17 @@ impl<'a> Unit<'a> {
         (is_ini || is_mapping) && self.body().iter().filter(|unit| unit.is_code()).all(is_entry)
     }
 
+    /// The code that says which item of a list this block is, such as `name = "a"` in a `[[user]]`.
+    pub(super) fn item_name(&self) -> Option<&'a str> {
+        let is_item = self.code.starts_with("- ")
+            || self.code.starts_with(['[', '{']) && self.form == Form::Nameless
+            || self.code.starts_with('<') && self.form == Form::Heading;
+        if !is_item {
+            return None;
+        }
+        self.parts.iter().find(|part| names::names_item(part.code)).map(|part| part.code)
+    }
+
     /// Whether `other` has all of its lines, in their order.
     pub(super) fn is_within(&self, other: &Self) -> bool {
         let mut others = other.text.lines();
@@ -271,6 +282,7 @@ impl<'a> Outline<'a> {
         if is_section(block.code) && !block.is_table() {
             block.form = Form::Nameless;
         }
+        block.label = block.item_name().unwrap_or(block.label);
         block
     }
 

@@ -7,7 +7,7 @@ use super::level::{Level, UnitRow};
 use super::moves::{self, Place, Role};
 use super::names::Names;
 use super::outline::Unit;
-use super::syntax::{code, is_section, margin, opened};
+use super::syntax::{code, is_section, margin, opened, plain_words};
 use super::versions::{Row, Versions};
 use super::{align, regroup, rivals, words};
 
@@ -166,6 +166,10 @@ impl<'a> Settling<'_, 'a> {
     fn addition(&mut self, row: &UnitRow<'a>, mine: &Unit, theirs: &Unit) -> Settled<'a> {
         if mine.text == theirs.text {
             return Settled::of(row, row.theirs, None);
+        }
+        // The editor's `n=1 # why` is the operator's `n = 1`.
+        if !mine.is_block() && plain_words(mine.code).eq(plain_words(theirs.text)) {
+            return Settled::of(row, row.mine, None);
         }
         // An operator that read the block, and sends less of it, has taken lines out.
         let are_tables = mine.is_table() && theirs.is_table() && mine.label == theirs.label;
