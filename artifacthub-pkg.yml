@@ -17,7 +17,7 @@ keywords:
 readme: |
   # operator-guard
 
-  Give at least one of the four sections. Empty settings are invalid.
+  Give at least one of these sections, or `annotations`, which has the settings of `labels`. Empty settings are invalid.
 
   ```yaml
   configMaps:      # keep the fields that people edit, and let the rest follow the operator
@@ -112,6 +112,10 @@ annotations:
       kind: Secret
     - apiVersion: v1
       kind: PersistentVolumeClaim
+    - apiVersion: v1
+      kind: Service
+    - apiVersion: storage.k8s.io/v1
+      kind: StorageClass
     - apiVersion: scheduling.k8s.io/v1
       kind: PriorityClass
     - apiVersion: v1

@@ -34,6 +34,8 @@ contextAwareResources:
   - {apiVersion: v1, kind: ConfigMap}
   - {apiVersion: v1, kind: Secret}
   - {apiVersion: v1, kind: PersistentVolumeClaim}
+  - {apiVersion: v1, kind: Service}
+  - {apiVersion: storage.k8s.io/v1, kind: StorageClass}
   - {apiVersion: scheduling.k8s.io/v1, kind: PriorityClass}
   - {apiVersion: v1, kind: Pod}
   - {apiVersion: v1, kind: ReplicationController}
@@ -66,7 +68,7 @@ annotations:
   io.kubewarden.policy.usage: |
     # operator-guard
 
-    Give at least one of the four sections. Empty settings are invalid.
+    Give at least one of these sections, or `annotations`, which has the settings of `labels`. Empty settings are invalid.
 
     ```yaml
     configMaps:      # keep the fields that people edit, and let the rest follow the operator

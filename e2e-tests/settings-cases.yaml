@@ -11,7 +11,8 @@ valid:
   - {labels: {required: [{key: a, pattern: '^[\w-.]+$'}, {key: b, pattern: '(?ii)(?P<n>a)(?P<n>b){1000}'}]}}
   - {labels: {required: [{key: a, namespaces: ["prod-*"], mustMatch: true, from: [{namespaceAnnotation: a.io/b}, {ownerLabel: c}, namespace]}, a]}}
   - {labels: {required: [a], constrained: [{key: a, namespaces: [dev], from: [owner]}]}}
-  - {prerequisites: [{references: [persistentVolumeClaims, priorityClasses, configMapKeys, secretKeys], ignore: ["*-tls"]}]}
+  - {prerequisites: [{match: {namespaces: [a]}, references: [persistentVolumeClaims, priorityClasses, storageClasses, services, configMapKeys, secretKeys], ignore: ["*-tls"]}]}
+  - {annotations: {strict: true, required: [{key: a, kinds: [Namespace], default: any text}, {key: a, namespaceLabels: {b: "*"}, from: [ownerName], immutable: true}], constrained: ["b/*"]}}
   - {objects: [{apiVersion: helm.cattle.io/v1, kind: HelmChart, name: a, formats: {spec/valuesContent: yaml, "spec/*/args": whole}}]}
   - {configMaps: [{name: a, formats: {"*.conf": lines, b: null}, untilUpgrade: ["*/image"], listKeys: {a/clusters: id, a/b: null}}]}
   - {objects: [{apiVersion: apps/v1, kind: Deployment, name: a, fields: [spec, metadata/labels], pins: {spec/replicas: 2}}, {apiVersion: v1, kind: Service, name: a}]}
@@ -98,8 +99,14 @@ invalid:
   - {settings: {labels: {required: [{key: a, from: [{ownerLabel: b, namespaceLabel: c}]}]}}, says: "labels.required[0].from[0]: must name one source"}
   - {settings: {labels: {required: [{key: a, from: [{ownerLabel: b c}]}]}}, says: 'labels.required[0].from[0].ownerLabel: "b c" is not a valid label key'}
   - {settings: {labels: {required: [a], inherit: [{ownerLabel: b}]}}, says: "labels.inherit[0]: is a map, but must be one of owner, namespace"}
+  - {settings: {labels: {required: ["a*"]}}, says: "labels.required[0]: a key with * cannot be required"}
+  - {settings: {labels: {constrained: [{key: "a*", from: [ownerName]}]}}, says: "labels.constrained[0].from: a key with * is inherited under its own name"}
+  - {settings: {labels: {required: [{key: a, namespaceLabels: {b: c d}}]}}, says: 'labels.required[0].namespaceLabels.b: "c d" is not a valid label value'}
+  - {settings: {annotations: {required: [ab], denied: ["a*"]}}, says: "in annotations.denied", schema: misses}
+  - {settings: {annotation: {required: [a]}}, says: 'annotation: unknown key; did you mean "annotations"?'}
+  - {settings: {finalizers: []}, says: "finalizers: unknown key. Known: mutate,"}
   - {settings: {prerequisites: [{hint: x}]}, says: "prerequisites[0]: this entry checks nothing"}
-  - {settings: {prerequisites: [{references: [secret]}]}, says: 'prerequisites[0].references[0]: "secret" is not one of serviceAccounts, configMaps, secrets, persistentVolumeClaims, priorityClasses, configMapKeys, secretKeys; did you mean "secrets"?'}
+  - {settings: {prerequisites: [{references: [secret]}]}, says: 'prerequisites[0].references[0]: "secret" is not one of serviceAccounts, configMaps, secrets, persistentVolumeClaims, priorityClasses, storageClasses, services, configMapKeys, secretKeys; did you mean "secrets"?'}
   - {settings: {prerequisites: [{references: [secrets], match: {kinds: [Ray Job]}}]}, says: 'prerequisites[0].match.kinds[0]: "Ray Job" is not a valid kind'}
   - {settings: {prerequisites: [{resources: [{apiVersion: v1, kind: secret, name: x}]}]}, says: 'prerequisites[0].resources[0].kind: "secret" is not a valid kind'}
   - {settings: {prerequisites: [{resources: [{kind: X, name: x}]}]}, says: "prerequisites[0].resources[0].apiVersion: is required"}

@@ -7,7 +7,7 @@
 #   {either: [shape, …]}
 #   {good: […], odd: […]}                              a value
 settings:
-  optional: {mutate: boolean, configMaps: "configMap[]", objects: "object[]", labels: labels, prerequisites: "prerequisite[]"}
+  optional: {mutate: boolean, configMaps: "configMap[]", objects: "object[]", labels: labels, annotations: labels, mutatedBy: name, prerequisites: "prerequisite[]"}
 values:
   optional:
     configMaps: "configMap[]"
@@ -15,6 +15,7 @@ values:
     optIn: "optedIn[]"
     objects: "object[]"
     labels: labels
+    annotations: labels
     prerequisites: "prerequisite[]"
     skipNamespaces: "nameGlob[]"
     labelledKinds: {good: [[{apiVersion: v1, kind: ConfigMap}]], odd: []}
@@ -131,23 +132,29 @@ labels:
     required: "rule[]"
     constrained: "rule[]"
     denied: "keyGlob[]"
+    strict: boolean
 keyGlob: {good: [c, "c*", "*.io/*", "a*", 7], odd: ["*", a/b/c, -1, "*-"]}
 plainSource: {good: [owner, namespace], odd: [owners, ownerLabel]}
 source:
   either:
     - plainSource
+    - {good: [ownerName], odd: []}
     - {required: {ownerLabel: key}}
     - {required: {namespaceLabel: key}}
     - {required: {namespaceAnnotation: key}}
     - {good: [namespace], odd: [{ownerLabel: a, namespaceLabel: a}, {ownerLabel: null, namespaceLabel: a}]}
+ruleKey: {either: [key, key, key, keyGlob]}
 rule:
   either:
-    - key
-    - required: {key: key}
+    - ruleKey
+    - required: {key: ruleKey}
       optional:
         namespaces: "nameGlob[]"
         from: "source[]"
         mustMatch: boolean
+        immutable: boolean
+        kinds: "kindGlob[]"
+        namespaceLabels: {keys: key, values: {either: [labelValue, {good: ["*", "a*"], odd: ["*-"]}]}}
         pattern: {good: [^a, '^[\w-.]+$', '^cc-\d+$', 7, ""], odd: ["[a", "a\n", '\p{L}']}
         values: "labelValue[]"
         allowEmpty: boolean

@@ -30,7 +30,8 @@ pub use cluster::{Access, Cluster, Decision, ObjectQuery};
 #[cfg(not(target_arch = "wasm32"))]
 pub use self::{
     guard::{EDIT_MANAGER, GuardEntry, UPGRADE_MANAGER},
-    labels::{LabelFault, LabelFinding, LabelRules, LabelSource},
+    labels::{LabelFault, LabelFinding, LabelRules, LabelSource, LabelTrial},
+    settings::Field,
     settings::settings_grammar,
 };
 

@@ -25,10 +25,6 @@ impl Patch {
         self.object = object;
     }
 
-    pub fn set_label(&mut self, key: &str, value: &str) {
-        self.set(&["metadata", "labels", key], Some(Json::string(value)));
-    }
-
     pub fn object(&self) -> &Json {
         &self.object
     }

@@ -189,9 +189,9 @@ impl<'a> Metadata<'a> {
 }
 
 impl<'a> Pairs<'a> {
-    /// Each key with its value, which is `None` where it is not a string.
-    pub fn iter(&self) -> impl Iterator<Item = (Text<'a>, Option<Text<'a>>)> + use<'a> {
-        self.0.into_iter().flat_map(Cursor::members).map(|pair| (pair.name(), pair.as_str()))
+    /// Each value as the request spells it, which has its key as its name.
+    pub fn members(&self) -> impl Iterator<Item = Cursor<'a>> + use<'a> {
+        self.0.into_iter().flat_map(Cursor::members)
     }
 
     pub fn get(&self, key: &str) -> Option<Text<'a>> {

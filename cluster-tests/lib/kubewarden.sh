@@ -11,9 +11,13 @@ policy_crd() {
 # install_chart [HELM_OPTION...]: installs or upgrades with these values alone, and returns once they
 # are in force. For a second release beside the first: `release=other install_chart …`.
 install_chart() {
+  upgrade_release "$@"
+  activate_policies
+}
+
+upgrade_release() {
   succeeds helm upgrade --install "$release" deploy/operator-guard --namespace kubewarden \
     --reset-values --set-string "module=$module" "$@"
-  activate_policies
 }
 
 uninstall_chart() {
@@ -21,25 +25,65 @@ uninstall_chart() {
   activate_policies
 }
 
+# roll_chart CHECK [HELM_OPTION...]: the same as install_chart, through each state that Kubewarden's
+# controller passes. CHECK runs in each. The webhooks stay as they were until only the new server is left.
+roll_chart() {
+  local old_port=$webhook_port
+  upgrade_release "${@:2}"
+  mv "$scratch/installed.json" "$scratch/earlier.json"
+  kubectl get clusteradmissionpolicies --output json >"$scratch/installed.json"
+  # The webhook of a policy that was deleted goes at once.
+  jq --slurpfile now "$scratch/installed.json" '.items |= map(select(.metadata.name | IN($now[0].items[].metadata.name)))' \
+    "$scratch/earlier.json" >"$scratch/staying.json"
+  mark_policies False true
+  register_webhooks "$scratch/staying.json" "$old_port" "$old_port"
+  "$1"
+
+  process_ids[old-webhook]=${process_ids[webhook]}
+  unset 'process_ids[webhook]' webhook_port
+  start_webhook
+  register_webhooks "$scratch/staying.json" "$old_port" "$webhook_port"
+  "$1"
+  register_webhooks "$scratch/staying.json" "$webhook_port" "$old_port"
+  "$1"
+  register_webhooks "$scratch/staying.json" "$webhook_port" "$webhook_port"
+  stop old-webhook
+  "$1"
+
+  register_webhooks "$scratch/installed.json" "$webhook_port" "$webhook_port"
+  mark_policies True true
+  "$1"
+}
+
 # Leaves `told` as it was, so that a story can read Helm's notes.
 activate_policies() {
-  local told policy
+  local told
   kubectl get clusteradmissionpolicies --output json >"$scratch/installed.json"
   start_webhook
-  revision=$((revision + 1))
-  jq --arg url "https://127.0.0.1:$webhook_port" --rawfile ca "$scratch/ca.crt" --arg revision "$revision" \
-    --from-file cluster-tests/lib/webhooks.jq "$scratch/installed.json" >"$scratch/webhooks.json"
+  register_webhooks "$scratch/installed.json" "$webhook_port" "$webhook_port"
+  mark_policies True '.status == null'
+}
+
+# register_webhooks POLICIES_FILE MUTATING_PORT VALIDATING_PORT
+register_webhooks() {
   local current
+  revision=$((revision + 1))
+  jq --argjson ports "{\"Mutating\": $2, \"Validating\": $3}" --rawfile ca "$scratch/ca.crt" --arg revision "$revision" \
+    --from-file cluster-tests/lib/webhooks.jq "$1" >"$scratch/webhooks.json"
   current=$(jq --raw-output '[.items[].metadata.name] | map("metadata.name!=" + .) | join(",")' "$scratch/webhooks.json")
   succeeds kubectl delete mutatingwebhookconfigurations,validatingwebhookconfigurations --field-selector "$current"
   succeeds kubectl apply --filename "$scratch/webhooks.json"
   eventually has_seen_marker Mutating
   eventually has_seen_marker Validating
-  for policy in $(jq --raw-output '.items[] | select(.status == null) | .metadata.name' "$scratch/installed.json"); do
-    succeeds kubectl patch clusteradmissionpolicy "$policy" --subresource status --type merge --patch '{"status": {
-      "policyStatus": "active", "conditions": [{"type": "PolicyActive", "status": "True", "reason": "PolicyActive",
-        "message": "", "lastTransitionTime": "2000-01-01T00:00:00Z"}]}}'
-  done
+}
+
+# mark_policies True|False JQ_CONDITION: sets PolicyActive on the policies that meet the condition.
+mark_policies() {
+  jq ".items |= map(select($2))" "$scratch/installed.json" >"$scratch/marked.json"
+  [[ $(jq '.items | length' "$scratch/marked.json") != 0 ]] || return 0
+  succeeds kubectl patch --filename "$scratch/marked.json" --subresource status --type merge --patch '{"status": {
+    "policyStatus": "active", "conditions": [{"type": "PolicyActive", "status": "'"$1"'", "reason": "PolicyActive",
+      "message": "", "lastTransitionTime": "2000-01-01T00:00:00Z"}]}}'
 }
 
 # The API server learns of webhooks in order, and webhooks.jq puts a marker of each type last.

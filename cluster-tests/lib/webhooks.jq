@@ -6,7 +6,7 @@ def configuration($type; $name; $webhook): {
   metadata: {$name},
   webhooks: [{
     name: "\($name).kubewarden.admission",
-    clientConfig: {url: "\($url)/validate/\($name)", caBundle: ($ca | @base64)},
+    clientConfig: {url: "https://127.0.0.1:\($ports[$type])/validate/\($name)", caBundle: ($ca | @base64)},
     sideEffects: "None",
     admissionReviewVersions: ["v1"]
   } + $webhook]

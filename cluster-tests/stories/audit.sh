@@ -45,6 +45,16 @@ outlives_a_kind() {
   equal CronJob/apps/backup failing prerequisites
 }
 
+counts_no_error_for_a_guard_without_its_kind() {
+  install_chart "${checks[@]}" --set-json 'objects=[{"apiVersion": "example.com/v1", "kind": "Widget", "name": "a", "pins": {"spec/size": 2}}]'
+  audit
+  equal CronJob/apps/backup failing labels
+  equal "" reported '.summary.error > 0'
+  add_kind example.com/v1 Widget
+  succeeds create operator '{apiVersion: "example.com/v1", kind: "Widget", metadata: {name: "a"}, spec: {size: 1}}'
+  equal 2 read_back widget/a .spec.size
+}
+
 reports_on_config_maps() {
   install_chart
   audit
@@ -67,4 +77,5 @@ story "labels and prerequisites are audited on a cluster without Ray or KServe" 
 story "a policy that names one unknown resource is not audited at all" loses_all_for_one_unknown_resource
 story "a new kind is checked at once, and audited after the next helm upgrade" takes_up_a_new_kind
 story "a CRD that is removed costs no other kind its audit" outlives_a_kind
+story "a guard for a kind that the cluster lacks is no error, and applies once the kind is there" counts_no_error_for_a_guard_without_its_kind
 story "every ConfigMap gets a report, unless namespaces or a value narrow that" reports_on_config_maps

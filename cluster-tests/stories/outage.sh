@@ -47,6 +47,15 @@ lets_runs_shrink_and_stop() {
   needs_the_webhook k patch taskrun run --type merge --patch '{"spec": {"taskRef": {"name": "other"}}}'
 }
 
+replaces_pods_and_scales_a_ray_service() {
+  local namespace=apps patch=(k patch rayservice serve --type json --patch)
+  succeeds k scale deployment idle --replicas 1
+  eventually equal 1 count pods --selector 'app=idle,!team'
+  succeeds "${patch[@]}" '[{"op": "add", "path": "/spec/rayClusterConfig/workerGroupSpecs/199/replicas", "value": 3}]'
+  needs_the_webhook "${patch[@]}" '[{"op": "add", "path": "/spec/rayClusterConfig/workerGroupSpecs/199/labels", "value": {"team": ""}}]'
+  says "connection refused"
+}
+
 stops_no_pod_under_warn() {
   install_chart "${values[@]}" --set labels.action=warn
   stop webhook
@@ -90,6 +99,7 @@ spares_the_platform() {
 values=(--values cluster-tests/fixtures/config-maps.yaml --values cluster-tests/fixtures/labels.yaml
   --set 'extraSkipNamespaces={cattle-*}')
 add_kind ray.io/v1 RayCluster
+add_kind ray.io/v1 RayService
 add_kind sparkoperator.k8s.io/v1beta2 SparkApplication
 add_kind argoproj.io/v1alpha1 Workflow
 add_kind tekton.dev/v1 TaskRun
@@ -102,6 +112,8 @@ succeeds create kubectl '{apiVersion: "ray.io/v1", kind: "RayCluster", metadata:
   spec: {headGroupSpec: {template: $pod}, workerGroupSpecs: [{groupName: "small", template: $pod}]}}'
 succeeds create kubectl '{apiVersion: "ray.io/v1", kind: "RayCluster", metadata: {name: "large"},
   spec: {headGroupSpec: {template: $pod}, workerGroupSpecs: [range(200) | {groupName: "group-\(.)", replicas: 1, template: $pod}]}}'
+succeeds create kubectl '{apiVersion: "ray.io/v1", kind: "RayService", metadata: {name: "serve"},
+  spec: {rayClusterConfig: {workerGroupSpecs: [range(200) | {groupName: "group-\(.)", template: $pod}]}}}'
 succeeds create kubectl '{apiVersion: "sparkoperator.k8s.io/v1beta2", kind: "SparkApplication", spec: {executor: {instances: 4}}},
   {apiVersion: "argoproj.io/v1alpha1", kind: "Workflow", spec: {templates: [{container: {}}]}},
   {apiVersion: "tekton.dev/v1", kind: "TaskRun", spec: {taskRef: {name: "build"}}} | .metadata.name = "run"'
@@ -115,6 +127,7 @@ story "with the webhook stopped, the guarded ConfigMap is safe and others can be
 story "with the webhook stopped, workloads scale down and are orphaned, and no template changes" lets_workloads_scale_and_go
 story "with the webhook stopped, one or all of Ray's 200 worker groups scale, and one goes" lets_many_worker_groups_scale
 story "with the webhook stopped, Spark's executors scale down, and Argo's and Tekton's runs are stopped" lets_runs_shrink_and_stop
+story "with the webhook stopped, a Deployment gets its Pods, and a RayService's workers scale" replaces_pods_and_scales_a_ray_service
 story "with the webhook stopped, rules that only warn stop no Pod" stops_no_pod_under_warn
 story "labelledKinds are checked, and an operator's guarded ConfigMap only draws a warning" only_warns_an_operator
 story "with the webhook stopped, the network plugin, leaders, CA bundles and deletions go on" spares_the_platform

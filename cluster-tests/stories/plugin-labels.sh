@@ -20,6 +20,29 @@ names_the_labels_to_add() {
   run_manual label-rollout "Try the rules" 2
   shows_as_in_manual label-rollout "Try the rules" 3
   equal "search team deployment.apps/index" mends --namespace search
+  exits 1 kubectl guard labels --filename "$values" --fail-on findings
+  exits 2 kubectl guard labels --filename "$values" --namespace absent
+}
+
+tries_annotations_and_named_kinds() {
+  succeeds kubectl guard labels --filename - <<<'
+    labels: {required: [{key: tier, kinds: [Namespace], namespaceLabels: {cost-center: "*"}}]}
+    annotations: {required: [{key: contact, kinds: [CronJob], from: [namespace]}]}'
+  says namespace/search "kubectl annotate namespace shop 'contact=<value>'"
+  does_not_say namespace/shop
+  does_not_say deployment
+  exits 2 kubectl guard labels --filename - <<<'labels: {required: [{key: a, kinds: [Widget]}]}'
+  says "does not know"
+}
+
+names_a_missing_integration() {
+  local namespace=runs
+  make_namespace "$namespace"
+  succeeds create kubectl '$pod + {apiVersion: "v1", kind: "Pod", metadata: {name: "step",
+    ownerReferences: [{apiVersion: "argoproj.io/v1alpha1", kind: "Workflow", name: "run", uid: "w1", controller: true}]}}'
+  succeeds kubectl guard labels --namespace runs --filename "$values"
+  says "add argo to integrations"
+  succeeds k delete pod step
 }
 
 follows_the_charts_other_values() {
@@ -43,7 +66,8 @@ names_what_no_namespace_can_mend() {
 
 denies_none_once_they_are_added() {
   run_manual label-rollout "Add the labels" 1
-  says "Everything that runs now meets the rules."
+  says "would meet the rules if it were created now" "lack what a new one would inherit: 3."
+  succeeds kubectl guard labels --filename "$values" --fail-on findings
   install_chart --values "$values" --set labels.action=deny
 
   for namespace in shop search; do succeeds k delete pods --all; done
@@ -78,4 +102,6 @@ succeeds k create cronjob backup --image none --schedule '0 0 29 2 *'
 story "before any install, labels names what to add in each namespace" names_the_labels_to_add
 story "it leaves out what the chart's values leave out, and names a mistake in them" follows_the_charts_other_values
 story "it names a value that breaks a rule, and a label that has no source" names_what_no_namespace_can_mend
+story "it tries annotations, kinds and namespaceLabels" tries_annotations_and_named_kinds
+story "it names the integration that an owner needs" names_a_missing_integration
 story "once the labels are added, the policy under deny refuses none of those workloads' Pods" denies_none_once_they_are_added

@@ -66,6 +66,10 @@ lists_a_cluster_scoped_object() {
   read_findings
   says "PriorityClass urgent lacks the required"
   does_not_say null
+  succeeds kubectl label priorityclass urgent team=a
+  release=operator-guard install_chart --set-json 'labels={"required": [{"key": "team", "from": ["namespace"]}]}'
+  read_findings
+  says "Deployment shop/web lacks the required"
 }
 
 # The scanner visits none of these, and none has a label.
@@ -95,4 +99,4 @@ story "under warn, an unlabelled workload is told and still gets its Pods" warns
 story "without Ray, the audit lists all that would be denied" lists_all_that_would_be_denied
 story "the list empties as sources are added" has_no_findings_once_sources_are_added
 story "under deny, every Pod comes back, with its labels" breaks_nothing_by_denying
-story "the list has the findings on cluster-scoped objects too" lists_a_cluster_scoped_object
+story "the list has the findings on cluster-scoped objects too, and on workloads that no new Pod mends" lists_a_cluster_scoped_object

@@ -3,7 +3,10 @@
 argo:
   - {apiVersion: argoproj.io/v1alpha1, kind: CronWorkflow}
   - {apiVersion: argoproj.io/v1alpha1, kind: Workflow}
+flink:
+  - {apiVersion: flink.apache.org/v1beta1, kind: FlinkDeployment}
 kserve:
+  - {apiVersion: serving.kserve.io/v1alpha1, kind: InferenceGraph}
   - {apiVersion: serving.kserve.io/v1beta1, kind: InferenceService}
   - {apiVersion: serving.kserve.io/v1alpha2, kind: LLMInferenceService}
   - {apiVersion: serving.kserve.io/v1alpha1, kind: LLMInferenceService}

@@ -10,13 +10,14 @@ policyServer:
 # Secret can be guarded under it.
 mode: protect
 
-# These four are the policy's settings (docs/settings.md). Each gets instances of its own.
+# These five are the policy's settings (docs/settings.md). Each gets instances of its own.
 configMaps:
   - name: inferenceservice-config
     # KServe's explainers keep their image one level down, and its tag in a field of its own.
     follow: ["*/image", "*/*Image", "*/*/image", "*/*/*ImageVersion"]
 objects: []
 labels: {}
+annotations: {}
 prerequisites: []
 
 # Guards by any name. Helm replaces a list whole, but merges maps, so several values files add up,
@@ -59,8 +60,9 @@ objectSelector: {}
 failurePolicy:
   configMaps: Fail
   objects: Fail
-  # Left empty, this is Fail if some label rule denies, and Ignore if all of them only warn.
+  # Left empty, each of these two is Fail if one of its rules denies, and Ignore if all only warn.
   labels: ""
+  annotations: ""
   prerequisites: Ignore
 
 # Whether Kubewarden's audit scanner reports on stored objects. It reads every object of each kind
@@ -69,6 +71,7 @@ audit:
   configMaps: true
   objects: true
   labels: true
+  annotations: true
   prerequisites: true
   # The scanner's account in policyServer.namespace, which is allowed to list those kinds.
   serviceAccount: audit-scanner
@@ -90,12 +93,12 @@ ownerKinds:
   - {apiVersion: ray.io/v1alpha1, kind: RayCluster, resource: rayclusters}
   - {apiVersion: ray.io/v1alpha1, kind: RayJob, resource: rayjobs}
   - {apiVersion: ray.io/v1alpha1, kind: RayService, resource: rayservices}
-# Any of argo, kserve, spark and tekton. Each adds its kinds in integrations.yaml to ownerKinds.
+# Any of argo, flink, kserve, spark and tekton. Each adds its kinds in integrations.yaml to ownerKinds.
 integrations: []
 # Appended to ownerKinds.
 extraOwnerKinds: []
 
-# Kinds that are checked for labels too, and never read as owners, such as Service or Namespace.
+# Kinds that the rules without `kinds` check too, and that are never read as owners, such as Service.
 labelledKinds: []
 
 # The resource of a kind, where it is not the kind's English plural in lower case.

@@ -19,7 +19,8 @@ scenarios:
       - {create: {<<: *service, metadata: *team, spec: {explainer: *wrong}}, expect: {denied: 400, says: ["in spec.explainer.labels:"]}}
       - bypass: {spec: {predictor: {labels: null, model: {storageUri: s3://a}}}}
       - {edit: {spec: {predictor: {minReplicas: 0, autoScaling: {metrics: []}}}}, expect: {says: [lacks]}}
-      - {edit: {spec: {predictor: {model: {storageUri: s3://b}}}}, expect: *at-own}
+      - {edit: {spec: {predictor: {model: {storageUri: s3://b}}}}, expect: {says: [lacks]}}
+      - {edit: {spec: {transformer: *spec}}, expect: *at-own}
 
   - name: judges an LLMInferenceService's Pods by the labels of each part, and not by its own
     settings: *pods
@@ -117,3 +118,22 @@ scenarios:
       - bypass: {metadata: {labels: null}}
       - {story: The Pod inherits what was never copied., edit: {metadata: *team}, settings: {labels: {inherit: [owner]}}, expect: *passes}
       - {edit: {metadata: {labels: {team: b}}}, expect: {says: [too late for its Pods]}}
+
+  - name: judges KServe's canaries, graphs and tokenizer
+    settings: *pods
+    steps:
+      - create: {<<: *service, spec: {predictor: *team, canary: [{predictor: {name: plain}}, {predictor: *wrong}]}}
+        expect: {denied: 400, says: ["in spec.canary[1].predictor.labels:"], neverSays: [lacks]}
+      - {create: {apiVersion: serving.kserve.io/v1alpha1, kind: InferenceGraph, spec: {nodes: {}}}, expect: *at-own}
+      - create: &tokenizing {<<: *llm, spec: {<<: *team, router: {scheduler: {<<: *team, tokenizer: {}}}}}
+        expect: {denied: 400, says: ["in the Pods of spec.router.scheduler.tokenizer. Those Pods can only inherit it"]}
+      - {create: *tokenizing, settings: {labels: {inherit: [owner]}}, expect: *passes}
+
+  - name: finds each place from which Flink takes a label
+    settings: *pods
+    steps:
+      - create: &flink {apiVersion: flink.apache.org/v1beta1, kind: FlinkDeployment, metadata: *team, spec: {jobManager: {podTemplate: {metadata: *team}}}}
+        expect: {denied: 400, says: [in spec.podTemplate.metadata.labels.]}
+      - {create: {<<: *flink, spec: {podTemplate: {metadata: *team}, taskManager: {podTemplate: {spec: *spec}}}}, expect: *passes}
+      - create: {<<: *flink, spec: {podTemplate: {metadata: *team}, flinkConfiguration: {kubernetes.taskmanager.labels: "tier:a, team:WRONG"}}}
+        expect: {denied: 400, says: ['"WRONG" for the label "team" in spec.flinkConfiguration.kubernetes.taskmanager.labels:']}

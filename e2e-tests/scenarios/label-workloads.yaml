@@ -108,13 +108,14 @@ scenarios:
       - {create: {<<: *deployment, spec: {template: *labelled}}, expect: {denied: 400, says: [in metadata.labels.]}}
       - {create: {<<: *deployment, metadata: {labels: {team: a}}}, settings: {labels: {scope: objects}}, expect: *passes}
 
-  - name: denies a change to a failing template, and lets every other update pass
+  - name: only warns of a template that failed before, whatever else changes
     settings: {labels: {required: [team]}}
     stored: {<<: *deployment, metadata: {finalizers: [x]}}
     steps:
       - {edit: {spec: {replicas: 0}, metadata: {finalizers: null}}, expect: {unpatched: true, says: [spec.template.metadata.labels]}}
-      - {edit: {spec: {strategy: {type: Recreate}, template: {spec: {containers: [{name: main, image: "app:2"}]}}}}, expect: *at-template}
+      - {edit: {spec: {strategy: {type: Recreate}, template: {spec: {containers: [{name: main, image: "app:2"}]}}}}, expect: {says: [spec.template.metadata.labels]}}
       - {edit: {spec: {template: *labelled}}, expect: {neverSays: [spec.template]}}
+      - {edit: {spec: {template: {metadata: null}}}, expect: *at-template}
 
   - name: tells an old failing template from a new one in a list
     settings: *pods

@@ -118,3 +118,63 @@ scenarios:
         expect: {lookups: [], says: [another object decides its service account]}
       - create: {<<: *workflow, spec: {serviceAccountName: "{{workflow.parameters.account}}", templates: [{container: {}}]}}
         expect: {lookups: [], says: [was not checked for permissions]}
+
+  - name: finds Flink's account, and what KServe's canaries, graphs and tokenizer name
+    settings: *all
+    steps:
+      - create: &flink {apiVersion: flink.apache.org/v1beta1, kind: FlinkDeployment, spec: {serviceAccount: flink, podTemplate: {spec: {containers: [*token]}}}}
+        expect: {lookups: [ServiceAccount flink, Secret token]}
+      - create:
+          apiVersion: serving.kserve.io/v1beta1
+          kind: InferenceService
+          spec: {predictor: {}, canary: [{predictor: {serviceAccountName: next, model: {storageUri: "pvc://next/a"}}}]}
+        expect: {lookups: [ServiceAccount next, PersistentVolumeClaim next]}
+      - create: {apiVersion: serving.kserve.io/v1alpha1, kind: InferenceGraph, spec: {serviceAccountName: router}}
+        expect: {lookups: [ServiceAccount router]}
+      - create: {apiVersion: serving.kserve.io/v1alpha2, kind: LLMInferenceService, spec: {router: {scheduler: {tokenizer: {template: {containers: [*token]}}}}}}
+        expect: {lookups: [Secret token]}
+      - {create: *flink, settings: *get-pods, expect: {lookups: ["system:serviceaccount:apps:flink get pods in apps"]}}
+      - story: A canary runs as the predictor's account, unless it names one.
+        create: {apiVersion: serving.kserve.io/v1beta1, kind: InferenceService, spec: {predictor: {serviceAccountName: s3}, canary: [{predictor: {}}]}}
+        expect: {lookups: ["system:serviceaccount:apps:s3 get pods in apps"]}
+
+  - name: names a missing storage class wherever a claim is described
+    settings: {prerequisites: [{references: [storageClasses], resources: [{apiVersion: v1, kind: Secret, name: for-pods}]}]}
+    cluster: {objects: [{apiVersion: storage.k8s.io/v1, kind: StorageClass, metadata: {name: slow}}]}
+    steps:
+      - create: &bare-claim {apiVersion: v1, kind: PersistentVolumeClaim, spec: &fast {storageClassName: fast}}
+        expect: {says: ["needs StorageClass fast, which does not exist."], lookups: [StorageClass fast]}
+      - {create: {<<: *bare-claim, spec: {storageClassName: slow}}, expect: {silent: true}}
+      - {create: {<<: *bare-claim, spec: {storageClassName: manual, volumeName: disk}}, expect: {silent: true}}
+      - {create: {<<: *bare-claim, spec: {storageClassName: ""}}, expect: {silent: true}}
+      - create: {apiVersion: apps/v1, kind: StatefulSet, spec: {template: {}, volumeClaimTemplates: [{spec: *fast}]}}
+        expect: {says: [StorageClass fast]}
+      - {create: {<<: *pod, spec: {volumes: [{ephemeral: {volumeClaimTemplate: {spec: *fast}}}]}}, expect: {says: [StorageClass fast]}}
+
+  - name: names the Services that an Ingress lacks, and denies only for a new one
+    settings: {prerequisites: [{references: [services], action: deny}]}
+    cluster: {objects: [{apiVersion: v1, kind: Service, metadata: {name: web, namespace: apps}}]}
+    stored: &ingress
+      apiVersion: networking.k8s.io/v1
+      kind: Ingress
+      spec:
+        defaultBackend: {service: {name: fallback}}
+        rules:
+          - host: example.com
+          - http: {paths: [{backend: {service: {name: web}}}, {backend: {service: {name: redirect, port: {name: use-annotation}}}}]}
+    steps:
+      - {edit: {metadata: {labels: {a: b}}}, expect: {lookups: []}}
+      - {edit: {spec: {ingressClassName: other}}, expect: {says: ["needs Service apps/fallback, which"], lookups: [Service fallback, Service web]}}
+      - {edit: {spec: {rules: [{http: {paths: [{backend: {service: {name: api}}}]}}]}}, expect: {denied: 400, says: ["needs Service apps/api, which"]}}
+      - create: *ingress
+        settings: {prerequisites: [{match: {kinds: [Ingress]}, references: [services], action: deny}]}
+        expect: {denied: 400, neverSays: [no pod template]}
+
+  - name: denies an update only for a key that it adds
+    settings: {prerequisites: [{references: [secretKeys], action: deny}]}
+    cluster: {objects: [{apiVersion: v1, kind: Secret, metadata: {name: token, namespace: apps}}]}
+    stored: {apiVersion: apps/v1, kind: Deployment, spec: {template: {spec: {containers: [*token]}}}}
+    steps:
+      - {edit: {spec: {template: {spec: {hostname: a}}}}, expect: {says: [needs the key "value"]}}
+      - edit: {spec: {template: {spec: {volumes: [{secret: {secretName: token, items: [{key: other}]}}]}}}}
+        expect: {denied: 400, says: [needs the key "other"]}

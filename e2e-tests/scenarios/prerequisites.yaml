@@ -66,12 +66,13 @@ scenarios:
       - {edit: {spec: {predictor: {minReplicas: 2}}}, expect: {silent: true}}
       - {edit: {spec: {transformer: {serviceAccountName: other}}}, expect: {says: [ServiceAccount apps/other]}}
 
-  - name: checks a creation and a changed template, and no other update
+  - name: checks a changed template, and denies it only for what the stored one did not need
     settings: {prerequisites: [{references: [serviceAccounts], action: deny}]}
     stored: *deployment
     steps:
       - {edit: {spec: {replicas: 0}}, expect: {silent: true, lookups: []}}
-      - {edit: {spec: {template: {metadata: {labels: {a: b}}}}}, expect: {denied: 400}}
+      - {edit: {spec: {template: {metadata: {labels: {a: b}}}}}, expect: {says: [ServiceAccount apps/runner]}}
+      - {edit: {spec: {template: {spec: {serviceAccountName: other}}}}, expect: {denied: 400}}
 
   - name: matches by kind, namespace and name, and else only what no controller owns
     settings: {prerequisites: [{references: [serviceAccounts], resources: [{apiVersion: v1, kind: Secret, name: x}]}]}
@@ -118,7 +119,7 @@ scenarios:
           says: ["but Ready is Unknown (Init: Setup started).", 'QuotasReady is Unknown (Init: not\nstarted), NetworkReady is False.']
           neverSays: [DBReady]
       - {create: {<<: *deployment, metadata: {namespace: new}}, expect: {says: [that condition is not set]}}
-      - {create: {<<: *deployment, metadata: {namespace: none}}, expect: {says: ["Octavia none/octavia, which does not exist"]}}
+      - {create: {<<: *deployment, metadata: {namespace: none}}, expect: {says: ["Octavia octavia, which does not exist"]}}
       - {create: *deployment, settings: {prerequisites: [{resources: [{<<: *needs-octavia, namespace: ready}]}]}, expect: {silent: true}}
 
   - name: reports a check that could not be made as neither passed nor failed
@@ -132,7 +133,7 @@ scenarios:
       - {create: *deployment, settings: *routes, expect: {says: [kubernetes/can_i; add it to hostCapabilities], neverSays: [runs as]}}
       - create: *deployment
         settings: {prerequisites: [{resources: [{apiVersion: v1, kind: Secret, name: store}]}]}
-        expect: {says: [was not checked for Secret apps/store], neverSays: [not exist]}
+        expect: {says: [was not checked for Secret store], neverSays: [not exist]}
       - create: {apiVersion: v1, kind: Service}
         settings: {prerequisites: [{match: {kinds: [Service]}, permissions: [{resource: pods, verbs: [get]}]}]}
         expect: {says: [it has no pod template], lookups: []}
@@ -166,3 +167,16 @@ scenarios:
               - storageos: {secretRef: {name: storage}}
         expect:
           lookups: [Secret azure, Secret ceph, Secret cinder, Secret flex, Secret iscsi, Secret rbd, Secret scale, Secret storage]
+
+  - name: denies an update for permissions only under a new account, and never for a resource
+    settings: {prerequisites: [{<<: *get-pods, resources: [*needs-octavia], action: deny}]}
+    stored: *deployment
+    steps:
+      - {edit: {spec: {template: {metadata: {}}}}, expect: {says: [may not get pods, needs Octavia]}}
+      - {edit: {spec: {template: {spec: {serviceAccountName: other}}}}, expect: {denied: 400}}
+
+  - name: names a cluster-scoped dependency without a namespace
+    settings: {prerequisites: [{resources: [&issuer {apiVersion: cert-manager.io/v1, kind: ClusterIssuer, name: acme, condition: Ready}, {<<: *issuer, name: gone}]}]}
+    cluster: {objects: [{apiVersion: cert-manager.io/v1, kind: ClusterIssuer, metadata: {name: acme}}]}
+    steps:
+      - {create: *deployment, expect: {says: [needs ClusterIssuer acme to be Ready, "needs ClusterIssuer gone, which"]}}

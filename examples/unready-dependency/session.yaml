@@ -13,7 +13,7 @@
       {
         "apiVersion": "ray.io/v1",
         "kind": "RayService",
-        "metadata": {"name": "embeddings"},
+        "metadata": {"name": "embeddings", "namespace": "search"},
         "status": {
           "conditions": [
             {"type": "Ready", "status": "Unknown", "reason": "Init", "message": "Setup started"},

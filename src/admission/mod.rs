@@ -1,6 +1,7 @@
 //! `payload → early exits → checks → one response`
 
 mod response;
+mod rollout;
 
 use json::Json;
 use kubewarden_policy_sdk::settings::SettingsValidationResponse;
@@ -84,22 +85,32 @@ fn run_checks(
     let is_operators = guarded.as_ref().is_some_and(guard::Verdict::is_operators);
     let workload = Workload::new(write);
     let lookups = Lookups::new(cluster);
-    let labels =
-        settings.labels.as_ref().and_then(|rules| labels::check(&workload, rules, &lookups));
+    let may_patch = settings.mutate && !write.is_audit();
 
     let mut patch = Patch::of(write.object);
-    let (report, others) = match settings.mutate && !write.is_audit() {
-        true => {
-            (guarded.map(|it| it.mutating(&mut patch)), labels.map(|it| it.mutating(&mut patch)))
-        }
-        false => (guarded.map(|it| it.validating()), labels.map(|it| it.validating())),
+    let mut report = match guarded {
+        Some(verdict) if may_patch => verdict.mutating(&mut patch),
+        Some(verdict) => verdict.validating(),
+        None => Report::default(),
     };
-    let (mut report, mut others) = (report.unwrap_or_default(), others.unwrap_or_default());
-    settings
-        .labels
-        .iter()
-        .for_each(|rules| labels::warn_of_lost_sources(write, rules, &mut others));
-    prerequisites::check(&workload, &settings.prerequisites, &lookups, &mut others);
+    let mut others = Report::default();
+    for section in [&settings.labels, &settings.annotations].into_iter().flatten() {
+        match labels::check(&workload, section, &lookups, may_patch) {
+            Some(outcome) if may_patch => others.append(outcome.mutating(&mut patch)),
+            Some(outcome) => others.append(outcome.validating()),
+            None => {}
+        }
+        labels::warn_of_lost_sources(write, section, &mut others);
+    }
+    // The mutating instance has judged the whole object, by the settings that it added labels for.
+    if let Some(policy) = &settings.mutated_by
+        && others.refuses()
+        && !write.is_audit()
+        && rollout::is_under_way(policy, &lookups)
+    {
+        others.soften();
+    }
+    others.append(prerequisites::check(&workload, &settings.prerequisites, &lookups));
     // Denying an operator would leave it failed, and its upgrade half applied.
     if is_operators {
         others.soften();

@@ -22,6 +22,13 @@ impl Failure {
     pub fn may_pass(&self) -> bool {
         matches!(self, Self::Outage(_))
     }
+
+    /// The item of the chart's `integrations` that would cure it.
+    pub fn integration(&self) -> Option<&'static str> {
+        let Self::KindNotListed(kind) = self else { return None };
+        let mut parts = kind.split('/');
+        crate::kinds::find(parts.next()?, parts.next_back()?)?.integration
+    }
 }
 
 /// The cause and its cure.
@@ -29,7 +36,11 @@ impl fmt::Display for Failure {
     fn fmt(&self, f: &mut fmt::Formatter) -> fmt::Result {
         match self {
             Self::KindNotListed(kind) => {
-                write!(f, "the policy may not read {kind}; add it to contextAwareResources")
+                write!(f, "the policy may not read {kind}; add it to contextAwareResources")?;
+                match self.integration() {
+                    Some(name) => write!(f, ", or {name} to the chart's integrations"),
+                    None => Ok(()),
+                }
             }
             Self::CapabilityDenied(capability) => {
                 write!(f, "the policy may not call {capability}; add it to hostCapabilities")

@@ -5,6 +5,7 @@
 
 mod table;
 
+pub use self::table::{RAY, RAY_NODE_STAMPS, RAY_SUBMITTER_STAMPS};
 use crate::settings::ReferenceKind;
 
 type Path = &'static str;
@@ -12,6 +13,8 @@ type Path = &'static str;
 pub struct Kind {
     group: &'static str,
     kind: &'static str,
+    /// The item of the chart's `integrations` that adds it.
+    pub integration: Option<&'static str>,
     /// The spec of one run, from the object's `spec`.
     pub root: Path,
     /// The Pods that it makes. With none, they are found as pod templates, by their shape.
@@ -20,8 +23,8 @@ pub struct Kind {
     pub beside_templates: &'static [(Path, Part)],
     /// Whether a run is a RayJob, which gets a submitter Pod even without a template for it.
     pub has_submitter: bool,
-    /// The labels that it gives to each run that it starts, from the object's `spec`.
-    pub labels_of_runs: Option<Path>,
+    /// The metadata that it gives to each run that it starts, from the object's `spec`.
+    pub metadata_of_runs: Option<Path>,
     /// Whether a later change of its own labels never reaches its Pods.
     pub copies_labels_once: bool,
     /// Whether the API server refuses a change to its template.
@@ -42,21 +45,39 @@ pub struct Pod {
     pub having: &'static [&'static str],
     /// Where its labels come from. A later layer wins.
     pub labels: &'static [Layer],
-    /// Where a person best adds a label that it lacks.
-    pub add_labels_to: Layer,
+    /// Where a person best adds a label that it lacks, if there is such a place.
+    pub add_labels_to: Option<Layer>,
     /// Where its spec comes from. Of several service accounts or priority classes, the first wins.
     pub parts: &'static [&'static [(Path, Part)]],
     /// Whether an object that the policy does not read may name its service account.
     pub may_inherit_account: bool,
 }
 
+/// A place from which a Pod takes its labels, and in the same way its annotations.
 #[derive(Clone, Copy)]
 pub enum Layer {
-    /// The object's own `metadata.labels`.
+    /// The object's own `metadata`.
     Own,
-    Map(Path),
-    /// The fields of a map that start with a prefix, without it.
+    /// The object's own labels, and none of its annotations.
+    OwnLabels,
+    /// The fields `labels` and `annotations` of the map at this path.
+    In(Path),
+    /// The fields of a map that start with a prefix and then `label.` or `annotation.`.
     Prefixed(Path, &'static str),
+    /// A text such as `team:a,tier:b`, in the field whose name goes on with `labels` or `annotations`.
+    Listed(Path),
+    /// Labels that the controller sets itself.
+    Stamped(&'static [(&'static str, Stamp)]),
+}
+
+/// The value of a label that a controller sets itself.
+#[derive(Clone, Copy, Debug)]
+pub enum Stamp {
+    Text(&'static str),
+    /// The workload's name.
+    OwnName,
+    /// One that is known only once the Pod is made.
+    Undecided,
 }
 
 /// What the value at a path becomes in the Pod.
@@ -90,14 +111,10 @@ pub fn only_describes_pods(group: &str) -> bool {
 pub fn template_fields(group: &str) -> &'static [&'static str] {
     match group {
         "" | "apps" | "batch" => &["template"],
-        table::RAY => &["template", SUBMITTER_TEMPLATE],
+        RAY => &["template", SUBMITTER_TEMPLATE],
         _ => &[],
     }
 }
 
-/// Whether `labels` beside a template are laid over the template's own, as in a Ray worker group.
-pub fn has_labels_beside_templates(group: &str) -> bool {
-    group == table::RAY
-}
-
+/// The field of a RayJob that holds the template of its submitter.
 pub const SUBMITTER_TEMPLATE: &str = "submitterPodTemplate";

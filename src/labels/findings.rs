@@ -1,12 +1,14 @@
-//! What is wrong with labels, as data: `(key, problem, place)…`
+//! What is wrong with labels, as data: `(key, rule, problem) → places`.
 
 use json::{Map, Set};
 
 use crate::{
     report::Severity,
-    settings::{Action, Source},
+    settings::{Action, Rule, Source},
+    workload::Obstacle,
 };
 
+/// Each `value` is quoted for a message.
 #[derive(Clone, Debug, PartialEq, Eq, Hash)]
 pub enum Problem {
     /// Required, and no source has it.
@@ -28,34 +30,55 @@ pub enum Problem {
         expected: String,
         source: Source,
     },
+    /// Immutable, and no longer this value.
+    Changed {
+        value: String,
+    },
     Denied,
     NotAString,
 }
 
+/// A problem, and all that decides what follows from it.
 #[derive(Clone, PartialEq, Eq, Hash)]
 pub struct Finding {
     pub problem: Problem,
     pub action: Action,
     /// Whether the stored object had the same problem, so that this write makes nothing worse.
     pub is_old: bool,
+    /// Whether the workload's controller, and no person, sets the label.
+    pub is_stamped: bool,
+}
+
+/// A finding for one key.
+#[derive(PartialEq, Eq, Hash)]
+pub struct Keyed {
+    pub key: String,
+    /// The position of its rule.
+    pub rule: Option<usize>,
+    pub finding: Finding,
 }
 
 #[derive(Default)]
-pub struct Findings {
-    /// By key, positions in `paths`, which keeps each long path once however many keys fail there.
-    pub places: Map<(String, Finding), Vec<usize>>,
+pub struct Findings<'a> {
+    /// Positions in `paths`, which keeps each long path once however many keys fail there.
+    pub places: Map<Keyed, Vec<usize>>,
     pub paths: Set<String>,
-    /// Where the labels of a submitter Pod that has no template would go.
-    pub default_submitter: Option<String>,
-    /// Set where the search for templates stopped at a limit, to whether that is no news.
-    pub incomplete: Option<bool>,
+    /// The paths at which a label cannot simply be added.
+    pub obstacles: Vec<(String, Obstacle)>,
+    /// Set where the search for templates stopped at a limit.
+    pub incomplete: Option<Severity>,
+    /// Rules that an earlier one keeps from applying.
+    pub hidden: Vec<&'a Rule>,
+    /// Whether a rule that applied may read owners.
+    pub reads_owners: bool,
 }
 
-impl Findings {
-    pub fn add(&mut self, key: &str, finding: Finding, path: &str) {
+impl Findings<'_> {
+    pub fn add(&mut self, key: &str, rule: Option<&Rule>, finding: Finding, path: &str) {
         let known = self.paths.get_index_of(path);
         let path = known.unwrap_or_else(|| self.paths.insert_full(path.to_owned()).0);
-        let places = self.places.entry((key.to_owned(), finding)).or_default();
+        let keyed = Keyed { key: key.to_owned(), rule: rule.map(|rule| rule.position), finding };
+        let places = self.places.entry(keyed).or_default();
         if !places.contains(&path) {
             places.push(path);
         }

@@ -1,6 +1,5 @@
 //! An update of a Namespace that takes away what a rule inherits. Nothing fails until its next Pod.
 
-use super::rules::Rules;
 use crate::{
     report::{Report, Severity},
     request::Metadata,
@@ -10,26 +9,35 @@ use crate::{
     write::Write,
 };
 
+/// Warns of each label that the namespace gave until this write.
 pub fn warn_of_lost_sources(write: &Write, settings: &Labels, report: &mut Report) {
     let Some(old) = write.old.filter(|_| write.is_core("Namespace")) else { return };
     let subject = Subject::of(write).counting_a_namespace_as_inside_itself();
     if settings.exempt.objects.selects(&subject) {
         return;
     }
-    for rule in
-        Rules::for_subject(settings, &subject).applying.iter().filter(|it| it.is_inherited())
-    {
+    let sent = &write.object.metadata;
+    let mut applying: Vec<&Rule> = Vec::new();
+    for rule in settings.rules() {
+        let is_second =
+            applying.iter().any(|first| first.key == rule.key && first.covers_kinds(rule));
+        if !is_second
+            && rule.namespaces.matches(subject.namespace)
+            && rule.accepts_namespace(&|key| sent.labels.get(key))
+        {
+            applying.push(rule);
+        }
+    }
+    for rule in applying.into_iter().filter(|rule| rule.is_inherited()) {
         let sources = rule.from.as_deref().unwrap_or(&settings.inherit);
         let supplier = |metadata| sources.iter().find(|source| supplies(metadata, source, rule));
-        let (Some(lost), None) = (supplier(&old.metadata), supplier(&write.object.metadata)) else {
-            continue;
-        };
-        let place = if lost.origin == Origin::NamespaceLabel { "label" } else { "annotation" };
-        let has_owners = sources.iter().any(|source| source.origin == Origin::OwnerLabel);
+        let (Some(lost), None) = (supplier(&old.metadata), supplier(sent)) else { continue };
+        let (place, noun) = (lost.field.unwrap_or(rule.field).noun(), rule.field.noun());
+        let has_owners = sources.iter().any(|source| source.origin.is_owners());
         report.add(
             Severity::Remark,
             format!(
-                "no longer has a valid {place} {}, from which its Pods and workloads inherit the label {}. New ones that lack that label{} will {}. To avoid that, put the {place} back.",
+                "no longer has a valid {place} {}, from which its Pods and workloads inherit the {noun} {}. New ones that lack that {noun}{} will {}. To avoid that, put the {place} back.",
                 quoted(lost.key_for(&rule.key)),
                 quoted(&rule.key),
                 if has_owners { ", and whose owners do," } else { "" },
@@ -40,12 +48,9 @@ pub fn warn_of_lost_sources(write: &Write, settings: &Labels, report: &mut Repor
 }
 
 fn supplies(namespace: &Metadata, source: &Source, rule: &Rule) -> bool {
-    let pairs = match source.origin {
-        Origin::OwnerLabel => return false,
-        Origin::NamespaceLabel => namespace.labels,
-        Origin::NamespaceAnnotation => namespace.annotations,
-    };
-    pairs.get(source.key_for(&rule.key)).is_some_and(|text| rule.may_inherit(&text))
+    let text = source.field.unwrap_or(rule.field).of(namespace).get(source.key_for(&rule.key));
+    source.origin == Origin::Namespace
+        && text.is_some_and(|text| rule.violation(&text).is_none() && !rule.is_default(&text))
 }
 
 fn consequence(rule: &Rule) -> String {

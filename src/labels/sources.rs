@@ -1,22 +1,23 @@
-//! Where a label's value can come from: the object's owners and its namespace, fetched as needed.
+//! The value that a rule's sources give for a label.
 
 use std::cell::{Ref, RefCell};
 
-use k8s_openapi::{Resource, api::core::v1::Namespace};
+use json::{Json, Set};
 
-use json::Json;
-
-use super::label_set::FutureOwners;
-use crate::{
-    cluster::{Detail, Failure, Lookups, ObjectId},
-    settings::{Labels, Origin, Rule, Source},
-    workload::{Owner, Workload},
+use super::{
+    label_set::FutureOwners,
+    owners::{End, Owners},
 };
-
-const MAX_HOPS: usize = 8;
+use crate::{
+    cluster::Lookups,
+    settings::{Labels, Origin, Rule, Source},
+    workload::Workload,
+};
 
 pub enum Supply<'a> {
     Found(String, &'a Source),
+    /// The name of a workload that has `generateName`, which admission does not know yet.
+    Later,
     Nothing,
     /// A source could not be read just now, so a later one or the default might be the wrong value.
     Unknown,
@@ -27,81 +28,119 @@ pub struct PassedOver {
     pub label: String,
     pub source: Source,
     pub text: String,
+    pub cure: String,
 }
 
 pub struct Sources<'a> {
     workload: &'a Workload<'a>,
-    inherit: &'a [Source],
-    lookups: &'a Lookups<'a>,
-    owners: RefCell<Owners>,
-    failures: RefCell<Vec<(ObjectId, Failure)>>,
+    settings: &'a Labels,
+    pub owners: Owners<'a>,
     passed_over: RefCell<Vec<PassedOver>>,
 }
 
-/// As much of the owner chain as has been needed.
-#[derive(Default)]
-struct Owners {
-    /// Each owner's metadata, nearest first.
-    found: Vec<Json>,
-    end: Option<End>,
-}
-
-/// Why there is nothing more to read.
-#[derive(Clone, Copy, PartialEq)]
-enum End {
-    Settled,
-    Outage,
+impl Supply<'_> {
+    pub fn is(&self, value: &str) -> bool {
+        matches!(self, Self::Found(found, _) if found == value)
+    }
 }
 
 impl<'a> Sources<'a> {
     pub fn new(workload: &'a Workload<'a>, settings: &'a Labels, lookups: &'a Lookups<'a>) -> Self {
-        Self {
-            workload,
-            inherit: &settings.inherit,
-            lookups,
-            owners: RefCell::default(),
-            failures: RefCell::default(),
-            passed_over: RefCell::default(),
-        }
+        let owners = Owners::new(workload, lookups);
+        Self { workload, settings, owners, passed_over: RefCell::default() }
     }
 
     /// A rule's sources, in the order to try.
     pub fn of<'r>(&'r self, rule: &'r Rule) -> &'r [Source] {
-        rule.from.as_deref().unwrap_or(self.inherit)
+        rule.from.as_deref().unwrap_or(&self.settings.inherit)
     }
 
-    pub fn supply<'r>(&'r self, rule: &'r Rule, nearer: FutureOwners) -> Supply<'r> {
+    /// The first value for `label` that the rule allows. `nearer` come before any stored owner.
+    pub fn supply<'r>(&'r self, rule: &'r Rule, label: &str, nearer: FutureOwners) -> Supply<'r> {
         for source in self.of(rule) {
-            let key = source.key_for(&rule.key);
-            let field = match source.origin {
-                Origin::NamespaceAnnotation => "annotations",
-                Origin::OwnerLabel | Origin::NamespaceLabel => "labels",
-            };
-            let read =
-                |metadata: &Json| self.usable(&metadata.get(field)?.get_str(key)?, rule, source);
+            let (field, key) = (source.field.unwrap_or(rule.field), source.key_for(label));
+            let usable = |text: &str| self.usable(text, rule, label, source);
+            let mut read = |metadata: &Json| usable(&metadata.get(field.name())?.get_str(key)?);
             let found = match source.origin {
-                Origin::OwnerLabel => (nearer.values(key))
-                    .find_map(|text| self.usable(&text, rule, source))
-                    .map_or_else(|| self.search_owners(&read), Ok),
-                Origin::NamespaceLabel | Origin::NamespaceAnnotation => {
-                    self.namespace().and_then(|metadata| read(&metadata).ok_or(End::Settled))
+                Origin::Owner => match nearer.values(field, key).find_map(|text| usable(&text)) {
+                    Some(value) => Ok(value),
+                    None => self.owners.search(&mut read),
+                },
+                Origin::Namespace => {
+                    self.owners.namespace().and_then(|metadata| read(&metadata).ok_or(End::Settled))
+                }
+                Origin::OwnerName if self.is_topmost_workload() => {
+                    let metadata = &self.workload.write.object.metadata;
+                    if !metadata.generate_name.is_empty() {
+                        return Supply::Later;
+                    }
+                    usable(&metadata.name).ok_or(End::Settled)
+                }
+                Origin::OwnerName => {
+                    self.owners.topmost_name().and_then(|name| usable(&name).ok_or(End::Settled))
                 }
             };
             match found {
                 Ok(value) => return Supply::Found(value, source),
                 Err(End::Outage) => return Supply::Unknown,
-                Err(End::Settled) => {}
+                Err(End::Settled | End::Refused) => {}
             }
         }
         Supply::Nothing
     }
 
-    pub fn has_owner_being_deleted(&self) -> bool {
-        self.search_owners(&|owner| Some(owner.get_str("deletionTimestamp")?.into_owned())).is_ok()
+    /// The keys of a rule's sources that its glob matches.
+    pub fn keys_on_offer(&self, rule: &Rule) -> Vec<String> {
+        let mut keys = Set::default();
+        let mut collect = |metadata: &Json| {
+            let pairs = metadata.get(rule.field.name()).into_iter().flat_map(Json::fields);
+            for (key, _) in pairs.filter(|(key, _)| rule.is_for(key)) {
+                keys.insert((**key).to_owned());
+            }
+            None
+        };
+        for source in self.of(rule) {
+            // What could not be read is among the owners' failures, and is told from there.
+            if source.origin == Origin::Owner {
+                self.owners.search(&mut collect).ok();
+            } else if let Ok(namespace) = self.owners.namespace() {
+                collect(&namespace);
+            }
+        }
+        Vec::from_iter(keys)
     }
 
-    pub fn failures(&self) -> Ref<'_, Vec<(ObjectId, Failure)>> {
-        self.failures.borrow()
+    /// Whether the namespace has a rule's `namespaceLabels`. `None` if it could not be read.
+    pub fn namespace_meets(&self, rule: &Rule) -> Option<bool> {
+        let write = self.workload.write;
+        if rule.namespace_labels.is_empty() {
+            return Some(true);
+        }
+        if write.is_core("Namespace") {
+            return Some(rule.accepts_namespace(&|key| write.object.metadata.labels.get(key)));
+        }
+        match self.owners.namespace() {
+            Ok(metadata) => {
+                Some(rule.accepts_namespace(&|key| metadata.get("labels")?.get_str(key)))
+            }
+            Err(End::Settled) => Some(false),
+            Err(End::Outage | End::Refused) => None,
+        }
+    }
+
+    /// Whether this is an update that gives a Namespace the `namespaceLabels` of a rule that applies.
+    pub fn namespace_comes_under(&self, rule: &Rule) -> bool {
+        let write = self.workload.write;
+        write.is_core("Namespace")
+            && write
+                .old
+                .is_some_and(|old| !rule.accepts_namespace(&|key| old.metadata.labels.get(key)))
+    }
+
+    pub fn has_owner_being_deleted(&self) -> bool {
+        self.owners
+            .search(&mut |owner| Some(owner.get_str("deletionTimestamp")?.into_owned()))
+            .is_ok()
     }
 
     /// The first of each source, for each label.
@@ -109,71 +148,24 @@ impl<'a> Sources<'a> {
         self.passed_over.borrow()
     }
 
-    fn usable(&self, text: &str, rule: &Rule, source: &Source) -> Option<String> {
-        if rule.violation(text).is_none() {
-            return rule.may_inherit(text).then(|| text.to_owned());
-        }
+    /// A workload without an owner is the topmost owner of its Pods, and is named as they are.
+    fn is_topmost_workload(&self) -> bool {
+        self.workload.owner().is_none() && self.workload.templates(self.settings.field).makes_pods()
+    }
+
+    fn usable(&self, text: &str, rule: &Rule, label: &str, source: &Source) -> Option<String> {
+        let Some(violation) = rule.violation(text) else {
+            return Some(text.to_owned()).filter(|text| !rule.is_default(text));
+        };
         let mut noted = self.passed_over.borrow_mut();
-        if !noted.iter().any(|noted| noted.label == rule.key && noted.source == *source) {
-            let (label, source, text) = (rule.key.clone(), source.clone(), text.to_owned());
-            noted.push(PassedOver { label, source, text });
+        if !noted.iter().any(|noted| noted.label == label && noted.source == *source) {
+            noted.push(PassedOver {
+                label: label.to_owned(),
+                source: source.clone(),
+                text: text.to_owned(),
+                cure: violation.cure(),
+            });
         }
         None
-    }
-
-    fn namespace(&self) -> Result<Json, End> {
-        let name = self.workload.write.namespace();
-        self.metadata(ObjectId::new(Namespace::API_VERSION, Namespace::KIND, "", name))
-    }
-
-    fn search_owners(&self, find: &dyn Fn(&Json) -> Option<String>) -> Result<String, End> {
-        let mut owners = self.owners.borrow_mut();
-        let mut value = owners.found.iter().find_map(find);
-        loop {
-            match (value, owners.end) {
-                (Some(value), _) => return Ok(value),
-                (None, Some(end)) => return Err(end),
-                (None, None) => value = None,
-            }
-            match self.next_owner(&owners.found) {
-                Ok(owner) => {
-                    value = find(&owner);
-                    owners.found.push(owner);
-                }
-                Err(end) => owners.end = Some(end),
-            }
-        }
-    }
-
-    fn next_owner(&self, found: &[Json]) -> Result<Json, End> {
-        let write = self.workload.write;
-        let reference = match found.last() {
-            None => self.workload.owner(),
-            Some(last) => last.get("ownerReferences").and_then(Owner::among),
-        };
-        let reference = reference.ok_or(End::Settled)?;
-        let uid = reference.uid();
-        let has_uid = |metadata: &Json| metadata.get_str("uid").as_deref() == Some(&uid);
-        if found.len() == MAX_HOPS
-            || *write.object.metadata.uid == *uid
-            || found.iter().any(has_uid)
-        {
-            return Err(End::Settled);
-        }
-        let owner = self.metadata(reference.id(write.namespace()))?;
-        // Another object of the same name means that the owner is gone.
-        has_uid(&owner).then_some(owner).ok_or(End::Settled)
-    }
-
-    fn metadata(&self, id: ObjectId) -> Result<Json, End> {
-        let object = self.lookups.get(&id, Detail::Metadata).map_err(|failure| {
-            let end = if failure.may_pass() { End::Outage } else { End::Settled };
-            let mut failures = self.failures.borrow_mut();
-            if failures.iter().all(|(known, _)| *known != id) {
-                failures.push((id, failure));
-            }
-            end
-        })?;
-        object.and_then(|object| object.get("metadata").cloned()).ok_or(End::Settled)
     }
 }

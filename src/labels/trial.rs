@@ -1,24 +1,40 @@
-//! The label rules, tried on a stored object as if it were created now. The plugin sums up the
-//! findings, so they stay data here.
+//! The rules, tried on a stored object as if it were created now. The plugin sums up the findings,
+//! so they stay data here.
 
 use json::Json;
 
-use super::{Outcome, findings::Problem};
+use super::{
+    Outcome,
+    findings::{Keyed, Problem},
+};
 use crate::{
-    cluster::{Cluster, Lookups},
+    cluster::{Cluster, Failure, Lookups},
+    glob::{Glob, Globs},
     request::{Payload, WrongField},
-    settings::{Labels, Origin, Settings, Source},
+    settings::{Field, Labels, Origin, Rule, Settings, Source},
+    wording::quoted,
     workload::Workload,
     write::Write,
 };
 
-/// The setting `labels`.
-pub struct LabelRules(Labels);
+/// The settings `labels` and `annotations`.
+pub struct LabelRules(Vec<Labels>);
 
-/// A label of an object, or of the Pods that it makes, which breaks a rule.
+/// What the rules make of one object.
+#[derive(Debug, Default)]
+pub struct LabelTrial {
+    /// What would be wrong with it even after the policy had added all that it can.
+    pub findings: Vec<LabelFinding>,
+    /// Whether it lacks something required that the policy gives only to a new object.
+    pub awaits_replacement: bool,
+}
+
+/// A label or annotation of an object, or of what it makes, which breaks a rule.
 #[derive(Clone, Debug, PartialEq)]
 pub struct LabelFinding {
-    /// The label's key.
+    /// Whether it is a label or an annotation.
+    pub field: Field,
+    /// Its key.
     pub key: String,
     /// What is wrong with it.
     pub fault: LabelFault,
@@ -29,37 +45,46 @@ pub struct LabelFinding {
 pub enum LabelFault {
     /// It is required, and none of these sources has it.
     Missing(Vec<LabelSource>),
+    /// It is required, and an owner might give it if the chart had this among its `integrations`.
+    NeedsIntegration(&'static str),
     /// It has to be changed where it is written, for this reason.
     Wrong(String),
     /// One of its sources could not be read.
     Unchecked,
 }
 
-/// A place that a label is inherited from, with the key that it has there.
+/// A place that a label is inherited from, with the field and the key that it has there.
 #[derive(Clone, Debug, PartialEq)]
 pub enum LabelSource {
-    /// A label of the workload, or of any other owner.
-    OwnerLabel(String),
-    /// A label of the namespace.
-    NamespaceLabel(String),
-    /// An annotation of the namespace.
-    NamespaceAnnotation(String),
+    /// The workload, or any other owner.
+    Owner(Field, String),
+    /// The namespace.
+    Namespace(Field, String),
 }
 
 impl LabelRules {
-    /// `None` where the settings have no rule for a label. An error is their first mistake.
+    /// `None` where the settings have no rule. An error is their first mistake.
     pub fn read(settings: &Json) -> Result<Option<Self>, String> {
-        let settings = Settings::read(settings.cursor(), false).map_err(|it| it.to_string())?;
-        Ok(settings.labels.map(Self))
+        let settings =
+            Settings::read(settings.cursor(), false).map_err(|error| error.to_string())?;
+        let sections = Vec::from_iter(settings.labels.into_iter().chain(settings.annotations));
+        Ok(if sections.is_empty() { None } else { Some(Self(sections)) })
     }
 
-    /// What would be wrong with the object even after the policy had added all that it can.
+    /// The globs in the rules' `kinds`.
+    pub fn named_kinds(&self) -> impl Iterator<Item = &Glob> {
+        let lists = self.0.iter().flat_map(Labels::rules).filter_map(|rule| rule.kinds.as_ref());
+        lists.flat_map(Globs::iter)
+    }
+
+    /// Tries both sections on an object of this group and kind.
     pub fn try_on(
         &self,
-        [group, kind]: [&str; 2],
+        group: &str,
+        kind: &str,
         object: &Json,
         cluster: &dyn Cluster,
-    ) -> Result<Vec<LabelFinding>, String> {
+    ) -> Result<LabelTrial, String> {
         let (group, kind, object) = (json::quote(group), json::quote(kind), object.text());
         let payload = Json::from_valid(format!(
             r#"{{"request":{{"operation":"CREATE","kind":{{"group":{group},"kind":{kind}}},"object":{object}}}}}"#
@@ -69,36 +94,53 @@ impl LabelRules {
         let object = request.object.as_ref().ok_or(WrongField("object")).map_err(unreadable)?;
         let write = Write { request, object, old: None };
         let (workload, lookups) = (Workload::new(&write), Lookups::new(cluster));
-        Ok(super::check(&workload, &self.0, &lookups).as_ref().map(findings).unwrap_or_default())
+
+        let mut trial = LabelTrial::default();
+        for section in &self.0 {
+            let Some(outcome) = super::check(&workload, section, &lookups, false) else { continue };
+            trial.awaits_replacement |= !outcome.additions.is_empty();
+            for keyed in outcome.findings.places.keys() {
+                let (key, fault) = (keyed.key.clone(), fault(&outcome, keyed));
+                trial.findings.push(LabelFinding { field: section.field, key, fault });
+            }
+        }
+        Ok(trial)
     }
 }
 
-fn findings(Outcome { judge, findings, .. }: &Outcome) -> Vec<LabelFinding> {
-    let mut all = Vec::new();
-    for (key, finding) in findings.places.keys() {
-        let sources = judge.rules.get(key).map_or(&[][..], |rule| judge.sources.of(rule));
-        let fault = match &finding.problem {
-            Problem::Missing | Problem::NeverHad | Problem::NotPatched | Problem::NotCopied => {
-                LabelFault::Missing(sources.iter().map(|source| named(source, key)).collect())
-            }
-            Problem::Unknown => LabelFault::Unchecked,
-            Problem::Invalid { value, cure } => LabelFault::Wrong(format!("is {value}; {cure}")),
-            Problem::Mismatch { value, expected, .. } => {
-                LabelFault::Wrong(format!("is {value}; use \"{expected}\", as its source has"))
-            }
-            Problem::Denied => LabelFault::Wrong("is denied; remove it".to_owned()),
-            Problem::NotAString => LabelFault::Wrong("is not a string; quote it".to_owned()),
-        };
-        all.push(LabelFinding { key: key.clone(), fault });
+fn fault(outcome: &Outcome, keyed: &Keyed) -> LabelFault {
+    match &keyed.finding.problem {
+        Problem::Missing | Problem::NeverHad | Problem::NotPatched | Problem::NotCopied => {
+            let rule = keyed.rule.and_then(|position| outcome.settings.rules().nth(position));
+            rule.map_or(LabelFault::Missing(Vec::new()), |rule| missing(outcome, rule))
+        }
+        Problem::Unknown => LabelFault::Unchecked,
+        Problem::Invalid { value, cure } => LabelFault::Wrong(format!("is {value}; {cure}")),
+        Problem::Mismatch { value, expected, .. } => {
+            LabelFault::Wrong(format!("is {value}; use {}, as its source has", quoted(expected)))
+        }
+        Problem::Changed { value } => LabelFault::Wrong(format!("must stay {value}")),
+        Problem::Denied => LabelFault::Wrong("is denied; remove it".to_owned()),
+        Problem::NotAString => LabelFault::Wrong("is not a string; quote it".to_owned()),
     }
-    all
 }
 
-fn named(source: &Source, label: &str) -> LabelSource {
-    let key = source.key_for(label).to_owned();
+fn missing(outcome: &Outcome, rule: &Rule) -> LabelFault {
+    let sources = outcome.sources.of(rule);
+    let failures = outcome.sources.owners.failures();
+    if sources.iter().any(|source| source.origin.is_owners())
+        && let Some(name) = failures.iter().find_map(|(_, failure)| Failure::integration(failure))
+    {
+        return LabelFault::NeedsIntegration(name);
+    }
+    LabelFault::Missing(sources.iter().filter_map(|source| named(source, rule)).collect())
+}
+
+fn named(source: &Source, rule: &Rule) -> Option<LabelSource> {
+    let (field, key) = (source.field.unwrap_or(rule.field), source.key_for(&rule.key).to_owned());
     match source.origin {
-        Origin::OwnerLabel => LabelSource::OwnerLabel(key),
-        Origin::NamespaceLabel => LabelSource::NamespaceLabel(key),
-        Origin::NamespaceAnnotation => LabelSource::NamespaceAnnotation(key),
+        Origin::Owner => Some(LabelSource::Owner(field, key)),
+        Origin::Namespace => Some(LabelSource::Namespace(field, key)),
+        Origin::OwnerName => None,
     }
 }

@@ -1,20 +1,41 @@
 //! What each check of an entry is given, and what it gives back.
 
-use json::Map;
+use json::{Json, Map};
 
-use super::pods::Pod;
+use super::pods::{self, Pod};
 use crate::{
     cluster::{Failure, Lookups},
     report::{Report, Severity},
+    request::Object,
     settings::Prerequisite,
     wording,
-    workload::Workload,
+    workload::{Templates, Workload},
 };
 
 pub struct Context<'a> {
     pub workload: &'a Workload<'a>,
-    pub pods: &'a [Pod<'a>],
+    pub sent: Version<'a>,
+    /// On an UPDATE. What this needed too is an old finding, which only warns.
+    pub stored: Option<Version<'a>>,
     pub lookups: &'a Lookups<'a>,
+}
+
+/// The object as it is sent, or as it is stored.
+pub struct Version<'a> {
+    pub spec: Option<Json>,
+    pub pods: Vec<Pod<'a>>,
+}
+
+impl<'a> Version<'a> {
+    pub fn of(workload: &Workload, object: &Object, templates: Option<&'a Templates>) -> Self {
+        let spec = object.spec.map(json::Cursor::to_json);
+        let pods = match templates {
+            _ if workload.is_pod() => spec.iter().cloned().map(pods::with_spec).collect(),
+            Some(templates) => templates.found.iter().map(pods::made_by).collect(),
+            None => Vec::new(),
+        };
+        Self { spec, pods }
+    }
 }
 
 impl Context<'_> {
@@ -23,31 +44,42 @@ impl Context<'_> {
     }
 }
 
-/// What one entry found.
+/// What one entry found. Each `is_old` tells whether the stored object had the same finding.
 #[derive(Default)]
 pub struct Outcome {
-    pub findings: Vec<String>,
-    /// What the object does not say enough to check.
-    pub unknowable: Vec<String>,
-    /// What could not be checked, by cause.
-    unchecked: Map<Failure, Vec<String>>,
+    findings: Vec<(String, bool)>,
+    unknowable: Vec<(String, bool)>,
+    unchecked: Map<(Failure, bool), Vec<String>>,
 }
 
 impl Outcome {
-    pub fn could_not_check(&mut self, what: String, failure: Failure) {
-        self.unchecked.entry(failure).or_default().push(what);
+    /// Something is missing.
+    pub fn add(&mut self, text: String, is_old: bool) {
+        self.findings.push((text, is_old));
+    }
+
+    /// The object does not say enough for a check.
+    pub fn cannot_know(&mut self, text: String, is_old: bool) {
+        self.unknowable.push((text, is_old));
+    }
+
+    /// A look-up failed.
+    pub fn could_not_check(&mut self, what: String, failure: Failure, is_old: bool) {
+        self.unchecked.entry((failure, is_old)).or_default().push(what);
     }
 
     pub fn report(mut self, entry: &Prerequisite, report: &mut Report) {
-        let severity = Severity::from(entry.action);
+        let severity = |is_old| if is_old { Severity::Warn } else { Severity::from(entry.action) };
         // The hint is about what is missing, and would mislead where nothing is known to be.
-        if let (Some(last), Some(hint)) = (self.findings.last_mut(), &entry.hint) {
-            last.extend([" ", hint]);
+        let last_new = self.findings.iter_mut().max_by_key(|(_, is_old)| !is_old);
+        if let (Some((text, _)), Some(hint)) = (last_new, &entry.hint) {
+            text.extend([" ", hint]);
         }
-        for text in self.findings.into_iter().chain(self.unknowable) {
-            report.add(severity, text);
+        for (text, is_old) in self.findings.into_iter().chain(self.unknowable) {
+            report.add(severity(is_old), text);
         }
-        for (failure, what) in self.unchecked {
+        for ((failure, is_old), what) in self.unchecked {
+            let severity = severity(is_old);
             let severity = if failure.may_pass() { severity.retrying() } else { severity };
             report
                 .add(severity, format!("was not checked for {}: {failure}.", wording::list(what)));

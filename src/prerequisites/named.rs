@@ -1,12 +1,15 @@
-//! The objects that Pods name without `optional`, and the keys that they need of each.
+//! The objects that Pods, claims and Ingresses name without `optional`, and the keys that they need of each.
 
 use json::{Json, Map, Set};
 
-use super::pods::Pod;
+use super::context::Version;
 use crate::{
     kinds::Part,
-    settings::ReferenceKind::{self, Claim, ConfigMap, PriorityClass, Secret, ServiceAccount},
-    workload::Workload,
+    settings::ReferenceKind::{
+        self, Claim, ConfigMap, PriorityClass, Secret, Service, ServiceAccount, StorageClass,
+    },
+    workload::{CLAIM, Workload},
+    write::Write,
 };
 
 /// The path from an item of some list to a reference, the field that holds its name, and its kind.
@@ -39,16 +42,35 @@ const IN_VOLUMES: &[Site] = &[
 /// The keys of each object, in the order of first mention.
 pub type Named = Map<(ReferenceKind, String), Set<String>>;
 
-pub fn by(pods: &[Pod], workload: &Workload) -> Named {
+/// Whether the object names others although it has no Pod.
+pub fn needs_no_pods(write: &Write) -> bool {
+    write.is_core(CLAIM) || is_ingress(write)
+}
+
+fn is_ingress(write: &Write) -> bool {
+    write.request.kind.is("networking.k8s.io", "Ingress")
+}
+
+/// All that one version of the object names.
+pub fn by(version: &Version, workload: &Workload) -> Named {
     // A StatefulSet replaces a volume by the claim template of the same name.
-    let spec = workload.templates().spec.as_ref();
+    let spec = version.spec.as_ref();
     let claim_templates =
         spec.map(|spec| spec.get_items("volumeClaimTemplates")).unwrap_or_default();
     let name = |template: &Json| Some(template.get("metadata")?.get_str("name")?.into_owned());
     let replaced_volumes = claim_templates.iter().filter_map(name).collect();
 
     let mut search = Search { named: Named::default(), replaced_volumes };
-    for pod in pods {
+    for template in claim_templates {
+        search.storage_class(template.get("spec"));
+    }
+    if workload.write.is_core(CLAIM) {
+        search.storage_class(spec);
+    }
+    if let Some(ingress) = spec.filter(|_| is_ingress(workload.write)) {
+        search.backends(ingress);
+    }
+    for pod in &version.pods {
         search.add(ServiceAccount, pod.service_account().as_deref());
         search.add(PriorityClass, pod.priority_class().as_deref());
         pod.parts.iter().for_each(|(part, value)| search.part(*part, value));
@@ -92,6 +114,9 @@ impl Search {
                     return;
                 }
                 self.at_sites(std::slice::from_ref(value), IN_VOLUMES);
+                // Tekton's workspaces have the template without `ephemeral` around it.
+                let source = value.get("ephemeral").unwrap_or(value);
+                self.storage_class(source.at(&["volumeClaimTemplate", "spec"]));
                 if let Some(projected) = value.get("projected") {
                     self.at_sites(projected.get_items("sources"), IN_PROJECTIONS);
                 }
@@ -105,6 +130,26 @@ impl Search {
             Part::StorageUri => {
                 let uri = value.as_str().unwrap_or_default();
                 self.add(Claim, uri.strip_prefix("pvc://").and_then(|path| path.split('/').next()));
+            }
+        }
+    }
+
+    fn storage_class(&mut self, claim: Option<&Json>) {
+        // A claim that names its volume is bound by hand, and its class is then only a word.
+        if let Some(claim) = claim.filter(|claim| claim.get("volumeName").is_none()) {
+            self.add(StorageClass, claim.get_str("storageClassName").as_deref());
+        }
+    }
+
+    fn backends(&mut self, ingress: &Json) {
+        let rules = ingress.get_items("rules").iter().filter_map(|rule| rule.get("http"));
+        let paths = rules.flat_map(|http| http.get_items("paths"));
+        let backends = paths.filter_map(|path| path.get("backend"));
+        for backend in ingress.get("defaultBackend").into_iter().chain(backends) {
+            let text = |path: &[&str]| backend.at(path).and_then(Json::as_str);
+            // With this port, AWS's load balancer controller reads the name as that of an action.
+            if text(&["service", "port", "name"]).as_deref() != Some("use-annotation") {
+                self.add(Service, text(&["service", "name"]).as_deref());
             }
         }
     }

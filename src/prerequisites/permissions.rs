@@ -3,7 +3,7 @@
 use json::{Set, quote};
 
 use super::{
-    context::{Context, Outcome},
+    context::{Context, Outcome, Version},
     pods::Account,
 };
 use crate::{cluster::Access, settings::Permission, wording};
@@ -12,23 +12,31 @@ pub(super) fn check(permissions: &[Permission], context: &Context, outcome: &mut
     if permissions.is_empty() {
         return;
     }
-    for account in context.pods.iter().map(|pod| pod.account(context.workload)).collect::<Set<_>>()
-    {
+    let accounts = |version: &Version| -> Set<Account> {
+        version.pods.iter().map(|pod| pod.account(context.workload)).collect()
+    };
+    let stored = context.stored.as_ref().map(accounts).unwrap_or_default();
+    for account in accounts(&context.sent) {
+        let is_old = stored.contains(&account);
         let Account::Named(name) = account else {
-            outcome.unknowable.push(
-                "was not checked for permissions: a variable or another object decides its service \
-                 account. Name the account in its spec."
-                    .to_owned(),
-            );
+            let text = "was not checked for permissions: a variable or another object decides its \
+                        service account. Name the account in its spec.";
+            outcome.cannot_know(text.to_owned(), is_old);
             continue;
         };
         for permission in permissions {
-            check_one(permission, &wording::item(&name), context, outcome);
+            check_one(permission, &wording::item(&name), is_old, context, outcome);
         }
     }
 }
 
-fn check_one(permission: &Permission, account: &str, context: &Context, outcome: &mut Outcome) {
+fn check_one(
+    permission: &Permission,
+    account: &str,
+    is_old: bool,
+    context: &Context,
+    outcome: &mut Outcome,
+) {
     let Permission { group, resource, .. } = permission;
     let namespace = context.namespace();
     let target = match (group.as_str(), resource.split_once('/')) {
@@ -42,7 +50,7 @@ fn check_one(permission: &Permission, account: &str, context: &Context, outcome:
             Ok(true) => {}
             Ok(false) => denied.push(verb),
             Err(failure) => {
-                outcome.could_not_check(format!("permission to {verb} {target}"), failure)
+                outcome.could_not_check(format!("permission to {verb} {target}"), failure, is_old)
             }
         }
     }
@@ -53,14 +61,15 @@ fn check_one(permission: &Permission, account: &str, context: &Context, outcome:
         true => ("across the cluster", "a ClusterRole that a ClusterRoleBinding gives it"),
         false => ("in its namespace", "a Role that is bound to it"),
     };
-    outcome.findings.push(format!(
+    let text = format!(
         "runs as ServiceAccount {namespace}/{account}, which may not {} {target} {reach}. \
          Add {{apiGroups: [{}], resources: [{}], verbs: [{}]}} to {binding}.",
         wording::list(&denied),
         quote(group),
         quote(resource),
         wording::list(denied.iter().map(|verb| quote(verb))),
-    ));
+    );
+    outcome.add(text, is_old);
 }
 
 fn access(permission: &Permission, verb: &str, account: &str, namespace: &str) -> Access {

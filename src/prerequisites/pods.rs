@@ -7,7 +7,7 @@ use json::Json;
 use crate::{
     kinds::Part,
     settings::ReferenceKind::{self, PriorityClass, ServiceAccount},
-    workload::Workload,
+    workload::{Template, Workload},
 };
 
 pub struct Pod<'a> {
@@ -23,24 +23,17 @@ pub enum Account {
     Undecided,
 }
 
-pub fn of<'a>(workload: &'a Workload) -> Vec<Pod<'a>> {
-    if workload.is_pod() {
-        let spec = workload.write.object.spec.map(json::Cursor::to_json);
-        let pod = |spec| Pod { parts: vec![(Part::Spec, spec)].into(), may_inherit_account: false };
-        return spec.map(pod).into_iter().collect();
-    }
-    let templates = workload.templates().found.iter();
-    templates
-        .map(|template| Pod {
-            parts: template.parts.as_slice().into(),
-            may_inherit_account: template.may_inherit_account,
-        })
-        .collect()
+/// A Pod itself.
+pub fn with_spec(spec: Json) -> Pod<'static> {
+    Pod { parts: vec![(Part::Spec, spec)].into(), may_inherit_account: false }
 }
 
-/// Whether the write creates the object, or changes what its Pods will be.
-pub fn are_new(workload: &Workload) -> bool {
-    workload.write.old.is_none() || workload.templates().any_changed()
+/// The Pods of a template.
+pub fn made_by(template: &Template) -> Pod<'_> {
+    Pod {
+        parts: template.parts.as_slice().into(),
+        may_inherit_account: template.may_inherit_account,
+    }
 }
 
 impl Pod<'_> {

@@ -1,11 +1,11 @@
-//! `references`: the objects that the Pods name must exist, and have the keys that they need.
+//! `references`: the objects that are named must exist, and have the keys that they need.
 
 use k8s_openapi::{
     Resource,
-    api::{core::v1 as core, scheduling::v1 as scheduling},
+    api::{core::v1 as core, scheduling::v1 as scheduling, storage::v1 as storage},
 };
 
-use json::{Json, Set};
+use json::{Json, Map};
 
 use super::{
     context::{Context, Outcome},
@@ -16,7 +16,8 @@ use crate::{
     settings::{
         Prerequisite,
         ReferenceKind::{
-            self, Claim, ConfigMap, ConfigMapKey, PriorityClass, Secret, SecretKey, ServiceAccount,
+            self, Claim, ConfigMap, ConfigMapKey, PriorityClass, Secret, SecretKey, Service,
+            ServiceAccount, StorageClass,
         },
     },
     wording::{self, by_count, quoted},
@@ -26,9 +27,10 @@ pub(super) fn check(entry: &Prerequisite, context: &Context, outcome: &mut Outco
     if entry.references.is_empty() {
         return;
     }
-    let mut missing = Vec::new();
+    let stored = context.stored.as_ref().map(|stored| named::by(stored, context.workload));
+    let mut missing = Map::<bool, Vec<String>>::default();
     let mut lacking_keys = Vec::new();
-    for ((kind, name), keys) in &named::by(context.pods, context.workload) {
+    for (reference @ (kind, name), keys) in &named::by(&context.sent, context.workload) {
         let checks_keys = !keys.is_empty()
             && match kind {
                 ConfigMap => entry.references.contains(&ConfigMapKey),
@@ -38,22 +40,29 @@ pub(super) fn check(entry: &Prerequisite, context: &Context, outcome: &mut Outco
         if !(checks_keys || entry.references.contains(kind)) || entry.ignore.matches(name) {
             continue;
         }
+        let stored_keys = stored.as_ref().and_then(|stored| stored.get(reference));
+        let is_old = stored_keys.is_some();
         let id = id(*kind, context.namespace(), name);
         match context.lookups.get(&id, if checks_keys { Detail::Data } else { Detail::Metadata }) {
-            Ok(Some(object)) if checks_keys => lacking_keys.extend(absent_keys(&id, &object, keys)),
+            Ok(Some(object)) if checks_keys => {
+                let was_needed = |key: &&String| stored_keys.is_some_and(|old| old.contains(*key));
+                let (old, new): (Vec<_>, Vec<_>) = keys.iter().partition(was_needed);
+                lacking_keys.extend(absent_keys(&id, &object, &old).map(|text| (text, true)));
+                lacking_keys.extend(absent_keys(&id, &object, &new).map(|text| (text, false)));
+            }
             Ok(Some(_)) => {}
-            Ok(None) => missing.push(id.to_string()),
-            Err(failure) => outcome.could_not_check(id.to_string(), failure),
+            Ok(None) => missing.entry(is_old).or_default().push(id.to_string()),
+            Err(failure) => outcome.could_not_check(id.to_string(), failure, is_old),
         }
     }
-    if !missing.is_empty() {
-        let cause =
-            by_count(missing.len(), "does not exist. Create it", "do not exist. Create them");
-        outcome
-            .findings
-            .push(format!("needs {}, which {cause}, or correct the name.", wording::list(missing)));
+    for (is_old, ids) in missing {
+        let cause = by_count(ids.len(), "does not exist. Create it", "do not exist. Create them");
+        let text = format!("needs {}, which {cause}, or correct the name.", wording::list(ids));
+        outcome.add(text, is_old);
     }
-    outcome.findings.extend(lacking_keys);
+    for (text, is_old) in lacking_keys {
+        outcome.add(text, is_old);
+    }
 }
 
 fn id(kind: ReferenceKind, namespace: &str, name: &str) -> ObjectId {
@@ -66,11 +75,13 @@ fn id(kind: ReferenceKind, namespace: &str, name: &str) -> ObjectId {
         Secret | SecretKey => of::<core::Secret>(namespace, name),
         Claim => of::<core::PersistentVolumeClaim>(namespace, name),
         PriorityClass => of::<scheduling::PriorityClass>("", name),
+        StorageClass => of::<storage::StorageClass>("", name),
+        Service => of::<core::Service>(namespace, name),
     }
 }
 
 /// Names only keys that the workload asked for, since its author may not be allowed to see others.
-fn absent_keys(id: &ObjectId, object: &Json, keys: &Set<String>) -> Option<String> {
+fn absent_keys(id: &ObjectId, object: &Json, keys: &[&String]) -> Option<String> {
     let has = |key: &str| ["data", "binaryData"].iter().any(|map| object.at(&[map, key]).is_some());
     let absent: Vec<String> = keys.iter().filter(|key| !has(key)).map(|key| quoted(key)).collect();
     let (key, it) = (by_count(absent.len(), "key", "keys"), by_count(absent.len(), "it", "them"));

@@ -10,17 +10,26 @@ use crate::{
 };
 
 pub(super) fn check(resources: &[Resource], context: &Context, outcome: &mut Outcome) {
+    // No update changes which resources an object needs.
+    let is_old = context.stored.is_some();
     for resource in resources {
-        let namespace = resource.namespace.as_deref().unwrap_or(context.namespace());
-        let id = ObjectId::new(&resource.api_version, &resource.kind, namespace, &resource.name);
+        let id = |namespace: &str| {
+            ObjectId::new(&resource.api_version, &resource.kind, namespace, &resource.name)
+        };
+        let given = resource.namespace.as_deref();
+        // The kind may be cluster-scoped, so a message names only a namespace that is known to count.
+        let named = id(given.unwrap_or_default());
         let detail = resource.condition.as_ref().map_or(Detail::Metadata, |_| Detail::Conditions);
-        match (context.lookups.get(&id, detail), &resource.condition) {
-            (Err(failure), _) => outcome.could_not_check(id.to_string(), failure),
-            (Ok(None), _) => {
-                outcome.findings.push(format!("needs {id}, which does not exist. Create it first."))
-            }
+        let lookup = context.lookups.get(&id(given.unwrap_or(context.namespace())), detail);
+        match (lookup, &resource.condition) {
+            (Err(failure), _) => outcome.could_not_check(named.to_string(), failure, is_old),
+            (Ok(None), _) => outcome
+                .add(format!("needs {named}, which does not exist. Create it first."), is_old),
             (Ok(Some(object)), Some(condition)) => {
-                outcome.findings.extend(unmet(&id, &object, condition))
+                let home = object.at(&["metadata", "namespace"]).and_then(Json::as_str);
+                if let Some(text) = unmet(&id(&home.unwrap_or_default()), &object, condition) {
+                    outcome.add(text, is_old);
+                }
             }
             (Ok(Some(_)), None) => {}
         }

@@ -97,13 +97,20 @@ macro_rules! section {
 
         impl $name<'_> {$(
             $(#[doc = $description])+
-            #[inline]
+            #[inline(always)]
             fn $method(&self) -> $crate::settings::reader::Result<
                 section!(@$presence <$form as $crate::settings::form::Form>::Value)
             > {
+                section!(@skip $presence self $key);
                 self.0.$presence($key, <$form as $crate::settings::form::Form>::read)
             }
         )+}
+    };
+    (@skip required $section:ident $key:literal) => {};
+    (@skip $presence:ident $section:ident $key:literal) => {
+        if !$section.0.may_have($key) {
+            return Ok(Default::default());
+        }
     };
     (@optional $value:ty) => { Option<$value> };
     (@required $value:ty) => { $value };

@@ -1,13 +1,13 @@
-//! `labels`: the rules for label keys and values, and where missing labels may come from.
+//! `labels` and `annotations`: the rules for keys and values, and where missing ones may come from.
 
 use json::Cursor;
 
 use super::{
-    Action, ActionName,
-    form::{AnyGlob, List, form, section},
-    names::{LabelKeyGlob, NameGlob},
+    Action, ActionName, Field,
+    form::{AnyGlob, Boolean, List, form, section},
+    names::{Kind, LabelKeyGlob, NameGlob},
     reader::{self, Error, Result, Section},
-    rule::{ConstrainedRule, RequiredRule, Rule},
+    rule::{ConstrainedAnnotation, ConstrainedLabel, RequiredAnnotation, RequiredLabel, Rule},
     source::{BareSource, Source},
 };
 use crate::{
@@ -16,11 +16,17 @@ use crate::{
     wording::quoted,
 };
 
+/// Either section.
 #[derive(Debug)]
 pub struct Labels {
+    pub field: Field,
     pub scope: Scope,
     pub inherit: Vec<Source>,
     pub action: Action,
+    /// Whether what Kubernetes' own controllers create is denied too.
+    pub is_strict: bool,
+    /// The kinds without Pods that the rules without `kinds` are for. `None` stands for all.
+    pub labelled_kinds: Option<Vec<String>>,
     pub exempt: Exempt,
     pub required: Vec<Rule>,
     pub constrained: Vec<Rule>,
@@ -47,22 +53,42 @@ const SCOPES: [(&str, Scope); 3] =
     [("all", Scope::All), ("pods", Scope::Pods), ("objects", Scope::Objects)];
 
 section! {
-    /// The keys of `labels`.
-    struct LabelKeys {
-        /// Whose labels are checked. The default is all.
+    /// The keys that both sections read alike.
+    struct SectionKeys {
+        /// What the rules without kinds check. The default is all.
         "scope" => optional scope: ScopeName,
-        /// Where a missing label may come from, in order.
+        /// Where a missing value may come from, in order.
         "inherit" => list inherit: BareSource,
         /// What a finding does. The default is deny.
         "action" => optional action: ActionName,
+        /// Whether Pods and claims that Kubernetes' own controllers create are denied too.
+        "strict" => optional strict: Boolean,
+        /// The only kinds without Pods that the rules without kinds check. The chart sets it.
+        "labelledKinds" => optional labelled_kinds: List<Kind>,
         /// What is never checked.
         "exempt" => optional exempt: Exemptions,
-        /// Labels that must be present.
-        "required" => list required: RequiredRule,
-        /// Labels that are checked only where present.
-        "constrained" => list constrained: ConstrainedRule,
         /// Globs of keys that must be absent.
         "denied" => list denied: LabelKeyGlob,
+    }
+}
+
+section! {
+    /// The keys of `labels`.
+    struct LabelKeys: SectionKeys {
+        /// Labels that must be present.
+        "required" => list required: RequiredLabel,
+        /// Labels that are checked only where present.
+        "constrained" => list constrained: ConstrainedLabel,
+    }
+}
+
+section! {
+    /// The keys of `annotations`.
+    struct AnnotationKeys: SectionKeys {
+        /// Annotations that must be present.
+        "required" => list required: RequiredAnnotation,
+        /// Annotations that are checked only where present.
+        "constrained" => list constrained: ConstrainedAnnotation,
     }
 }
 
@@ -81,8 +107,20 @@ section! {
 form! {
     /// `labels`, which counts as absent while it has no rule.
     pub LabelSection -> Option<Labels> {
-        read: Labels::read,
+        read: |value| {
+            let keys = LabelKeys::open(value)?;
+            Labels::read(Field::Labels, &keys.shared(), keys.required()?, keys.constrained()?)
+        },
         schema: LabelKeys::schema(),
+    }
+
+    /// `annotations`, likewise.
+    pub AnnotationSection -> Option<Labels> {
+        read: |value| {
+            let keys = AnnotationKeys::open(value)?;
+            Labels::read(Field::Annotations, &keys.shared(), keys.required()?, keys.constrained()?)
+        },
+        schema: AnnotationKeys::schema(),
     }
 
     /// `labels.scope`.
@@ -99,25 +137,40 @@ form! {
 }
 
 impl Labels {
-    fn read(value: Cursor) -> Result<Option<Self>> {
-        let keys = LabelKeys::open(value)?;
+    fn read(
+        field: Field,
+        keys: &SectionKeys,
+        required: Vec<Rule>,
+        constrained: Vec<Rule>,
+    ) -> Result<Option<Self>> {
         let mut labels = Self {
+            field,
             scope: keys.scope()?.unwrap_or(Scope::All),
             inherit: keys.inherit()?,
             action: keys.action()?.unwrap_or(Action::Deny),
             exempt: keys.exempt()?.unwrap_or_default(),
-            required: keys.required()?,
-            constrained: keys.constrained()?,
+            is_strict: keys.strict()?.unwrap_or(false),
+            labelled_kinds: keys.labelled_kinds()?,
+            required,
+            constrained,
             denied: keys.denied()?,
         };
-        for rule in labels.required.iter_mut().chain(&mut labels.constrained) {
-            rule.default_to(labels.action);
+        for (position, rule) in
+            labels.required.iter_mut().chain(&mut labels.constrained).enumerate()
+        {
+            rule.place_in_section(position, labels.action);
         }
         labels.refuse_contradictions(&keys.0)?;
         let has_rules = labels.rules().next().is_some() || !labels.denied.is_empty();
         Ok(has_rules.then_some(labels))
     }
 
+    /// Whether `labelledKinds` lists a kind. `None` without that setting.
+    pub fn lists(&self, kind: &str) -> Option<bool> {
+        Some(self.labelled_kinds.as_ref()?.iter().any(|listed| listed == kind))
+    }
+
+    /// The rules in the order in which they are tried.
     pub fn rules(&self) -> impl Iterator<Item = &Rule> {
         self.required.iter().chain(&self.constrained)
     }
@@ -129,19 +182,17 @@ impl Labels {
                 Some(nth) => ("constrained", nth),
             };
             // One that an earlier rule only hides stays valid, and is warned of.
-            let repeats = |other: &Rule| {
-                other.key == rule.key && other.selector.namespaces == rule.selector.namespaces
-            };
-            let error = if self.rules().take(position).any(repeats) {
+            let error = if self.rules().take(position).any(|earlier| rule.repeats(earlier)) {
                 Error::new(format!(
-                    "{} is a duplicate; remove one of the two, or give them different namespaces",
+                    "{} is a duplicate; remove one of the two, or give them different namespaces or kinds",
                     quoted(&rule.key)
                 ))
             } else if let Some(denied) = self.denied.iter().find(|glob| glob.matches(&rule.key)) {
                 Error::new(format!(
-                    "{} is both {list} and denied by {} in labels.denied; remove one of the two",
+                    "{} is both {list} and denied by {} in {}.denied; remove one of the two",
                     quoted(&rule.key),
                     quoted(denied.as_str()),
+                    self.field.name(),
                 ))
             } else {
                 continue;

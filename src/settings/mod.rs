@@ -2,6 +2,7 @@
 //!
 //! Each file declares its keys and forms as [`form`] describes, and both schemas are made from those.
 
+mod field;
 mod form;
 mod guards;
 mod labels;
@@ -19,11 +20,8 @@ use json::Cursor;
 
 #[cfg(not(target_arch = "wasm32"))]
 pub use self::schema::settings_grammar;
-use self::{
-    form::{Boolean, form, section},
-    reader::Result,
-};
 pub use self::{
+    field::Field,
     guards::Guard,
     labels::{Labels, Scope},
     prerequisites::{Permission, Prerequisite, ReferenceKind, Resource},
@@ -31,14 +29,22 @@ pub use self::{
     rule::Rule,
     source::{Origin, Source},
 };
+use self::{
+    form::{Boolean, form, section},
+    reader::Result,
+};
 
 #[derive(Debug)]
 pub struct Settings {
     pub mutate: bool,
     /// The entries of `configMaps` or of `objects`, whichever the request could be about.
     pub guards: Vec<Guard>,
+    /// The ClusterAdmissionPolicy whose work this instance checks.
+    pub mutated_by: Option<String>,
     /// `None` where no label has a rule.
     pub labels: Option<Labels>,
+    /// `None` where no annotation has a rule.
+    pub annotations: Option<Labels>,
     pub prerequisites: Vec<Prerequisite>,
 }
 
@@ -53,12 +59,16 @@ section! {
     struct SettingsKeys {
         /// When false, the policy never patches, and denies where a patch would have been needed.
         "mutate" => optional mutate: Boolean,
+        /// The ClusterAdmissionPolicy that adds labels for this one. While it rolls out, this one only warns.
+        "mutatedBy" => optional mutated_by: form::Name,
         /// Guarded ConfigMaps. The first entry that matches applies.
         "configMaps" => list config_maps: guards::ConfigMapGuard,
         /// Guarded objects of other kinds. The first entry that matches applies.
         "objects" => list objects: guards::ObjectGuard,
         /// Rules for labels.
         "labels" => optional labels: labels::LabelSection,
+        /// Rules for annotations.
+        "annotations" => optional annotations: labels::AnnotationSection,
         /// What must be in place when a workload is applied.
         "prerequisites" => list prerequisites: prerequisites::PrerequisiteEntry,
     }
@@ -83,6 +93,7 @@ impl Settings {
             guards::refuse_repeats(&settings.guards).map_err(|error| error.under(key))?;
             checks_something |= !settings.guards.is_empty()
                 || settings.labels.is_some()
+                || settings.annotations.is_some()
                 || !settings.prerequisites.is_empty();
         }
         checks_something.then_some(()).ok_or_else(nothing_to_check)
@@ -97,7 +108,9 @@ impl Settings {
         Ok(Self {
             mutate: keys.mutate()?.unwrap_or(true),
             guards: if is_config_map { keys.config_maps()? } else { keys.objects()? },
+            mutated_by: keys.mutated_by()?,
             labels: keys.labels()?.flatten(),
+            annotations: keys.annotations()?.flatten(),
             prerequisites: keys.prerequisites()?,
         })
     }

@@ -24,7 +24,7 @@ form! {
 
     /// A [`LabelKey`] in which `*` stands for any text.
     pub LabelKeyGlob -> Glob {
-        read: label_key_glob,
+        read: |value| key_with_stars(value).map(Glob::new),
         schema: key_schema("*", "a label key, such as team or example.com/team, in which * stands for any text"),
     }
 
@@ -154,9 +154,26 @@ fn label_value(value: Cursor) -> Result<String> {
     checked(reader::text(value)?, is_label_value, "label value", LABEL_VALUE_FORM)
 }
 
-fn label_key_glob(value: Cursor) -> Result<Glob> {
-    let is_valid = |text: &str| is_qualified_name(&text.replace('*', "x"));
-    checked(reader::text(value)?, is_valid, "label key", KEY_FORM).map(Glob::new)
+/// A label's key, in which `*` may stand for any text.
+pub fn key_with_stars(value: Cursor) -> Result<String> {
+    let is_valid =
+        |text: &str| is_qualified_name(text) || is_qualified_name(&text.replace('*', "x"));
+    checked(reader::text(value)?, is_valid, "label key", KEY_FORM)
+}
+
+/// A map from label keys to globs of their values, in the order of the keys.
+pub fn labels_with_globs(value: Cursor) -> Result<Vec<(String, Glob)>> {
+    let labels = reader::map(value, "label keys to values", |key, value| {
+        let key = checked(key.to_owned(), is_qualified_name, "label key", KEY_FORM)?;
+        let is_valid = |text: &str| is_label_value(&text.replace('*', "x"));
+        Ok((key, checked(reader::text(value)?, is_valid, "label value", LABEL_VALUE_FORM)?))
+    })?;
+    let mut sorted: Vec<(String, Glob)> = Vec::new();
+    for (key, value) in labels {
+        let place = sorted.partition_point(|(earlier, _)| *earlier < key);
+        sorted.insert(place, (key, Glob::new(value)));
+    }
+    Ok(sorted)
 }
 
 fn name_glob(value: Cursor) -> Result<Glob> {

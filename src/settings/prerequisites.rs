@@ -34,6 +34,8 @@ pub enum ReferenceKind {
     Secret,
     Claim,
     PriorityClass,
+    StorageClass,
+    Service,
     ConfigMapKey,
     SecretKey,
 }
@@ -56,12 +58,14 @@ pub struct Permission {
     pub cluster_wide: bool,
 }
 
-const REFERENCE_KINDS: [(&str, ReferenceKind); 7] = [
+const REFERENCE_KINDS: [(&str, ReferenceKind); 9] = [
     ("serviceAccounts", ReferenceKind::ServiceAccount),
     ("configMaps", ReferenceKind::ConfigMap),
     ("secrets", ReferenceKind::Secret),
     ("persistentVolumeClaims", ReferenceKind::Claim),
     ("priorityClasses", ReferenceKind::PriorityClass),
+    ("storageClasses", ReferenceKind::StorageClass),
+    ("services", ReferenceKind::Service),
     ("configMapKeys", ReferenceKind::ConfigMapKey),
     ("secretKeys", ReferenceKind::SecretKey),
 ];
@@ -71,7 +75,7 @@ section! {
     struct PrerequisiteKeys {
         /// Which objects to check.
         "match" => optional selector: Match,
-        /// What the Pods name of these kinds must exist.
+        /// What Pods, claims and Ingresses name of these kinds must exist.
         "references" => list references: ReferenceName,
         /// Globs of referenced names that something else creates later.
         "ignore" => list ignore: AnyGlob,

@@ -47,7 +47,11 @@ impl fmt::Display for Error {
 
 /// A map whose keys are all known.
 #[derive(Clone, Copy)]
-pub struct Section<'a>(Cursor<'a>);
+pub struct Section<'a> {
+    map: Cursor<'a>,
+    /// The [`length_bit`] of each key. Most keys are absent, and this tells so without a search.
+    lengths: u64,
+}
 
 impl<'a> Section<'a> {
     /// `known` has the keys in groups, because sections share some.
@@ -56,16 +60,29 @@ impl<'a> Section<'a> {
             let keys = known.concat().join(", ");
             return Err(wrong_type(value, &format!("a map with any of the keys {keys}")));
         }
-        for field in value.members() {
-            if !known.iter().any(|keys| keys.iter().any(|key| field.is_named(key))) {
-                return Err(unknown_key(&field.name(), &known.concat()));
+        let mut lengths = 0;
+        'fields: for field in value.members() {
+            for keys in known {
+                for key in *keys {
+                    if field.is_named(key) {
+                        lengths |= length_bit(key);
+                        continue 'fields;
+                    }
+                }
             }
+            return Err(unknown_key(&field.name(), &known.concat()));
         }
-        Ok(Self(value))
+        Ok(Self { map: value, lengths })
     }
 
     pub fn get(&self, key: &str) -> Option<Cursor<'a>> {
-        self.0.get(key).filter(|value| !value.is_null())
+        self.map.get(key).filter(|value| !value.is_null())
+    }
+
+    /// False only for a key that is absent.
+    #[inline(always)]
+    pub fn may_have(&self, key: &str) -> bool {
+        self.lengths & length_bit(key) != 0
     }
 
     pub fn optional<T>(&self, key: &str, read: impl Fn(Cursor) -> Result<T>) -> Result<Option<T>> {
@@ -95,11 +112,26 @@ impl<'a> Section<'a> {
     }
 }
 
+#[inline(always)]
+fn length_bit(text: &str) -> u64 {
+    1 << (text.len() % 64)
+}
+
 #[cold]
 fn unknown_key(key: &str, known: &[&str]) -> Error {
-    let nearest = wording::nearest(key, known).unwrap_or(&"");
-    let problem = format!("unknown key; did you mean \"{nearest}\"? Known: {}", known.join(", "));
-    Error::new(problem).under(key)
+    let suggestion = suggestion(key, known).unwrap_or_else(|| ".".to_owned());
+    Error::new(format!("unknown key{suggestion} Known: {}", known.join(", "))).under(key)
+}
+
+/// `; did you mean "users"?`, if a known word is close: one holds the other, or a third of the
+/// letters at most differ.
+fn suggestion(typed: &str, known: &[&str]) -> Option<String> {
+    let nearest = wording::nearest(typed, known)?;
+    let (typed, word) = (wording::item(typed).to_ascii_lowercase(), nearest.to_ascii_lowercase());
+    let distance = strsim::generic_levenshtein(&Vec::from(&*typed), &Vec::from(&*word));
+    let is_close = distance <= word.len().div_ceil(3)
+        || (typed.len() > 2 && (word.contains(&typed) || typed.contains(&word)));
+    is_close.then(|| format!("; did you mean \"{nearest}\"?"))
 }
 
 /// The error for a required key that is absent.
@@ -135,21 +167,33 @@ pub fn map<T>(
 }
 
 fn check_list(value: Cursor) -> Result<()> {
-    if let Some(text) = value.as_str() {
-        let items = wording::list(text.split(',').map(|item| quoted(item.trim())));
-        return Err(wrong_type(value, &format!("a list; write [{items}]")));
-    }
     if !value.is_list() {
-        return Err(wrong_type(value, "a list; start each item with \"- \""));
+        return Err(not_a_list(value));
     }
     // Most lists are short, and texts of different lengths need no comparing.
-    let (mut lengths, mut may_repeat) = (0u64, false);
-    for text in value.members().filter_map(Cursor::as_str) {
-        may_repeat |= lengths >> (text.len() % 64) & 1 == 1;
-        lengths |= 1 << (text.len() % 64);
+    let (mut lengths, mut may_repeat) = (0, false);
+    for item in value.members() {
+        if item.is_string() {
+            let bit = item.as_str().map_or(0, |text| length_bit(&text));
+            may_repeat |= lengths & bit != 0;
+            lengths |= bit;
+        }
     }
+    if may_repeat { refuse_duplicates(value) } else { Ok(()) }
+}
+
+#[cold]
+fn not_a_list(value: Cursor) -> Error {
+    let Some(text) = value.as_str() else {
+        return wrong_type(value, "a list; start each item with \"- \"");
+    };
+    let items = wording::list(text.split(',').map(|item| quoted(item.trim())));
+    wrong_type(value, &format!("a list; write [{items}]"))
+}
+
+fn refuse_duplicates(value: Cursor) -> Result<()> {
     let mut seen = BTreeSet::new();
-    for (index, item) in value.members().enumerate().take_while(|_| may_repeat) {
+    for (index, item) in value.members().enumerate() {
         if let Some(text) = item.as_str().and_then(|text| seen.replace(text)) {
             return Err(duplicate(&text).at(index));
         }
@@ -219,10 +263,13 @@ pub fn glob(value: Cursor) -> Result<Glob> {
 }
 
 pub fn choice<T: Copy>(value: Cursor, choices: &[(&str, T)]) -> Result<T> {
-    let typed = value.as_str();
-    let chosen = choices.iter().find(|(name, _)| typed.as_deref() == Some(name));
-    let names = || choices.iter().map(|(name, _)| *name).collect();
-    chosen.map(|(_, choice)| *choice).ok_or_else(|| no_such_choice(value, names()))
+    let typed = value.as_str().unwrap_or_default();
+    for &(name, choice) in choices {
+        if json::same_text(name, &typed) {
+            return Ok(choice);
+        }
+    }
+    Err(no_such_choice(value, choices.iter().map(|(name, _)| *name).collect()))
 }
 
 fn no_such_choice(value: Cursor, names: Vec<&str>) -> Error {
@@ -230,8 +277,8 @@ fn no_such_choice(value: Cursor, names: Vec<&str>) -> Error {
     let Some(typed) = &value.as_str() else {
         return wrong_type(value, &expected);
     };
-    let nearest = wording::nearest(typed, names).unwrap_or_default();
-    Error::new(format!("{} is not {expected}; did you mean \"{nearest}\"?", quoted(typed)))
+    let suggestion = suggestion(typed, &names).unwrap_or_default();
+    Error::new(format!("{} is not {expected}{suggestion}", quoted(typed)))
 }
 
 pub fn wrong_type(value: Cursor, expected: &str) -> Error {

@@ -22,6 +22,7 @@ pub fn settings_grammar() -> Value {
         has("configMaps", filled()),
         has("objects", filled()),
         has("labels", json!({"type": "object"})),
+        has("annotations", json!({"type": "object"})),
         has("prerequisites", filled()),
     ]);
     let mut definitions = Map::new();
@@ -29,7 +30,7 @@ pub fn settings_grammar() -> Value {
     schema["definitions"] = definitions.into();
 
     let exempt: Vec<_> = super::labels::PLATFORM.iter().map(|glob| glob.as_str()).collect();
-    let constants = json!({"exemptNamespaces": exempt, "maxPinDepth": merge::formats::MAX_DEPTH});
+    let constants = json!({"controllers": crate::workload::CONTROLLERS, "exemptNamespaces": exempt, "maxPinDepth": merge::formats::MAX_DEPTH});
     let mut grammar = json!({"schema": schema, "constants": constants});
     grammar.sort_all_objects();
     grammar

@@ -2,14 +2,19 @@
 
 use json::Json;
 
-use super::{budget::Budget, template::Template};
-use crate::{kinds, wording};
+use super::{
+    budget::Budget,
+    by_table::Found,
+    template::{self, Obstacle, Template},
+};
+use crate::{kinds, settings::Field, wording};
 
-pub fn find(group: &str, spec: &Json, budget: &mut Budget) {
+pub fn find(group: &str, field: Field, spec: &Json, budget: &mut Budget) {
     let mut search = Search {
+        field,
         template_fields: kinds::template_fields(group),
-        has_labels_beside_templates: kinds::has_labels_beside_templates(group),
-        owners_labels: Vec::new(),
+        is_ray: group == kinds::RAY,
+        owners: Vec::new(),
         budget,
     };
     if search.enters(spec, 0) {
@@ -17,24 +22,25 @@ pub fn find(group: &str, spec: &Json, budget: &mut Budget) {
     }
 }
 
-/// Makes the templates that were found agree with whether the RayJob at `path` has a submitter.
-pub fn account_for_submitter(path: &str, job: &Json, found: &mut Vec<Template>) {
-    let path = format!("{path}.{}", kinds::SUBMITTER_TEMPLATE);
-    let mode = job.get_str("submissionMode").unwrap_or_default();
+/// Makes the templates that were found agree with whether a RayJob has a submitter.
+pub fn account_for_submitter(field: Field, job: &Found, found: &mut Vec<Template>) {
+    let path = format!("{}.{}", job.path, kinds::SUBMITTER_TEMPLATE);
+    let mode = job.value.get_str("submissionMode").unwrap_or_default();
     if !matches!(mode.as_ref(), "" | "K8sJobMode") {
         found.retain(|template| template.path != path);
     } else if found.iter().all(|template| template.path != path) {
-        found.push(Template {
-            is_default_submitter: true,
-            ..Template::standard(&path, &path, None)
-        });
+        let mut template = Template::standard(field, &path, &path, None);
+        template.obstacle = Some(Obstacle::DefaultSubmitter);
+        template.stamp_as_ray(field, kinds::SUBMITTER_TEMPLATE);
+        found.push(template);
     }
 }
 
 struct Search<'a> {
+    field: Field,
     template_fields: &'static [&'static str],
-    has_labels_beside_templates: bool,
-    owners_labels: Vec<Json>,
+    is_ray: bool,
+    owners: Vec<Json>,
     budget: &'a mut Budget,
 }
 
@@ -52,13 +58,14 @@ impl Search<'_> {
 
     /// Looks through the members of a value that [`Search::enters`] has accepted.
     fn visit(&mut self, value: &Json, path: &str, place: &str, depth: usize) {
-        let outer_owners = self.owners_labels.len();
+        let outer_owners = self.owners.len();
         if value.get("spec").is_some() {
-            self.owners_labels.extend(value.at(&["metadata", "labels"]).cloned());
+            self.owners.extend(value.get("metadata").cloned());
         }
         for (index, item) in value.items().unwrap_or_default().iter().enumerate() {
             if self.enters(item, depth) {
-                self.examine(item, &format!("{path}[{index}]"), place, depth);
+                let place = format!("{place}[{}]", template::name_of(item));
+                self.examine(item, &format!("{path}[{index}]"), &place, depth);
             }
         }
         for (name, field) in value.fields() {
@@ -72,25 +79,32 @@ impl Search<'_> {
                 self.examine(field, &field_path, &place, depth);
                 continue;
             }
-            let mut template = Template::standard(&field_path, &place, Some(field));
-            let beside = value.get("labels").filter(|_| self.has_labels_beside_templates);
-            if let Some(labels) = beside.filter(|labels| labels.is_object()) {
-                template.lay_labels_over(format!("{path}.labels"), labels.clone(), "");
+            let mut template = Template::standard(self.field, &field_path, &place, Some(field));
+            if self.is_ray && self.field == Field::Labels {
+                template.stamp_as_ray(self.field, &name);
+                // A group's `labels` are laid over those of its template.
+                if let Some(labels) = value.get("labels").filter(|labels| labels.is_object()) {
+                    template.lay_labels_over(
+                        format!("{path}.labels"),
+                        labels.clone(),
+                        String::new(),
+                    );
+                }
             }
             self.add(template);
         }
-        self.owners_labels.truncate(outer_owners);
+        self.owners.truncate(outer_owners);
     }
 
     fn examine(&mut self, value: &Json, path: &str, place: &str, depth: usize) {
         if value.at(&["spec", "containers"]).is_some_and(Json::is_list) {
-            self.add(Template::standard(path, place, Some(value)));
+            self.add(Template::standard(self.field, path, place, Some(value)));
         } else {
             self.visit(value, path, place, depth + 1);
         }
     }
 
     fn add(&mut self, template: Template) {
-        self.budget.add(Template { owners_labels: self.owners_labels.clone(), ..template });
+        self.budget.add(Template { owners: self.owners.clone(), ..template });
     }
 }

@@ -4,10 +4,11 @@ use json::Json;
 
 use super::{
     budget::Budget,
-    template::{LabelLayer, OWN_LABELS, Template},
+    template::{self, LabelLayer, Obstacle, Template},
 };
 use crate::{
     kinds::{Kind, Layer, Pod},
+    settings::Field,
     wording,
 };
 
@@ -21,8 +22,24 @@ pub struct Found {
     pub value: Json,
 }
 
+/// The two places at which a path of the table can start.
+struct Starts<'a> {
+    root: &'a Found,
+    node: &'a Found,
+}
+
+impl<'a> Starts<'a> {
+    fn of(&self, path: &'static str) -> (&'a Found, &'static str) {
+        match path.strip_prefix('.') {
+            Some(below_node) => (self.node, below_node),
+            None => (self.root, path),
+        }
+    }
+}
+
 pub struct Reader<'a> {
     pub kind: &'static Kind,
+    pub field: Field,
     pub spec: &'a Json,
     pub own_label_count: usize,
     pub budget: &'a mut Budget,
@@ -42,8 +59,8 @@ impl Reader<'_> {
                 template.parts.extend(values.into_iter().map(|found| (part, found.value)));
             }
         }
-        let labels_of_runs = self.kind.labels_of_runs.and_then(|path| self.below_spec(path));
-        for pod in self.kind.pods {
+        let runs = self.kind.metadata_of_runs.and_then(|path| self.below_spec(path));
+        for (sort, pod) in self.kind.pods.iter().enumerate() {
             for at in pod.at {
                 for node in self.follow(root, at) {
                     let has = |field: &&str| node.value.get(field).is_some_and(Json::is_object);
@@ -57,8 +74,11 @@ impl Reader<'_> {
                     if self.budget.is_exceeded {
                         return;
                     }
-                    template.place = (*at).to_owned();
-                    template.owners_labels.extend(labels_of_runs.iter().map(|l| l.value.clone()));
+                    template.place = format!("{sort} {at}");
+                    if at.contains('*') {
+                        template.place += &template::name_of(&node.value);
+                    }
+                    template.owners.extend(runs.iter().map(|run| run.value.clone()));
                     self.budget.add(template);
                 }
             }
@@ -66,45 +86,70 @@ impl Reader<'_> {
     }
 
     fn template(&mut self, pod: &Pod, root: &Found, node: &Found) -> Template {
-        let start = |path: &'static str| match path.strip_prefix('.') {
-            Some(below_node) => (node, below_node),
-            None => (root, path),
-        };
+        let starts = Starts { root, node };
         let mut template = Template {
             path: node.path.clone(),
-            add_labels_to: match pod.add_labels_to {
-                Layer::Own => OWN_LABELS.to_owned(),
-                Layer::Map(path) | Layer::Prefixed(path, _) => {
-                    let (from, path) = start(path);
-                    steps(path).fold(from.path.clone(), |path, step| path + "." + step)
-                }
-            },
             may_inherit_account: pod.may_inherit_account,
             ..Template::default()
         };
-        for layer in pod.labels {
-            let ((from, path), prefix) = match *layer {
-                Layer::Own => {
-                    self.budget.allows(self.own_label_count * BYTES_PER_ITEM, 0);
-                    template.labels.push(LabelLayer::Own);
-                    continue;
-                }
-                Layer::Map(path) => (start(path), ""),
-                Layer::Prefixed(path, prefix) => (start(path), prefix),
-            };
-            for Found { path, value } in self.follow(from, path) {
-                self.budget.allows(value.fields().count() * BYTES_PER_ITEM, 0);
-                template.lay_labels_over(path, value, prefix);
+        template.add_labels_to = match (pod.add_labels_to, self.field) {
+            (Some(Layer::Own), _) | (Some(Layer::OwnLabels), Field::Labels) => {
+                self.field.own_path().to_owned()
             }
+            (Some(Layer::In(path)), _) => {
+                let (from, path) = starts.of(path);
+                let steps = steps(path).chain([self.field.name()]);
+                steps.fold(from.path.clone(), |path, step| path + "." + step)
+            }
+            (Some(_), _) => format!("{}.{}", node.path, self.field.name()),
+            (None, _) => {
+                template.obstacle = Some(Obstacle::NoPlace);
+                format!("the Pods of {}", node.path)
+            }
+        };
+        for layer in pod.labels {
+            self.add_layer(*layer, &starts, &mut template);
         }
         for &(path, part) in pod.parts.iter().copied().flatten() {
-            let (from, path) = start(path);
+            let (from, path) = starts.of(path);
             for Found { value, .. } in self.follow(from, path) {
                 template.inputs.push(value.clone());
                 template.parts.push((part, value));
             }
         }
         template
+    }
+
+    fn add_layer(&mut self, layer: Layer, starts: &Starts, template: &mut Template) {
+        let field = self.field;
+        let mut reach = |path: &'static str, last_step: &str| {
+            let (from, path) = starts.of(path);
+            self.follow(from, &format!("{path}{last_step}"))
+        };
+        let (maps, prefix) = match layer {
+            Layer::OwnLabels | Layer::Stamped(_) if field == Field::Annotations => return,
+            Layer::Stamped(stamps) => return template.labels.push(LabelLayer::Stamped(stamps)),
+            Layer::Own | Layer::OwnLabels => {
+                self.budget.allows(self.own_label_count * BYTES_PER_ITEM, 0);
+                return template.labels.push(LabelLayer::Own);
+            }
+            Layer::Listed(path) => {
+                for Found { path, value } in reach(path, field.name()) {
+                    let text = value.as_str().unwrap_or_default().into_owned();
+                    self.budget.allows(text.matches(',').count() * BYTES_PER_ITEM, 0);
+                    template.labels.push(LabelLayer::Listed { path, text });
+                }
+                return;
+            }
+            Layer::In(path) => (reach(path, &format!("/{}", field.name())), String::new()),
+            Layer::Prefixed(path, prefix) => {
+                (reach(path, ""), format!("{prefix}{}.", field.noun()))
+            }
+        };
+        for Found { path, value } in maps {
+            self.budget.allows(value.fields().count() * BYTES_PER_ITEM, 0);
+            template.lay_labels_over(path, value, prefix.clone());
+        }
     }
 
     fn below_spec(&mut self, path: &str) -> Option<Found> {

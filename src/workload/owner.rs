@@ -4,7 +4,7 @@ use std::borrow::Cow;
 
 use json::Json;
 
-use crate::cluster::ObjectId;
+use crate::{cluster::ObjectId, kinds};
 
 pub struct Owner(Json);
 
@@ -35,6 +35,20 @@ impl Owner {
             namespace,
             &self.field("name"),
         )
+    }
+
+    /// How a message names it. An owner of an unknown kind may be cluster-scoped, as NVIDIA's
+    /// ClusterPolicy is, so that gets no namespace.
+    pub fn described(&self, namespace: &str) -> ObjectId {
+        let api_version = self.field("apiVersion");
+        let (group, _) = api_version.split_once('/').unwrap_or_default();
+        let is_namespaced =
+            matches!(group, "apps" | "batch") || kinds::find(group, &self.field("kind")).is_some();
+        self.id(if is_namespaced { namespace } else { "" })
+    }
+
+    pub fn name(&self) -> Cow<'_, str> {
+        self.field("name")
     }
 
     fn field(&self, name: &str) -> Cow<'_, str> {

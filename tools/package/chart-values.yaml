@@ -51,6 +51,7 @@ properties:
       configMaps: {enum: [Fail, Ignore]}
       objects: {enum: [Fail, Ignore]}
       labels: {enum: [Fail, Ignore, ""]}
+      annotations: {enum: [Fail, Ignore, ""]}
       prerequisites: {enum: [Fail, Ignore]}
   audit:
     type: object
@@ -59,6 +60,7 @@ properties:
       configMaps: {type: boolean}
       objects: {type: boolean}
       labels: {type: boolean}
+      annotations: {type: boolean}
       prerequisites: {type: boolean}
       serviceAccount: {$ref: "#/definitions/objectName"}
   skipNamespaces: {$ref: "#/definitions/skippedNamespaces"}
@@ -67,7 +69,7 @@ properties:
   objectSelector: {$ref: "#/definitions/selector"}
   integrations:
     type: array
-    items: {enum: [argo, kserve, spark, tekton]}
+    items: {enum: [argo, flink, kserve, spark, tekton]}
   ownerKinds: {allOf: [{$ref: "#/definitions/kinds"}, {$ref: "#/definitions/Filled"}]}
   extraOwnerKinds: {$ref: "#/definitions/kinds"}
   labelledKinds: {$ref: "#/definitions/kinds"}

@@ -152,10 +152,10 @@ pub enum Command {
   kubectl guard export -A --context old | kubectl guard import --context new -f -")]
     Import(Import),
 
-    /// Try label rules on what runs now, in every namespace unless -n names one
+    /// Try label and annotation rules on what runs now, in every namespace unless -n names one
     #[command(after_help = "Examples:
   kubectl guard labels -f values.yaml
-  kubectl guard labels -f values.yaml -f labels.yaml -n shop -o json")]
+  kubectl guard labels -f values.yaml -f labels.yaml -n shop --fail-on findings")]
     Labels(Labels),
 
     /// Print a shell's completion for the name kubectl-guard
@@ -264,6 +264,24 @@ pub struct Labels {
     pub files: Files,
     #[command(flatten)]
     pub listing: Listing,
+    #[command(flatten)]
+    pub fail_on: FailOnFindings,
+}
+
+#[derive(Args)]
+pub struct FailOnFindings {
+    /// Exit with 1 if there are any
+    #[arg(long, value_name = "WHAT", value_parser = ["findings"])]
+    fail_on: Option<String>,
+}
+
+impl FailOnFindings {
+    /// Sets the exit status by the number of findings.
+    pub fn judge(&self, console: &crate::output::Console, count: usize) {
+        if self.fail_on.is_some() && count > 0 {
+            console.fail();
+        }
+    }
 }
 
 #[derive(Args)]

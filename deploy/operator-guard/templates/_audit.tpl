@@ -26,8 +26,10 @@ out, because listing them would show the scanner their values.
 {{/* The kinds that the audited label and prerequisite instances are sent. */}}
 {{- define "operator-guard.checkedAndAuditedKinds" -}}
 {{- $kinds := list -}}
-{{- if and (include "operator-guard.checksLabels" .) (include "operator-guard.isAudited" (list . "labels")) -}}
-{{- $kinds = include "operator-guard.labelledKinds" . | fromJsonArray -}}
+{{- range include "operator-guard.labelSections" . | fromJsonArray -}}
+{{- if include "operator-guard.isAudited" (list $ .) -}}
+{{- $kinds = concat $kinds (include "operator-guard.labelledKinds" (list $ .) | fromJsonArray) -}}
+{{- end -}}
 {{- end -}}
 {{- if include "operator-guard.isAudited" (list . "prerequisites") -}}
 {{- $kinds = concat $kinds (include "operator-guard.matchedKinds" . | fromJsonArray) -}}

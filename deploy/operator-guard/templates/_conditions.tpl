@@ -31,9 +31,14 @@ matches({{ include "operator-guard.regex" . | toJson }})
 (has(object.type) && object.type in ["helm.sh/release.v1", "kubernetes.io/service-account-token"])
 {{- end -}}
 
-{{/* Whether `labels.exempt` covers the request. */}}
+{{/* Whether one of Kubernetes' own workload controllers makes the request. */}}
+{{- define "operator-guard.cel.isByKubernetes" -}}
+(has(request.userInfo.username) && request.userInfo.username in {{ (.Files.Get "constants.json" | fromJson).controllers | toJson }})
+{{- end -}}
+
+{{/* (list $ section) → whether its `exempt` covers the request. */}}
 {{- define "operator-guard.cel.isExempt" -}}
-{{- $exempt := .Values.labels.exempt | default dict -}}
+{{- $exempt := (get (first .).Values (last .)).exempt | default dict -}}
 {{- $namespaces := include "operator-guard.exemptNamespaces" . | fromJsonArray -}}
 {{- $terms := list (printf "(has(request.namespace) && request.namespace.%s)" (include "operator-guard.cel.matches" $namespaces)) -}}
 {{- with $exempt.users -}}

@@ -28,40 +28,75 @@ The kinds that each section is sent, and those that it reads.
 {{- $kinds := concat .Values.ownerKinds (.Values.extraOwnerKinds | default list) -}}
 {{- $integrations := .Files.Get "integrations.yaml" | fromYaml -}}
 {{- range .Values.integrations }}{{ $kinds = concat $kinds (get $integrations .) }}{{ end -}}
-{{- include "operator-guard.resolve" (list . $kinds) -}}
+{{- $kinds = include "operator-guard.resolve" (list . $kinds) | fromJsonArray -}}
+{{- range $kinds -}}
+{{- if include "operator-guard.isSecret" . }}{{ fail "extraOwnerKinds: the policy server could then read every Secret; move Secret to labelledKinds" }}{{ end -}}
+{{- end -}}
+{{- toJson $kinds -}}
 {{- end -}}
 
-{{/* What the label instances are sent. */}}
+{{/* (list $ section) → the kinds that its instances are sent. */}}
 {{- define "operator-guard.labelledKinds" -}}
-{{- $owners := include "operator-guard.ownerKinds" . | fromJsonArray -}}
-{{- include "operator-guard.resolve" (list . (concat $owners (.Values.labelledKinds | default list))) -}}
+{{- $root := first . -}}
+{{- $owners := include "operator-guard.ownerKinds" $root | fromJsonArray -}}
+{{- $general := concat $owners ($root.Values.labelledKinds | default list) -}}
+{{- $known := $general -}}
+{{- range $apiVersion, $names := $root.Files.Get "kinds.yaml" | fromYaml -}}
+{{- range $names }}{{ $known = append $known (dict "apiVersion" $apiVersion "kind" .) }}{{ end -}}
+{{- end -}}
+{{- /* A rule for one of these is checked in the templates of the workloads that make it. */ -}}
+{{- $makers := dict "Pod" ".*" "Job" "^CronJob$" "PersistentVolumeClaim" "^StatefulSet$" -}}
+{{- $kinds := empty (include "operator-guard.deniedKeys" . | fromJsonArray) | ternary (list) $general -}}
+{{- range $rule := include "operator-guard.labelRules" . | fromJsonArray -}}
+{{- range $rule.kinds -}}
+{{- $regex := include "operator-guard.regex" (list .) -}}
+{{- $before := len $kinds -}}
+{{- range $known }}{{ if regexMatch $regex .kind }}{{ $kinds = append $kinds . }}{{ end }}{{ end -}}
+{{- if eq $before (len $kinds) -}}
+{{- fail (printf "%s.kinds: the chart does not know %q; add it to labelledKinds or extraOwnerKinds, or its project to integrations" $rule.at .) -}}
+{{- end -}}
+{{- range $made, $maker := $makers -}}
+{{- if regexMatch $regex $made }}{{ range $owners }}{{ if regexMatch $maker .kind }}{{ $kinds = append $kinds . }}{{ end }}{{ end }}{{ end -}}
+{{- end -}}
+{{- else -}}
+{{- $kinds = concat $kinds $general -}}
+{{- end -}}
+{{- $kinds = uniq $kinds -}}
+{{- end -}}
+{{- include "operator-guard.resolve" (list $root $kinds) -}}
 {{- end -}}
 
-{{/* What `labels.inherit` and the rules' `from` read. */}}
+{{/* (list $ section) → the kinds that its sources and `namespaceLabels` read. */}}
 {{- define "operator-guard.sourceKinds" -}}
-{{- $sources := list -}}
-{{- if include "operator-guard.checksLabels" . }}{{ $sources = .Values.labels.inherit | default list }}{{ end -}}
+{{- $root := first . -}}
+{{- $sources := (get $root.Values (last .)).inherit | default list -}}
 {{- range include "operator-guard.labelRules" . | fromJsonArray -}}
 {{- $sources = concat $sources (.from | default list) -}}
+{{- if .namespaceLabels }}{{ $sources = append $sources "namespace" }}{{ end -}}
 {{- end -}}
 {{- $kinds := list -}}
-{{- range compact $sources -}}
-{{- if or (eq (toString .) "owner") (and (kindIs "map" .) (not (kindIs "invalid" .ownerLabel))) -}}
-{{- $kinds = concat $kinds (include "operator-guard.ownerKinds" $ | fromJsonArray) -}}
+{{- range compact $sources | uniq -}}
+{{- if or (has (toString .) (list "owner" "ownerName")) (and (kindIs "map" .) (not (kindIs "invalid" .ownerLabel))) -}}
+{{- $kinds = concat $kinds (include "operator-guard.ownerKinds" $root | fromJsonArray) -}}
 {{- else -}}
 {{- $kinds = append $kinds (dict "apiVersion" "v1" "kind" "Namespace") -}}
 {{- end -}}
 {{- end -}}
-{{- include "operator-guard.resolve" (list . $kinds) -}}
+{{- include "operator-guard.resolve" (list $root $kinds) -}}
 {{- end -}}
 
 {{/* What the prerequisites' instance is sent: the kinds that an entry can match. */}}
 {{- define "operator-guard.matchedKinds" -}}
 {{- $workloads := append (include "operator-guard.ownerKinds" . | fromJsonArray) (dict "apiVersion" "serving.kserve.io/v1beta1" "kind" "InferenceService") -}}
-{{- $known := concat $workloads (.Values.labelledKinds | default list) -}}
+{{- $referring := dict
+  "services" (dict "apiVersion" "networking.k8s.io/v1" "kind" "Ingress")
+  "storageClasses" (dict "apiVersion" "v1" "kind" "PersistentVolumeClaim") -}}
 {{- $matched := list -}}
 {{- range $index, $entry := .Values.prerequisites -}}
 {{- if $entry -}}
+{{- $byDefault := $workloads -}}
+{{- range $name, $kind := $referring }}{{ if has $name ($entry.references | default list) }}{{ $byDefault = append $byDefault $kind }}{{ end }}{{ end -}}
+{{- $known := concat $byDefault ($.Values.labelledKinds | default list) -}}
 {{- range compact (($entry.match).kinds | default list) -}}
 {{- $regex := include "operator-guard.regex" (list .) -}}
 {{- $before := len $matched -}}
@@ -70,7 +105,7 @@ The kinds that each section is sent, and those that it reads.
 {{- fail (printf "prerequisites[%d].match.kinds: the chart does not know %q; add it to extraOwnerKinds, or its project to integrations" $index .) -}}
 {{- end -}}
 {{- else -}}
-{{- $matched = concat $matched $workloads -}}
+{{- $matched = concat $matched $byDefault -}}
 {{- end -}}
 {{- end -}}
 {{- end -}}
@@ -85,11 +120,14 @@ The kinds that each section is sent, and those that it reads.
   "persistentVolumeClaims" "PersistentVolumeClaim"
   "secretKeys" "Secret"
   "secrets" "Secret"
-  "serviceAccounts" "ServiceAccount" -}}
+  "serviceAccounts" "ServiceAccount"
+  "services" "Service" -}}
 {{- $kinds := list -}}
 {{- range compact ((last .).references | default list) -}}
 {{- if eq . "priorityClasses" -}}
 {{- $kinds = append $kinds (dict "apiVersion" "scheduling.k8s.io/v1" "kind" "PriorityClass") -}}
+{{- else if eq . "storageClasses" -}}
+{{- $kinds = append $kinds (dict "apiVersion" "storage.k8s.io/v1" "kind" "StorageClass") -}}
 {{- else -}}
 {{- $kinds = append $kinds (dict "apiVersion" "v1" "kind" (get $core .)) -}}
 {{- end -}}

@@ -7,12 +7,15 @@
 Only this instance can tell an operator's write, on which label findings must not deny. No selector
 may narrow a guard, so under one the labels of guarded ConfigMaps go unchecked.
 */}}
-{{- $isLabelled := and (include "operator-guard.checksLabels" $) (has (first $kinds) (include "operator-guard.labelledKinds" $ | fromJsonArray)) }}
+{{- range include "operator-guard.labelSections" $ | fromJsonArray }}
+{{- $of := list $ . }}
+{{- $isLabelled := has (first $kinds) (include "operator-guard.labelledKinds" $of | fromJsonArray) }}
 {{- if and $isLabelled (not $.Values.namespaceSelector) (not $.Values.objectSelector) }}
-{{- $labels := deepCopy $.Values.labels }}
-{{- $spared := concat (include "operator-guard.exemptNamespaces" $ | fromJsonArray) (include "operator-guard.skippedNamespaces" $ | fromJsonArray) }}
-{{- $_ := set $settings "labels" (set $labels "exempt" (set ($labels.exempt | default dict) "namespaces" (uniq $spared))) }}
-{{- $reads = include "operator-guard.sourceKinds" $ | fromJsonArray }}
+{{- $rules := include "operator-guard.labelSettings" $of | fromJson }}
+{{- $spared := concat (include "operator-guard.exemptNamespaces" $of | fromJsonArray) (include "operator-guard.skippedNamespaces" $ | fromJsonArray) }}
+{{- $_ := set $settings . (set $rules "exempt" (set ($rules.exempt | default dict) "namespaces" (uniq $spared))) }}
+{{- $reads = concat $reads (include "operator-guard.sourceKinds" $of | fromJsonArray) }}
+{{- end }}
 {{- end }}
 {{- include "operator-guard.policy" (merge (dict
   "root" $

@@ -6,6 +6,13 @@
 {{- range $all }}
 {{- if deepEqual .kind $kind }}{{ $guards = append $guards . }}{{ $settings = append $settings .settings }}{{ end }}
 {{- end }}
+{{- /*
+The audit scanner counts a resource that the cluster lacks as an error on every report, but passes over
+a rule with a wildcard. The guard still applies once the kind exists, and the policy checks the group.
+*/}}
+{{- $served := $.Capabilities.APIVersions }}
+{{- $isAbsent := and ($served.Has "apps/v1/Deployment") (not ($served.Has (printf "%s/%s" $kind.apiVersion $kind.kind))) }}
+{{- $registered := $isAbsent | ternary (set (deepCopy $kind) "group" "*") $kind }}
 {{- include "operator-guard.policy" (merge (dict
   "root" $
   "name" (printf "objects-%s" $kind.fullName)
@@ -13,7 +20,7 @@
   "mutating" true
   "audit" (include "operator-guard.auditsGuardedKind" (list $ $kind))
   "failurePolicy" (include "operator-guard.isNeededToStart" $kind | empty | ternary ($.Values.failurePolicy.objects | default "Fail") "Ignore")
-  "rules" (include "operator-guard.rules" (list (list $kind) (list "CREATE" "UPDATE"))))
+  "rules" (include "operator-guard.rules" (list (list $registered) (list "CREATE" "UPDATE"))))
   (include "operator-guard.guardedScope" (list $ $guards) | fromJson)) }}
 
 {{- /*

@@ -1,24 +1,21 @@
 {{- if (.Values.rbac).create }}
 {{- /* The policy server's rules by namespace. The empty name stands for the whole cluster. */}}
-{{- $rules := dict "" (include "operator-guard.grants" (list (include "operator-guard.sourceKinds" . | fromJsonArray) "get") | fromJsonArray) }}
-{{- range $entry := compact (.Values.prerequisites | default list) }}
-  {{- /* A reference can have any name, so it is narrowed by namespace where the entry allows. */}}
-  {{- $namespaces := include "operator-guard.globs" ($entry.match).namespaces | fromJsonArray }}
-  {{- if contains "*" (join "" $namespaces) }}{{ $namespaces = list "" }}{{ end }}
-  {{- range $rule := include "operator-guard.grants" (list (include "operator-guard.referenceKinds" (list $ $entry) | fromJsonArray) "get") | fromJsonArray }}
-    {{- range has "priorityclasses" $rule.resources | ternary (list "") $namespaces }}
-      {{- $_ := set $rules . (append (get $rules . | default list) $rule) }}
+{{- $rules := dict "" (include "operator-guard.labelGrants" . | fromJsonArray) }}
+{{- $grants := list }}
+{{- range compact (.Values.prerequisites | default list) }}
+  {{- $grants = concat $grants (include "operator-guard.prerequisiteGrants" (list $ .) | fromJsonArray) }}
+{{- end }}
+{{- /* An installed entry that lost its grant would deny until the policy server has rolled. */}}
+{{- range compact (((include "operator-guard.installed" (list . "prerequisites") | fromJson).settings).prerequisites | default list) }}
+  {{- if eq (toString .action) "deny" }}
+    {{- range include "operator-guard.prerequisiteGrants" (list $ .) | fromJsonArray }}
+      {{- if and (not (include "operator-guard.opensAllSecrets" .)) (or (not .namespace) (lookup "v1" "Namespace" "" .namespace)) }}
+        {{- $grants = append $grants . }}
+      {{- end }}
     {{- end }}
   {{- end }}
-  {{- range compact ($entry.resources | default list) }}
-    {{- $rule := include "operator-guard.grants" (list (include "operator-guard.resolve" (list $ (list .)) | fromJsonArray) "get") | fromJsonArray | first }}
-    {{- $_ := set $rules "" (append (get $rules "") (set $rule "resourceNames" (list (include "operator-guard.text" .name)))) }}
-  {{- end }}
-  {{- if compact ($entry.permissions | default list) }}
-    {{- $rule := dict "apiGroups" (list "authorization.k8s.io") "resources" (list "subjectaccessreviews") "verbs" (list "create") }}
-    {{- $_ := set $rules "" (append (get $rules "") $rule) }}
-  {{- end }}
 {{- end }}
+{{- range $grants }}{{ $_ := set $rules .namespace (append (get $rules .namespace | default list) .rule) }}{{ end }}
 {{- range $namespace, $granted := $rules }}
 {{- include "operator-guard.role" (dict "root" $ "name" "look-ups" "namespace" $namespace "rules" $granted "account" $.Values.policyServer.serviceAccount) }}
 {{- end }}

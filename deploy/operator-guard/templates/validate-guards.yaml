@@ -48,6 +48,6 @@ policy would refuse and values.schema.json cannot tell.
   {{- end -}}
 {{- end -}}
 
-{{- if not (or $firstOfKind (include "operator-guard.checksLabels" .) (compact (.Values.prerequisites | default list))) -}}
+{{- if not (or $firstOfKind (include "operator-guard.labelSections" . | fromJsonArray) (compact (.Values.prerequisites | default list))) -}}
   {{- fail "these values check nothing; set guards, configMaps, objects, optIn, labels.required or prerequisites" -}}
 {{- end -}}

@@ -39,6 +39,22 @@ impl Samples {
         workload
     }
 
+    /// The labelled Pod, under rules with sources and all that the chart adds to them.
+    pub fn pod_under_chart(&self) -> Workload {
+        let mut workload = self.labelled_pod();
+        for rule in workload.settings["labels"]["required"].as_array_mut().into_iter().flatten() {
+            *rule = json!({"key": rule, "from": ["owner", "namespace"]});
+        }
+        let added = json!({
+            "configMaps": null,
+            "mutate": false,
+            "mutatedBy": "operator-guard-labels-mutating",
+            "labels": {"labelledKinds": []},
+        });
+        json_patch::merge(&mut workload.settings, &added);
+        workload
+    }
+
     /// The Pod lacks one of its three labels, and its owner has it.
     pub fn injected_pod(&self) -> Workload {
         let mut workload = self.labelled_pod();

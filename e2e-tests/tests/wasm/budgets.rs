@@ -19,8 +19,11 @@ const UNUSED_FORMAT: u64 = 20_000;
 
 pub fn register(suite: &mut Suite) {
     type Measure = fn(&Samples) -> Result<u64>;
-    let everyday: [(&str, u64, Measure); 5] = [
+    let everyday: [(&str, u64, Measure); 6] = [
         ("a Pod with its labels", 100_000, |samples| cost(&samples.labelled_pod())),
+        ("the same Pod under the chart's settings", 100_000, |samples| {
+            cost(&samples.pod_under_chart())
+        }),
         ("a Pod that inherits a label", 200_000, |samples| cost(&samples.injected_pod())),
         ("what a pattern adds", 80_000, |samples| {
             Ok(cost(&samples.pod_with_pattern())?.saturating_sub(cost(&samples.labelled_pod())?))

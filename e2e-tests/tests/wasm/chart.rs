@@ -98,7 +98,11 @@ fn takes_released_values() -> Result<()> {
             ("prerequisites", "prerequisites", "Ignore"),
         ] {
             let spec = release.spec(name);
-            assert_eq!(spec["settings"][section], values[section]);
+            let mut settings = spec["settings"][section].clone();
+            if let Some(labels) = settings.as_object_mut() {
+                labels.remove("labelledKinds");
+            }
+            assert_eq!(settings, values[section]);
             assert_eq!(spec["failurePolicy"], failure_policy);
             assert_eq!(spec["backgroundAudit"], name != "labels-mutating");
             assert_eq!(EMBEDDED.settings_error(&spec["settings"])?, None);

@@ -17,6 +17,8 @@ pub fn register(suite: &mut Suite) {
     add("a rule's own sources are granted, and no others", sources);
     add("grants nothing where nothing is looked up", no_grants);
     add("grants each reference where its objects live", references);
+    add("grants Secrets only in namespaces that are named", secrets);
+    add("sends a rule the kinds that it names, and refuses an unknown one", named_kinds);
     add("each integration adds its whole chain", integrations);
     add("audits the custom kinds that the cluster has, and never Secrets", audited_kinds);
     add("labels fail closed only while a rule denies", labels_failure_policy);
@@ -57,7 +59,8 @@ fn owner_kind() -> Result<()> {
     for (name, mutates) in [("labels-mutating", true), ("labels-validating", false)] {
         let spec = release.spec(name);
         assert_eq!(spec["mutating"], mutates);
-        assert_eq!(spec["settings"], json!({"mutate": mutates, "labels": labels}));
+        assert_eq!(spec["settings"]["mutate"], mutates);
+        assert_eq!(spec["settings"]["labels"]["labelledKinds"], json!(["Factory"]));
         assert_eq!(spec["timeoutEvalSeconds"], 10);
         let rule = rule("example.com", "*", "factories", &["CREATE", "UPDATE"]);
         ensure!(holds(&spec["rules"], &rule), "{spec}");
@@ -95,7 +98,7 @@ fn no_grants() -> Result<()> {
         "labels": {"required": ["a"]},
         "audit": {"labels": false},
     }))?;
-    assert_eq!((release.policies().count(), release.0.len()), (6, 6));
+    assert_eq!((release.policies().count(), release.0.len()), (7, 7));
     for spec in release.policies().map(|policy| &policy["spec"]) {
         ensure!(spec["contextAwareResources"].is_null() && spec["timeoutEvalSeconds"].is_null());
     }
@@ -116,10 +119,43 @@ fn references() -> Result<()> {
     Ok(())
 }
 
+fn secrets() -> Result<()> {
+    let resources = json!([{"apiVersion": "v1", "kind": "Secret", "name": "a"}]);
+    for entry in [
+        json!({"references": ["secrets"]}),
+        json!({"references": ["secretKeys"], "match": {"namespaces": ["a", "b-*"]}}),
+        json!({"resources": resources}),
+    ] {
+        let refusal = Release::of(&json!({"prerequisites": [entry]})).unwrap_err().to_string();
+        ensure!(refusal.contains("prerequisites[0]: checking Secrets"), "{refusal}");
+    }
+    let entry = json!({"resources": resources, "match": {"namespaces": ["b"]}});
+    let release = Release::of(&json!({"prerequisites": [entry]}))?;
+    assert_eq!(release.named("Role", "look-ups")["metadata"]["namespace"], "b");
+    Ok(())
+}
+
+fn named_kinds() -> Result<()> {
+    let sent = |kind: &str| -> Result<Value> {
+        let values = json!({"annotations": {"required": [{"key": "a", "kinds": [kind]}]}});
+        Ok(Release::of(&values)?.spec("annotations-mutating")["rules"].clone())
+    };
+    assert_eq!(sent("Namespace")?, json!([rule("", "*", "namespaces", &["CREATE", "UPDATE"])]));
+    assert_eq!(sent("Job")?[0]["resources"], json!(["jobs", "cronjobs"]));
+    ensure!(sent("Pod")?.to_string().contains("rayjobs"));
+    let refusal = sent("Widget").unwrap_err().to_string();
+    ensure!(
+        refusal.contains("annotations.required[0].kinds: the chart does not know"),
+        "{refusal}"
+    );
+    Ok(())
+}
+
 fn integrations() -> Result<()> {
     let labels = json!({"required": ["team"], "inherit": ["owner"]});
     for (name, group, resources) in [
         ("argo", "argoproj.io", &["cronworkflows", "workflows"][..]),
+        ("flink", "flink.apache.org", &["flinkdeployments"]),
         ("kserve", "serving.knative.dev", &["services", "configurations", "revisions"]),
         ("spark", "sparkoperator.k8s.io", &["scheduledsparkapplications", "sparkapplications"]),
         ("tekton", "tekton.dev", &["pipelineruns", "taskruns"]),
@@ -136,7 +172,7 @@ fn audited_kinds() -> Result<()> {
     let values = json!({"labels": {"required": ["team"]}, "labelledKinds": [secret]});
     let served = "apps/v1/Deployment,v1/Secret,ray.io/v1alpha1/RayJob";
     let release = Release::with_options(&values, &["--api-versions", served])?;
-    assert_eq!(release.policies().count(), 4);
+    assert_eq!(release.policies().count(), 5);
     assert_eq!(
         release.spec("labels-audit-rayjobs.ray.io")["rules"],
         json!([rule("ray.io", "v1alpha1", "rayjobs", &["CREATE"])])
@@ -147,7 +183,7 @@ fn audited_kinds() -> Result<()> {
     );
 
     // Without a cluster to ask, none of Ray's four kinds is left out.
-    assert_eq!(Release::of(&values)?.policies().count(), 3 + 4);
+    assert_eq!(Release::of(&values)?.policies().count(), 4 + 4);
     Ok(())
 }
 
@@ -178,7 +214,7 @@ fn narrowing() -> Result<()> {
         "objects": [{"apiVersion": "v1", "kind": "Service", "name": "a"}],
         "labels": {"required": ["a"]},
         "labelledKinds": [{"apiVersion": "v1", "kind": "ConfigMap"}],
-        "prerequisites": [{"references": ["secrets"]}],
+        "prerequisites": [{"references": ["configMaps"]}],
         "skipNamespaces": ["a"],
         "extraSkipNamespaces": ["b", "c-*"],
     });

@@ -1,4 +1,5 @@
 //! Character classes, reduced to ASCII because no label value holds anything else.
+//! In an annotation, DEL stands for all other characters.
 
 /// Bit `n` stands for the character with the code `n`.
 #[derive(Clone, Copy, Default)]
@@ -15,10 +16,12 @@ impl AsciiSet {
             "alnum" => u8::is_ascii_alphanumeric,
             "alpha" => u8::is_ascii_alphabetic,
             "ascii" => u8::is_ascii,
-            "blank" | "space" | "s" => u8::is_ascii_whitespace,
+            "blank" => |byte: &u8| matches!(byte, b' ' | b'\t'),
+            "space" | "s" => u8::is_ascii_whitespace,
             "cntrl" => u8::is_ascii_control,
             "digit" | "d" => u8::is_ascii_digit,
-            "graph" | "print" => u8::is_ascii_graphic,
+            "graph" => u8::is_ascii_graphic,
+            "print" => |byte: &u8| !byte.is_ascii_control(),
             "lower" => u8::is_ascii_lowercase,
             "punct" => u8::is_ascii_punctuation,
             "upper" => u8::is_ascii_uppercase,
@@ -32,7 +35,9 @@ impl AsciiSet {
     pub fn unicode(name: &str) -> Self {
         Self::of(match name.to_ascii_lowercase().replace(['_', '-', ' '], "").as_str() {
             "any" | "ascii" | "assigned" => u8::is_ascii,
-            "l" | "lc" | "letter" | "casedletter" | "latin" => u8::is_ascii_alphabetic,
+            "l" | "lc" | "letter" | "casedletter" | "latin" => {
+                |byte: &u8| byte.is_ascii_alphabetic() || *byte == 0x7f
+            }
             "ll" | "lowercaseletter" => u8::is_ascii_lowercase,
             "lu" | "uppercaseletter" => u8::is_ascii_uppercase,
             "n" | "nd" | "number" | "decimalnumber" | "digit" => u8::is_ascii_digit,
@@ -63,8 +68,22 @@ impl AsciiSet {
         if ignores_case { Self(self.0 | other_case) } else { self }
     }
 
-    /// Appends a class of regex-lite's that has the same characters of label values.
+    /// Appends a class of regex-lite's that has the same characters.
     pub fn write(self, pattern: &mut String) {
+        // A class cannot be empty, and no text is matched with a character beyond ASCII in it.
+        pattern.push_str(r"[\x80");
+        let mut rest = self.0;
+        while rest != 0 {
+            let first = rest.trailing_zeros();
+            let end = first + (rest >> first).trailing_ones();
+            pattern.push_str(&format!(r"\x{first:02x}-\x{:02x}", end - 1));
+            rest &= u128::MAX.checked_shl(end).unwrap_or(0);
+        }
+        pattern.push(']');
+    }
+
+    /// Appends a smaller one, which has the same characters of label values.
+    pub fn write_for_labels(self, pattern: &mut String) {
         // A class cannot be empty, and no label value has a "!".
         pattern.push_str("[!");
         let runs = [b'.'..=b'.', b'0'..=b'9', b'A'..=b'Z', b'_'..=b'_', b'a'..=b'z', b'-'..=b'-'];

@@ -1,12 +1,19 @@
-//! `a pattern in Go's syntax → one in regex-lite's that matches the same label values`
+//! `a pattern in Go's syntax → one in regex-lite's that matches the same ASCII texts`
 
 use super::ascii_set::AsciiSet;
 
-/// One more than the length of the longest label value. Higher counts match nothing new.
+/// One more than the length of the longest label value. Higher counts match no other label.
 const MAX_REPEATS: u32 = 64;
 
+/// What a translation will be tried on. One for labels alone is smaller.
+#[derive(Clone, Copy, PartialEq)]
+pub enum Values {
+    Labels,
+    AnyText,
+}
+
 /// `None` where Go would refuse the pattern. Unbalanced groups are left for regex-lite to find.
-pub fn translate(pattern: &str) -> Option<String> {
+pub fn translate(pattern: &str, values: Values) -> Option<String> {
     let mut reader = Reader { rest: pattern, ignores_case: false };
     let mut translated = String::new();
     // Flags last until the end of the group that sets them.
@@ -32,7 +39,7 @@ pub fn translate(pattern: &str) -> Option<String> {
                 continue;
             }
             '{' if let Some((min, max)) = reader.counts() => {
-                translated.push_str(&repeat(min, max)?);
+                translated.push_str(&repeat(min, max, values)?);
                 continue;
             }
             '\\' if reader.rest.starts_with(['A', 'z', 'b', 'B']) => {
@@ -51,16 +58,20 @@ pub fn translate(pattern: &str) -> Option<String> {
             '.' => AsciiSet::default().negated_if(true),
             one => reader.range(one, one),
         };
-        set.write(&mut translated);
+        match values {
+            Values::Labels => set.write_for_labels(&mut translated),
+            Values::AnyText => set.write(&mut translated),
+        }
     }
     Some(translated)
 }
 
-fn repeat(min: u32, max: Option<u32>) -> Option<String> {
+fn repeat(min: u32, max: Option<u32>, values: Values) -> Option<String> {
+    let max_repeats = if values == Values::Labels { MAX_REPEATS } else { u32::MAX };
     match max {
         Some(max) if max < min => None,
-        Some(max) if max < MAX_REPEATS => Some(format!("{{{min},{max}}}")),
-        _ => Some(format!("{{{},}}", min.min(MAX_REPEATS))),
+        Some(max) if max < max_repeats => Some(format!("{{{min},{max}}}")),
+        _ => Some(format!("{{{},}}", min.min(max_repeats))),
     }
 }
 

@@ -17,8 +17,9 @@ pub fn chart_values(declared: &Value) -> Result<Value> {
     let mut schema = read("tools/package/chart-values.yaml")?;
     for keyword in ["properties", "definitions"] {
         let members = declared[keyword].as_object().context("the grammar has no schema")?;
-        // The chart sets `mutate` for each instance.
-        for (name, member) in members.iter().filter(|(name, _)| *name != "mutate") {
+        // The chart sets these for each instance.
+        let is_value = |name: &str| !["mutate", "mutatedBy"].contains(&name);
+        for (name, member) in members.iter().filter(|(name, _)| is_value(name)) {
             schema[keyword][name] = member.clone();
         }
     }

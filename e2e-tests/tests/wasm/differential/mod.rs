@@ -31,10 +31,11 @@ const BEYOND_A_SCHEMA: [&str; 6] = [
 ];
 
 /// What the chart refuses although the module would take it. To Helm, 7 and "7" "are equal".
-const ONLY_THE_CHART_REFUSES: [&str; 6] = [
+const ONLY_THE_CHART_REFUSES: [&str; 7] = [
     "is no JSON",
     "the chart does not know",
     "use one version",
+    "checking Secrets",
     "the chart can check",
     "skipNamespaces",
     "are equal",
@@ -85,8 +86,10 @@ fn without_idle_parts(value: &Value) -> Value {
         Value::Object(map) => (map.iter())
             .map(|(key, value)| {
                 let mut value = without_idle_parts(value);
-                if let ("formats" | "listKeys" | "matchLabels", Value::Object(entries)) =
-                    (&**key, &mut value)
+                if let (
+                    "formats" | "listKeys" | "matchLabels" | "namespaceLabels",
+                    Value::Object(entries),
+                ) = (&**key, &mut value)
                 {
                     entries.retain(|_, value| !value.is_null());
                 }

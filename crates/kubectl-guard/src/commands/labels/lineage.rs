@@ -13,6 +13,8 @@ use crate::cluster::{Cluster, Detail, Kind, Object, ObjectName};
 /// It has no labels to give and no owner, as an object that is gone has none.
 const NO_SOURCE: &str = r#"{"metadata":{}}"#;
 
+const LAST_APPLIED: &str = "kubectl.kubernetes.io/last-applied-configuration";
+
 /// Owners can name each other in a circle.
 const MAX_HOPS: usize = 8;
 
@@ -57,6 +59,10 @@ impl<'a> Lineage<'a> {
         self.failures.into_inner()
     }
 
+    fn kind(&self, api_version: &str, name: &str) -> Option<&Kind> {
+        self.owner_kinds.iter().find(|kind| kind.name == name && kind.api_version() == api_version)
+    }
+
     fn owner(
         &self,
         api_version: &str,
@@ -64,8 +70,7 @@ impl<'a> Lineage<'a> {
         namespace: &str,
         name: &str,
     ) -> Result<Option<Object>, String> {
-        let is_named = |it: &&Kind| it.name == kind && it.api_version() == api_version;
-        let Some(kind) = self.owner_kinds.iter().find(is_named) else { return Ok(None) };
+        let Some(kind) = self.kind(api_version, kind) else { return Ok(None) };
         let name = ObjectName::new(kind.clone(), namespace, name);
         if let Some(known) = self.owners.borrow().get(&name.to_string()) {
             return Ok(known.clone());
@@ -82,7 +87,8 @@ impl<'a> Lineage<'a> {
 
 /// These are most of an owner's metadata, and a cluster can have many owners.
 fn without_bulk(Object { name, mut json }: Object) -> Object {
-    ["managedFields", "annotations"].iter().for_each(|it| json.set_at(&["metadata", it], None));
+    json.set_at(&["metadata", "managedFields"], None);
+    json.set_at(&["metadata", "annotations", LAST_APPLIED], None);
     Object { name, json: Json::from_valid(json.text()) }
 }
 
@@ -90,6 +96,12 @@ impl operator_guard::Cluster for Lineage<'_> {
     fn get(&self, query: &ObjectQuery) -> Result<String, String> {
         let source = match (query.api_version, query.kind) {
             ("v1", "Namespace") => self.namespaces.get(query.name).cloned(),
+            // These are the engine's words, from which the rules tell what the chart's values lack.
+            (api_version, kind) if self.kind(api_version, kind).is_none() => {
+                return Err(format!(
+                    "has not been granted access to Kubernetes {api_version}/{kind}"
+                ));
+            }
             (api_version, kind) => {
                 self.owner(api_version, kind, query.namespace.unwrap_or_default(), query.name)?
             }

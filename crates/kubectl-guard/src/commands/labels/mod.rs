@@ -25,6 +25,7 @@ pub fn run(session: &Session, options: &Labels) -> Result<()> {
     let lineage = Lineage::new(&session.cluster, &values.owner_kinds, &namespaces);
 
     let mut summary = Summary::default();
+    let mut awaiting = 0;
     for kind in values.labelled_kinds.iter().filter(|kind| kind.is_namespaced || scope.is_none()) {
         let query = Query {
             kind,
@@ -40,16 +41,17 @@ pub fn run(session: &Session, options: &Labels) -> Result<()> {
                     &object.name.namespace
                 };
                 let namespace = namespaces.get(home);
-                if namespace.is_some() || home.is_empty() {
-                    let findings =
-                        values.rules.try_on([&kind.group, &kind.name], &object.json, &lineage);
-                    let findings = session
-                        .console
-                        .or_leave_out(&object.name, findings.map_err(anyhow::Error::msg));
-                    findings
-                        .iter()
-                        .flatten()
-                        .for_each(|it| summary.add(it, &lineage.root_of(object), namespace));
+                if namespace.is_none() && !home.is_empty() {
+                    continue;
+                }
+                let trial = values.rules.try_on(&kind.group, &kind.name, &object.json, &lineage);
+                let trial = trial.map_err(anyhow::Error::msg);
+                let Some(trial) = session.console.or_leave_out(&object.name, trial) else {
+                    continue;
+                };
+                awaiting += usize::from(trial.awaits_replacement);
+                for finding in &trial.findings {
+                    summary.add(finding, &lineage.root_of(object), namespace);
                 }
             }
             Ok(())
@@ -62,11 +64,21 @@ pub fn run(session: &Session, options: &Labels) -> Result<()> {
     let mends = summary.mends(session);
     match options.listing.output {
         Format::Json => session.console.json(&mends)?,
-        _ if mends.is_empty() => {
+        _ if mends.is_empty() && awaiting == 0 => {
             session.console.found_nothing("Everything that runs now meets the rules.")
+        }
+        _ if mends.is_empty() => {
+            session.console.found_nothing("Everything would meet the rules if it were created now.")
         }
         format => summary::print(session.console, &mends, format)?,
     }
+    if mends.is_empty() && awaiting > 0 {
+        session.console.note(&format!(
+            "Stored objects that lack what a new one would inherit: {awaiting}. \
+             They fail the audit until they are replaced or mended by hand."
+        ));
+    }
+    options.fail_on.judge(session.console, mends.len());
     Ok(())
 }
 

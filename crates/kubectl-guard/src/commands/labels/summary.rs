@@ -6,7 +6,7 @@ use std::{
 };
 
 use anyhow::Result;
-use operator_guard::{LabelFault, LabelFinding, LabelSource};
+use operator_guard::{Field, LabelFault, LabelFinding, LabelSource};
 use serde::Serialize;
 
 use crate::{
@@ -28,6 +28,7 @@ pub struct Summary(BTreeMap<Change, BTreeSet<String>>);
 #[derive(PartialEq, Eq, PartialOrd, Ord)]
 struct Change {
     namespace: String,
+    field: Field,
     label: String,
     cure: Cure,
 }
@@ -46,6 +47,8 @@ enum Cure {
 #[derive(Serialize)]
 pub struct Mend {
     namespace: String,
+    /// `labels` or `annotations`.
+    section: &'static str,
     label: String,
     cure: String,
     /// Where one command on the namespace is the cure.
@@ -61,55 +64,72 @@ impl Summary {
         namespace: Option<&Object>,
     ) {
         let on_namespace = |source: &LabelSource| {
-            let (verb, key, value) = match source {
-                LabelSource::NamespaceLabel(key) => ("label", key, namespace?.label(key)),
-                LabelSource::NamespaceAnnotation(key) => {
-                    ("annotate", key, namespace?.annotation(key))
-                }
-                LabelSource::OwnerLabel(_) => return None,
-            };
-            Some(Cure::OnNamespace { verb, key: key.clone(), is_present: value.is_some() })
+            let LabelSource::Namespace(field, key) = source else { return None };
+            let is_present = namespace?.json.at(&["metadata", field.name(), key]).is_some();
+            Some(Cure::OnNamespace { verb: field.verb(), key: key.clone(), is_present })
         };
         let cure = match &finding.fault {
             LabelFault::Missing(sources) => {
                 let cure =
                     sources.iter().find_map(on_namespace).filter(|_| workload.kind.is_namespaced);
                 cure.unwrap_or(Cure::OnWorkload(match sources.first() {
-                    Some(LabelSource::OwnerLabel(key)) => format!("label each workload with {key}"),
-                    _ => "add it to each workload and its pod templates".to_owned(),
+                    Some(LabelSource::Owner(field, key)) => {
+                        format!("{} each workload with {key}", field.verb())
+                    }
+                    _ => format!(
+                        "add it to each workload's {}, or its pod templates'",
+                        finding.field.name()
+                    ),
                 }))
+            }
+            LabelFault::NeedsIntegration(name) => {
+                Cure::OnWorkload(format!("add {name} to integrations, so that its owner is read"))
             }
             LabelFault::Wrong(reason) => Cure::OnWorkload(format!("it {reason}")),
             LabelFault::Unchecked => {
                 Cure::OnWorkload("unknown, since an owner cannot be read".to_owned())
             }
         };
-        let change =
-            Change { namespace: workload.namespace.clone(), label: finding.key.clone(), cure };
+        let change = Change {
+            namespace: workload.namespace.clone(),
+            field: finding.field,
+            label: finding.key.clone(),
+            cure,
+        };
         self.0.entry(change).or_default().insert(workload.short());
     }
 
     pub fn mends(self, session: &Session) -> Vec<Mend> {
-        let mend = |(Change { namespace, label, cure }, workloads): (Change, BTreeSet<String>)| {
-            let (cure, command) = match cure {
-                Cure::OnWorkload(cure) => (cure, None),
-                Cure::OnNamespace { verb, key, is_present } => {
-                    let mut words = vec![
-                        verb.to_owned(),
-                        "namespace".to_owned(),
-                        namespace.clone(),
-                        format!("{key}=<value>"),
-                    ];
-                    words.extend(is_present.then(|| "--overwrite".to_owned()));
-                    let cure = match is_present {
-                        true => format!("give the namespace's {key} a value that the rule allows"),
-                        false => format!("{verb} the namespace with {key}"),
-                    };
-                    (cure, Some(session.kubectl(words)))
+        let mend =
+            |(Change { namespace, field, label, cure }, workloads): (Change, BTreeSet<String>)| {
+                let (cure, command) = match cure {
+                    Cure::OnWorkload(cure) => (cure, None),
+                    Cure::OnNamespace { verb, key, is_present } => {
+                        let mut words = vec![
+                            verb.to_owned(),
+                            "namespace".to_owned(),
+                            namespace.clone(),
+                            format!("{key}=<value>"),
+                        ];
+                        words.extend(is_present.then(|| "--overwrite".to_owned()));
+                        let cure = match is_present {
+                            true => {
+                                format!("give the namespace's {key} a value that the rule allows")
+                            }
+                            false => format!("{verb} the namespace with {key}"),
+                        };
+                        (cure, Some(session.kubectl(words)))
+                    }
+                };
+                Mend {
+                    namespace,
+                    section: field.name(),
+                    label,
+                    cure,
+                    command,
+                    workloads: Vec::from_iter(workloads),
                 }
             };
-            Mend { namespace, label, cure, command, workloads: Vec::from_iter(workloads) }
-        };
         let mut mends = Vec::from_iter(self.0.into_iter().map(mend));
         mends.sort_by_key(|it| Reverse(it.workloads.len()));
         mends

@@ -1,6 +1,9 @@
-//! The chart's values, as far as they say which objects the label rules are tried on.
+//! The chart's values, as far as they say which objects the rules are tried on.
 
-use std::{collections::BTreeMap, path::PathBuf};
+use std::{
+    collections::{BTreeMap, BTreeSet},
+    path::PathBuf,
+};
 
 use anyhow::{Context, Result, anyhow, ensure};
 use json::Json;
@@ -18,6 +21,8 @@ use crate::{
 
 const DEFAULTS: &str = include_str!("../../../../../deploy/operator-guard/values.yaml");
 const INTEGRATIONS: &str = include_str!("../../../../../deploy/operator-guard/integrations.yaml");
+
+const NAMEABLE: &str = include_str!("../../../../../deploy/operator-guard/kinds.yaml");
 
 pub struct ChartValues {
     pub rules: LabelRules,
@@ -42,8 +47,6 @@ impl ChartValues {
     pub fn read(paths: &[PathBuf], kinds: &Kinds) -> Result<Self> {
         let mut values = built_in(DEFAULTS)?;
         files::read(paths, as_map)?.iter().for_each(|it| json_patch::merge(&mut values, it));
-        let settings = Json::from_valid(json!({"labels": values.get("labels")}).to_string());
-        let rules = LabelRules::read(&settings).map_err(anyhow::Error::msg)?;
 
         let mut owners: Vec<KindName> = setting(&values, "ownerKinds")?;
         owners.extend(setting::<Vec<KindName>>(&values, "extraOwnerKinds")?);
@@ -58,9 +61,9 @@ impl ChartValues {
         let served = |names: &[KindName]| {
             Vec::from_iter(names.iter().filter_map(|it| kinds.exact(&it.api_version, &it.kind)))
         };
-        let mut labelled_kinds =
-            [served(&owners), served(&setting::<Vec<KindName>>(&values, "labelledKinds")?)]
-                .concat();
+        let general = [owners.clone(), setting(&values, "labelledKinds")?].concat();
+        let rules = rules(&values, &general)?;
+        let mut labelled_kinds = served(&with_named_kinds(general, &rules)?);
         labelled_kinds.sort_by_key(Kind::singular);
         labelled_kinds.dedup_by_key(|kind| kind.singular());
 
@@ -71,7 +74,7 @@ impl ChartValues {
             values.pointer("/policyServer/namespace").and_then(Value::as_str).map(String::from),
         );
         Ok(Self {
-            rules: rules.context("the values have no rule under `labels`")?,
+            rules,
             owner_kinds: served(&owners),
             labelled_kinds,
             object_selector: selector(&values, "objectSelector")?.to_string(),
@@ -87,6 +90,41 @@ impl ChartValues {
         !any_matches(&self.skipped_namespaces, &namespace.name.name)
             && self.namespace_selector.matches(&labels.collect())
     }
+}
+
+/// Both sections, in which the rules without `kinds` are for the kinds in `general`.
+fn rules(values: &Value, general: &[KindName]) -> Result<LabelRules> {
+    let kinds = BTreeSet::from_iter(general.iter().map(|name| &name.kind));
+    let mut settings = serde_json::Map::new();
+    for name in ["labels", "annotations"] {
+        let mut section = values.get(name).cloned().unwrap_or_default();
+        if let Value::Object(keys) = &mut section {
+            keys.insert("labelledKinds".to_owned(), json!(kinds));
+        }
+        settings.insert(name.to_owned(), section);
+    }
+    let settings = Json::from_valid(Value::Object(settings).to_string());
+    let rules = LabelRules::read(&settings).map_err(anyhow::Error::msg)?;
+    rules.context("the values have no rule under `labels` or `annotations`")
+}
+
+/// Adds the kinds that a rule names, and refuses one that the chart would refuse.
+fn with_named_kinds(mut kinds: Vec<KindName>, rules: &LabelRules) -> Result<Vec<KindName>> {
+    let nameable: BTreeMap<String, Vec<String>> = serde_json::from_value(built_in(NAMEABLE)?)?;
+    for glob in rules.named_kinds() {
+        for (api_version, names) in &nameable {
+            for kind in names.iter().filter(|kind| glob.matches(kind)) {
+                kinds.push(KindName { api_version: api_version.clone(), kind: kind.clone() });
+            }
+        }
+        ensure!(
+            kinds.iter().any(|name| glob.matches(&name.kind)),
+            "kinds: the chart does not know \"{}\"; add it to labelledKinds or extraOwnerKinds, \
+             or its project to integrations",
+            glob.as_str(),
+        );
+    }
+    Ok(kinds)
 }
 
 fn built_in(text: &str) -> Result<Value> {
