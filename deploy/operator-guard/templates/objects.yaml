@@ -8,7 +8,7 @@
 {{- end }}
 {{- /*
 The audit scanner counts a resource that the cluster lacks as an error on every report, but passes over
-a rule with a wildcard. The guard still applies once the kind exists, and the policy checks the group.
+a rule with a wildcard. The guard still applies once the kind exists.
 */}}
 {{- $served := $.Capabilities.APIVersions }}
 {{- $isAbsent := and ($served.Has "apps/v1/Deployment") (not ($served.Has (printf "%s/%s" $kind.apiVersion $kind.kind))) }}
@@ -20,6 +20,7 @@ a rule with a wildcard. The guard still applies once the kind exists, and the po
   "mutating" true
   "audit" (include "operator-guard.auditsGuardedKind" (list $ $kind))
   "failurePolicy" (include "operator-guard.isNeededToStart" $kind | empty | ternary ($.Values.failurePolicy.objects | default "Fail") "Ignore")
+  "conditions" ($isAbsent | ternary (dict "in-its-group" (printf "request.kind.group == %s" (toJson $kind.group))) (dict))
   "rules" (include "operator-guard.rules" (list (list $registered) (list "CREATE" "UPDATE"))))
   (include "operator-guard.guardedScope" (list $ $guards) | fromJson)) }}
 

@@ -86,7 +86,10 @@ fn takes_its_cure(object: &Value) -> Result<()> {
     ensure!(validate(object, Some(object), &settings)?.accepted, "an update is refused");
 
     let mut cured = object.clone();
-    for path in paths.split(", ") {
+    // KServe's tokenizer has no place for a label, and is told so.
+    let (closed, open): (Vec<_>, Vec<_>) =
+        paths.split(", ").partition(|path| path.starts_with("the Pods of"));
+    for path in open {
         let steps = path.split(['.', '[', ']']).filter(|step| !step.is_empty());
         let labels = steps.fold(&mut cured, |value, step| match step.parse::<usize>() {
             Ok(index) => &mut value[index],
@@ -95,7 +98,9 @@ fn takes_its_cure(object: &Value) -> Result<()> {
         labels[KEY] = "a".into();
     }
     let told = validate(&cured, None, &settings)?.told();
-    ensure!(!told.contains(KEY), "labelled in {paths}, it is told: {told}");
+    let is_cured =
+        if closed.is_empty() { !told.contains(KEY) } else { told.contains("only inherit") };
+    ensure!(is_cured, "labelled in {paths}, it is told: {told}");
     Ok(())
 }
 
