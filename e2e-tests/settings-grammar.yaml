@@ -7,7 +7,7 @@
 #   {either: [shape, …]}
 #   {good: […], odd: […]}                              a value
 settings:
-  optional: {mutate: boolean, configMaps: "configMap[]", objects: "object[]", labels: labels, annotations: labels, mutatedBy: name, prerequisites: "prerequisite[]"}
+  optional: {mutate: boolean, configMaps: "configMap[]", objects: "object[]", labels: labels, annotations: labels, prerequisites: "prerequisite[]"}
 values:
   optional:
     configMaps: "configMap[]"
