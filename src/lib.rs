@@ -29,11 +29,13 @@ pub use cluster::{Access, Cluster, Decision, ObjectQuery};
 
 #[cfg(not(target_arch = "wasm32"))]
 pub use self::{
-    guard::{EDIT_MANAGER, GuardEntry, UPGRADE_MANAGER},
+    guard::GuardEntry,
     labels::{LabelFault, LabelFinding, LabelRules, LabelSource, LabelTrial},
     settings::Field,
     settings::settings_grammar,
 };
+#[cfg(not(target_arch = "wasm32"))]
+pub use ::guard::writers::{EDIT_MANAGER, UPGRADE_MANAGER};
 
 /// Registers the calls. waPC runs this on every fresh instance, that is, for every request.
 #[cfg(target_arch = "wasm32")]

@@ -43,8 +43,8 @@ pub struct Report {
     pub audit_annotations: Vec<(&'static str, String)>,
     /// The message of an audit that passes.
     pub summary: Option<String>,
-    /// Whether the object is stored with a conflict.
-    pub has_conflict: bool,
+    /// Whether the object is stored with a flag that nobody has seen.
+    pub needs_review: bool,
 }
 
 impl Report {

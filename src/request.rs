@@ -55,6 +55,7 @@ pub struct Kind<'a> {
 pub struct UserInfo<'a> {
     pub username: Text<'a>,
     groups: Option<Cursor<'a>>,
+    source: Option<Cursor<'a>>,
 }
 
 /// Outside `metadata` a custom resource may give any field any type.
@@ -134,7 +135,17 @@ impl<'a> UserInfo<'a> {
         if groups.is_some_and(|groups| !groups.is_list()) {
             return Err(WrongField("userInfo"));
         }
-        Ok(Self { username: text_in(source, "username", "userInfo")?, groups })
+        Ok(Self {
+            username: text_in(source, "username", "userInfo")?,
+            groups,
+            source: Some(source),
+        })
+    }
+
+    /// Whether the user's token is bound to a Pod.
+    pub fn is_in_pod(&self) -> bool {
+        let extra = self.source.and_then(|source| source.get("extra"));
+        extra.is_some_and(|extra| extra.get("authentication.kubernetes.io/pod-name").is_some())
     }
 
     pub fn groups(&self) -> impl Iterator<Item = Text<'a>> {
@@ -176,11 +187,6 @@ impl<'a> Metadata<'a> {
             }
         }
         Ok(())
-    }
-
-    /// The entries of `managedFields`.
-    pub fn managers(&self) -> impl Iterator<Item = Cursor<'a>> + Clone + use<'a> {
-        self.managed_fields.into_iter().flat_map(Cursor::members)
     }
 
     pub fn is_being_deleted(&self) -> bool {

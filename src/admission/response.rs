@@ -66,7 +66,7 @@ impl Response {
 
         let mut response = Self::allowed();
         if failures.is_empty() {
-            response.code = report.has_conflict.then_some(CONFLICT);
+            response.code = report.needs_review.then_some(CONFLICT);
             response.message = report.summary.map(|text| sentence(&text, FINDING_BYTES));
             for (key, value) in report.audit_annotations {
                 response.audit_annotations.insert(key, value);

@@ -6,15 +6,12 @@ mod scale;
 mod wording;
 mod writers;
 
-use ::guard::{Decision, Role, Writer};
+use ::guard::{Decision, Role};
 
+#[cfg(not(target_arch = "wasm32"))]
+pub use self::installed::GuardEntry;
 pub use self::scale::check_scale;
 use self::wording::{Audience, Instance};
-#[cfg(not(target_arch = "wasm32"))]
-pub use self::{
-    installed::GuardEntry,
-    writers::{EDIT_MANAGER, UPGRADE_MANAGER},
-};
 use crate::{
     patch::Patch,
     report::{Report, Severity},
@@ -40,10 +37,14 @@ impl Verdict {
     }
 
     pub fn mutating(mut self, patch: &mut Patch) -> Report {
-        self.decision.object.take().into_iter().for_each(|object| patch.replace(object));
+        if let Some(object) = self.decision.object.take() {
+            patch.replace(object);
+        }
         let mut report = self.report(Instance::Mutating);
-        report.has_conflict = self.decision.edits.in_conflict().next().is_some();
-        self.role_warning.into_iter().for_each(|warning| report.add(Severity::Done, warning));
+        report.needs_review = self.decision.edits.iter().any(|(_, edit)| edit.notes.needs_review());
+        if let Some(warning) = self.role_warning {
+            report.add(Severity::Done, warning);
+        }
         report
     }
 
@@ -74,26 +75,17 @@ pub fn check(write: &Write, guards: &[Guard]) -> Result<Option<Verdict>, WrongFi
         write.old.into_iter().chain([write.object]).any(|object| applies_to(guard, object))
     });
     let Some((_, guard)) = matching.next() else { return Ok(None) };
-    let (request, (role, is_installer)) = (write.request, writers::sort(write, guard));
-    let time = (role == Role::Editor).then(|| writers::time_of(write)).flatten();
-    let decision = ::guard::decide(
-        &guard.core,
-        &::guard::Write {
-            group: &request.kind.group,
-            kind: &request.kind.kind,
-            stored: write.old.map(|old| old.whole.to_json()),
-            sent: write.object.whole.to_json(),
-            writer: Writer {
-                role,
-                user: &request.user_info.username,
-                manager: write.field_manager(),
-                time,
-                is_installer,
-            },
-            request_bytes: request.bytes,
-        },
-    )
-    .map_err(|_| WrongField("data"))?;
+    let (stored, sent) = (write.old.map(|old| old.whole.to_json()), write.object.whole.to_json());
+    let core_write = ::guard::Write {
+        group: &write.request.kind.group,
+        kind: &write.request.kind.kind,
+        writer: writers::sort(write, guard, stored.as_ref(), &sent),
+        stored: stored.clone(),
+        sent: sent.clone(),
+        request_bytes: write.request.bytes,
+    };
+    let decision = ::guard::decide(&guard.core, &core_write).map_err(|_| WrongField("data"))?;
+    let writer = &core_write.writer;
 
     // Invalid settings would stop the policy server, so this mistake is told where it matters.
     let section = if write.is_core("ConfigMap") { "configMaps" } else { "objects" };
@@ -108,13 +100,10 @@ pub fn check(write: &Write, guards: &[Guard]) -> Result<Option<Verdict>, WrongFi
         "is no longer guarded without the labels that this write removes, so the operator can revert its edits. To keep them, put the labels back.".to_owned()
     });
     Ok(Some(Verdict {
-        role_warning: decision
-            .is_change
-            .then(|| writers::warning(write, guard, role, is_installer))
-            .flatten(),
+        role_warning: decision.is_change.then(|| writers::warning(writer, guard)).flatten(),
         settings_warnings: matching.filter_map(hidden).chain(farewell).collect(),
         is_create: write.old.is_none(),
-        role,
+        role: writer.role,
         decision,
     }))
 }

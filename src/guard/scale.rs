@@ -1,5 +1,5 @@
 //! The `scale` subresource. A Scale has no annotations, so it can neither be recorded nor show
-//! whether `spec/replicas` is kept.
+//! whether `spec/replicas` is kept. The operator's next write adopts it, by its owner.
 
 use ::guard::{KEEP, Role};
 use json::Cursor;
@@ -16,12 +16,16 @@ pub fn check_scale(write: &Write, guards: &[Guard]) -> Report {
     let replicas = |object: &Object| {
         object.spec.and_then(|spec| spec.get("replicas")).map(|count| count.text().to_owned())
     };
-    let is_changed = write.old.map(replicas) != Some(replicas(write.object));
-    let guard = guards.iter().find(|guard| is_about(write, guard));
+    // The API server gives a count of 0 no owner, by which the operator's next write would know of it.
+    let is_to_zero = replicas(write.object).is_none_or(|count| count == "0")
+        && write.old.and_then(replicas).is_some();
+    let (stored, sent) = (write.old.map(|old| old.whole.to_json()), write.object.whole.to_json());
+    let is_editors =
+        |guard| writers::sort(write, guard, stored.as_ref(), &sent).role == Role::Editor;
     let mut report = Report::default();
-    if is_changed && guard.is_some_and(|guard| writers::sort(write, guard).0 == Role::Editor) {
+    if is_to_zero && guards.iter().find(|guard| is_about(write, guard)).is_some_and(is_editors) {
         let text = format!(
-            "cannot record a scale: it lasts only once spec/replicas is kept. If it is not yet, set {KEEP}=spec/replicas on the object."
+            "cannot record a scale to 0: it lasts only once spec/replicas is kept. If it is not yet, set {KEEP}=spec/replicas on the object."
         );
         report.add(Severity::Done, text);
     }

@@ -110,14 +110,14 @@ form! {
     }
 
     /// `operators`.
-    Operators -> Writers {
-        read: |value| writers(value, Globs::fixed(DEFAULT_OPERATORS)),
+    Operators -> (Writers, Globs) {
+        read: operators,
         schema: WriterKeys::schema(),
     }
 
     /// `editors`.
     Editors -> Writers {
-        read: |value| writers(value, Writers::default().users),
+        read: |value| writers(&WriterKeys::open(value)?),
         schema: Operators::schema(),
     }
 
@@ -195,6 +195,8 @@ pub struct Guard {
     /// Sorted by key.
     pub match_labels: Vec<(String, String)>,
     pub operators: Writers,
+    /// The users who are operators unless they use a hand tool. `operators.users` replaces them.
+    pub default_operators: Globs,
     pub editors: Writers,
     pub core: ::guard::Guard,
 }
@@ -244,7 +246,8 @@ impl Guard {
         pins: Option<Vec<Pin>>,
         formats: Option<Vec<(Pattern, Format)>>,
     ) -> Result<Self> {
-        let operators = Writers { users: Globs::fixed(DEFAULT_OPERATORS), ..Writers::default() };
+        let (operators, default_operators) =
+            keys.operators()?.unwrap_or((Writers::default(), Globs::fixed(DEFAULT_OPERATORS)));
         let match_labels = keys.match_labels()?.unwrap_or_default();
         let names = match keys.name()? {
             Some(name) => vec![name].into(),
@@ -259,7 +262,8 @@ impl Guard {
         Ok(Self {
             selector: Selector { names, namespaces, ..kinds },
             match_labels,
-            operators: keys.operators()?.unwrap_or(operators),
+            operators,
+            default_operators,
             editors: keys.editors()?.unwrap_or_default(),
             core: ::guard::Guard {
                 fields: None,
@@ -291,10 +295,15 @@ pub(super) fn refuse_repeats(guards: &[Guard]) -> Result<()> {
     Ok(())
 }
 
-fn writers(value: Cursor, default_users: Globs) -> Result<Writers> {
+fn operators(value: Cursor) -> Result<(Writers, Globs)> {
     let keys = WriterKeys::open(value)?;
+    let defaults = if keys.users()?.is_some() { &[] } else { DEFAULT_OPERATORS };
+    Ok((writers(&keys)?, Globs::fixed(defaults)))
+}
+
+fn writers(keys: &WriterKeys) -> Result<Writers> {
     Ok(Writers {
-        users: keys.users()?.map_or(default_users, Globs::from),
+        users: keys.users()?.unwrap_or_default().into(),
         groups: keys.groups()?.into(),
         field_managers: keys.field_managers()?.into(),
     })

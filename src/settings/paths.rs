@@ -164,6 +164,10 @@ fn pin(typed_path: &str, value: Cursor, is_config_map: bool) -> Result<Pin> {
         .map_err(|error| Error::new(wording::bad_path(typed_path, error)))?;
     if !is_config_map {
         refuse_unguardable(path.iter().map(|step| step.text().as_str()))?;
+    } else if let [first, section, _, ..] = &*path
+        && first == merge::path::METADATA
+    {
+        refuse_unguardable(["metadata", section.text()].into_iter())?;
     } else if !path.first().is_some_and(|key| names::is_config_map_key(key.text())) {
         return Err(Error::new(
             "does not start with a valid ConfigMap key; name one key, without globs",
@@ -179,7 +183,7 @@ fn pin(typed_path: &str, value: Cursor, is_config_map: bool) -> Result<Pin> {
         true if json.is_container() => Json::string(&json.text()),
         true => Json::string(&reader::text(value)?),
     };
-    Ok(Pin { path, value })
+    Ok(Pin { path, value, has_star: typed_path.replace("~*", "").contains('*') })
 }
 
 fn refuse_unguardable<'a>(mut tokens: impl Iterator<Item = &'a str>) -> Result<()> {

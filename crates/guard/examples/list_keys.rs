@@ -42,7 +42,8 @@ fn main() -> Result<(), Box<dyn Error>> {
             schema: schema_of_kind,
             scope: &|_| Scope::All,
             text_levels: 0,
-            work: &merge::Work::unlimited(),
+            meter: &merge::Meter::unlimited(),
+            shelf: &merge::texts::Shelf::default(),
         };
         for KeyedList { path, key, item } in keyed_lists(definitions, schema, Path::default()) {
             let identity = Identity::of(&rules, &path);

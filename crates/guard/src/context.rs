@@ -1,30 +1,48 @@
-//! One write to a guarded object, with the two documents that the guard's paths lead into.
-//!
-//! The document of a ConfigMap is its keys, which [`crate::texts`] reads. That of any other object
-//! is the object itself.
+//! One write to a guarded object, with its documents and all that was settled on entry.
 
 use json::{Cursor, Json};
-use merge::{Diff, Doubt, Edits, Rules, path::Path};
+use merge::{
+    Author, Edits, Meter, Rules, Scope, TEXT_LEVELS,
+    path::{Path, Step},
+    texts::Shelf,
+};
 
 use crate::{
+    operators::{self, Operator},
     profile::Profile,
-    texts,
-    write::{Guard, MalformedData, RECORD, Role, Write, annotation, content_of, metadata},
+    scope::{self, Reach},
+    write::{Guard, MalformedData, Write},
+    writers::Role,
 };
+
+/// No request takes more wasm instructions. On a busy server, more would be a time-out.
+const INSTRUCTIONS: u64 = 2_000_000_000;
+
+/// What the meter does not count, for each byte of the request: reading it, and writing the answer.
+const FOR_EACH_BYTE: u64 = 250;
+
+/// What the text or list that is in hand when the meter runs out may still take.
+const TO_FINISH: u64 = 500_000_000;
+
+/// A repeat is longer by the flags of the write before it, and should afford the same.
+const SIZE_STEP: usize = 256 * 1024;
 
 pub struct Context<'a> {
     pub guard: &'a Guard,
     pub write: &'a Write<'a>,
     pub profile: &'a Profile,
+    /// What the table of operators knows of the object's.
+    pub operator: Option<&'static Operator>,
     pub rules: Rules<'a>,
     /// The same rules, reaching as far as a freeze does.
     pub freeze_rules: Rules<'a>,
-    /// On a CREATE, the same as `sent`.
+    /// The stored document. On a CREATE, it is the same as `sent`.
     pub stored: Json,
     pub sent: Json,
     pub freeze: Freeze,
 }
 
+/// What a write does to the annotation that freezes its object.
 #[derive(Clone, Copy, PartialEq)]
 pub enum Freeze {
     None,
@@ -34,60 +52,66 @@ pub enum Freeze {
     Dropped,
 }
 
-/// A document on its way to being stored, with the edits that it shows.
+/// A document on its way to being stored, with its edits.
 #[derive(Clone)]
 pub struct Draft {
     pub document: Json,
     pub edits: Edits,
 }
 
-/// Whether there is nothing to record, merge or enforce. This is all that most writes cost.
-pub fn is_uneventful(guard: &Guard, write: &Write) -> bool {
-    fn texts(object: &Json) -> impl Iterator<Item = Cursor<'_>> {
-        content_of(object).chain(metadata(object, "annotations"))
-    }
-    let is_same =
-        |(a, b): (Cursor, Cursor)| a.name() == b.name() && json::same_text(a.text(), b.text());
-    let is_plain = |object| annotation(object, RECORD).is_none() && !guard.freezes(object);
-    guard.policy.pins.is_empty()
-        && is_plain(&write.sent)
-        && write.commands().is_empty()
-        && write.stored.as_ref().map_or(
-            write.writer.role != Role::Editor && guard.restore.is_none(),
-            |stored| {
-                let (old, new) = (|| texts(stored), || texts(&write.sent));
-                is_plain(stored) && old().count() == new().count() && old().zip(new()).all(is_same)
-            },
-        )
-}
-
-impl<'a> Context<'a> {
-    pub fn new(
-        guard: &'a Guard,
-        write: &'a Write<'a>,
-        profile: &'a Profile,
-        [rules, freeze_rules]: [Rules<'a>; 2],
-    ) -> Result<Self, MalformedData> {
-        let read = |object: &Json| match profile.schema.holds_texts {
-            true => texts::read(&rules, object),
-            false => Ok(object.clone()),
+impl Context<'_> {
+    /// Runs `job` in the context of `write`.
+    pub fn with<T>(
+        guard: &Guard,
+        write: &Write,
+        profile: &Profile,
+        job: &dyn Fn(&Context) -> T,
+    ) -> Result<T, MalformedData> {
+        let operator = operators::known(write.stored.as_ref().unwrap_or(&write.sent));
+        let is_restarted_over = |path: &[Step]| {
+            let is_prefix = |names: &&[&str]| {
+                names.len() <= path.len()
+                    && names.iter().zip(path).all(|(name, step)| step == *name)
+            };
+            operator.is_some_and(|known| {
+                known.refuses_record || known.restarts_over.iter().any(is_prefix)
+            })
         };
-        let sent = read(&write.sent)?;
-        let stored = write.stored.as_ref().map_or_else(|| Ok(sent.clone()), read)?;
-        let freeze = match (
-            write.stored.as_ref().is_some_and(|it| guard.freezes(it)),
-            guard.freezes(&write.sent),
-        ) {
+        let scope = |reach| {
+            move |path: &[Step]| match is_restarted_over(path) {
+                true => Scope::Nothing,
+                false => scope::of(guard, profile, reach, path),
+            }
+        };
+        let (edits, freeze) = (scope(Reach::Edits), scope(Reach::Freeze));
+        let (meter, shelf) = (&meter_for(write), &Shelf::default());
+        let (policy, schema) = (&guard.policy, &profile.schema);
+        let rules = Rules { policy, schema, scope: &edits, text_levels: TEXT_LEVELS, meter, shelf };
+
+        let sent = profile.layout.document_of(&write.sent)?;
+        let stored = match &write.stored {
+            Some(stored) => profile.layout.document_of(stored)?,
+            None => sent.clone(),
+        };
+        let was_frozen = write.stored.as_ref().is_some_and(|stored| guard.freezes(stored));
+        let freeze_rules = Rules { scope: &freeze, ..rules };
+        let freeze = match (was_frozen, guard.freezes(&write.sent)) {
             (false, false) => Freeze::None,
             (false, true) => Freeze::Starts,
             (true, true) => Freeze::Lasts,
             (true, false) => Freeze::Dropped,
         };
-        Ok(Self { guard, write, profile, rules, freeze_rules, stored, sent, freeze })
-    }
-
-    pub fn is_config_map(&self) -> bool {
-        self.profile.schema.holds_texts
+        Ok(job(&Context {
+            guard,
+            write,
+            profile,
+            operator,
+            rules,
+            freeze_rules,
+            stored,
+            sent,
+            freeze,
+        }))
     }
 
     pub fn is_create(&self) -> bool {
@@ -101,7 +125,7 @@ impl<'a> Context<'a> {
     /// The write that makes a ConfigMap or a Secret immutable is the last that can carry its edits.
     pub fn is_immutable(&self) -> bool {
         let object = self.write.stored.as_ref().unwrap_or(&self.write.sent);
-        (self.is_config_map() || self.profile.is_secret)
+        self.profile.may_be_immutable
             && object.cursor().get("immutable").is_some_and(Cursor::is_true)
     }
 
@@ -113,64 +137,80 @@ impl<'a> Context<'a> {
         self.freeze != Freeze::None && (self.freeze != Freeze::Dropped || self.is_operators())
     }
 
-    /// Under a freeze, a stored value may never have been the operator's.
-    pub fn doubt(&self) -> Doubt {
-        if self.freeze == Freeze::None { Doubt::NONE } else { Doubt::ASSUMED }
-    }
-
-    /// What a record must name to be this object's, where controllers copy it to other kinds.
-    pub fn kind_in_record(&self) -> Option<Json> {
-        (!self.is_config_map()).then(|| Json::string(self.write.kind))
-    }
-
     /// The object that was sent, with `document` in it.
     pub fn object_with(&self, document: &Json) -> Json {
-        match self.is_config_map() {
-            true => texts::write(&self.write.sent, &self.sent, document),
-            false => document.clone(),
+        self.profile.layout.object_with(&self.write.sent, &self.sent, document)
+    }
+
+    /// The key of the object's own annotation that `path` lies in.
+    pub fn annotation_at<'p>(&self, path: &'p Path) -> Option<&'p str> {
+        match &**path {
+            [first, section, key, ..]
+                if first == self.profile.layout.metadata() && section == "annotations" =>
+            {
+                Some(key.text())
+            }
+            _ => None,
         }
     }
 
-    /// Where two documents differ, in the units that the API server gives an owner.
-    pub fn differences(&self, a: &Json, b: &Json) -> Vec<Path> {
-        match self.is_config_map() {
-            true => texts::differing_keys(a, b).map(|(key, ..)| texts::path_of(key)).collect(),
-            false => Diff::between(&self.rules, a, b),
+    /// How two documents differ, with each text as one value. That is how the API server sees it.
+    pub fn field_changes(&self, old: &Json, new: &Json) -> Edits {
+        merge::diff(&Rules { text_levels: 0, ..self.rules }, old, new, &Edits::default())
+    }
+
+    /// Whether the API server would find no guarded field changed.
+    pub fn has_same_fields(&self, a: &Json, b: &Json) -> bool {
+        merge::is_same(&Rules { text_levels: 0, ..self.rules }, a, b)
+    }
+
+    /// The writer, as the author of an edit.
+    pub fn author(&self) -> Author {
+        let text = |text: &str| (!text.is_empty()).then(|| text.into());
+        let writer = &self.write.writer;
+        Author {
+            by: text(writer.user),
+            at: writer.time.as_deref().and_then(text),
+            ..Author::default()
         }
     }
 
-    /// The fields of the object that a path of the document may lie in.
-    pub fn fields_of(&self, path: &Path) -> Vec<Path> {
-        match self.is_config_map() {
-            true => texts::SECTIONS
-                .map(|section| Path::from_iter([section]).join(path.prefix(1)))
-                .into(),
-            false => vec![path.clone()],
-        }
+    /// The edits that `document` does not show, though no merge explains that.
+    pub fn not_in_effect(&self, edits: &Edits, document: &Json) -> Vec<Path> {
+        let laid = merge::lay(&self.rules, document, edits);
+        let is_wanted =
+            |path: &Path| edits.get(path).is_some_and(|edit| edit.mine != merge::Mine::Removed);
+        let unplaced = laid.unplaced.into_iter().map(|(path, _)| path).filter(is_wanted);
+        let mut paths: Vec<Path> = laid.changed.into_iter().chain(unplaced).collect();
+        paths.retain(|path| {
+            !self.rules.overlaps_pin(path)
+                && edits.get(path).is_some_and(|edit| !edit.notes.is_dormant)
+        });
+        json::sort_by(&mut paths, Path::cmp);
+        paths
     }
+}
 
-    /// The inverse of [`Context::fields_of`].
-    pub fn path_of(&self, field: &Path) -> Path {
-        Path::of(field.suffix(usize::from(self.is_config_map())))
+fn meter_for(write: &Write) -> Meter {
+    match write.request_bytes.next_multiple_of(SIZE_STEP) as u64 {
+        // The plugin looks at an object outside any request.
+        0 => Meter::unlimited(),
+        bytes => Meter::new((INSTRUCTIONS - TO_FINISH).saturating_sub(bytes * FOR_EACH_BYTE)),
     }
 }
 
 impl Draft {
     /// The edits at `path` lie dormant, because the document had to be changed there.
     pub fn withdraw(&mut self, path: &Path) {
-        self.flag(path, true);
+        self.edits.change_overlapping(path, &mut |_, edit| {
+            (edit.notes.is_dormant, edit.notes.has_conflict) = (true, false);
+        });
     }
 
     /// The edits at `path` stay in effect, at the operator's cost.
     pub fn mark_conflict(&mut self, path: &Path) {
-        self.flag(path, false);
-    }
-
-    fn flag(&mut self, path: &Path, is_dormant: bool) {
-        for path in Vec::from_iter(self.edits.overlapping(path).map(|(path, _)| path.clone())) {
-            if let Some(edit) = self.edits.get_mut(&path) {
-                (edit.flags.is_dormant, edit.flags.has_conflict) = (is_dormant, !is_dormant);
-            }
-        }
+        self.edits.change_overlapping(path, &mut |_, edit| {
+            (edit.notes.is_dormant, edit.notes.has_conflict) = (false, true);
+        });
     }
 }

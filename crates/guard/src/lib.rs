@@ -1,39 +1,36 @@
-//! `guard + write → decision`: the record that stands, then the merge, ownership, and events.
+//! `guard + write → decision`
 //!
 //! [`decide`] is pure. It knows objects as JSON, and nothing of admission requests or of wording.
+//! It opens the record, lets `operator` or `editor` work out a document and its edits, and has
+//! `store` put the two into the object, with the owners of its fields.
 
 #![forbid(unsafe_code)]
+#![warn(missing_docs)]
 
-mod adapt;
+mod audit;
 mod commands;
-mod conflicts;
 mod context;
 mod decision;
 mod editor;
 #[cfg(not(target_arch = "wasm32"))]
 pub mod inspect;
-mod intent;
-mod observe;
 mod operator;
+pub mod operators;
 mod ownership;
 mod pins;
 pub mod profile;
 pub mod record;
-mod record_source;
 mod repair;
-mod repeats;
 mod saved;
 mod scope;
 mod secret;
 mod size_budget;
 mod store;
-mod texts;
-mod work;
 mod write;
+pub mod writers;
 
-use json::Json;
-use merge::{Rules, TEXT_LEVELS};
-
+#[cfg(not(target_arch = "wasm32"))]
+pub use self::saved::{ExportFault, export, render};
 pub use self::{
     commands::{MAX_PATHS, MAX_REASON_BYTES, nearest},
     decision::{
@@ -41,101 +38,60 @@ pub use self::{
         SavedFault,
     },
     write::{
-        FROZEN, Guard, IMPORT, KEEP, LAST_APPLIED, MalformedData, PREFIX, REASON, RECORD, RELEASE,
-        Role, Write, Writer,
+        FORGET, FROZEN, Guard, IMPORT, KEEP, LAST_APPLIED, MalformedData, PREFIX, REASON, RECORD,
+        RELEASE, Write,
     },
+    writers::{Role, Writer},
 };
-use self::{context::Context, profile::Profile, record_source::RecordSource, scope::Reach};
+use self::{context::Context, profile::Profile, record::Source};
 
 /// What to store for one write to a guarded object, and what there is to say about it.
 pub fn decide(guard: &Guard, write: &Write) -> Result<Decision, MalformedData> {
     let profile = &Profile::of(write.group, write.kind);
     let mut decision = match write.writer.role {
-        _ if context::is_uneventful(guard, write) => Decision::default(),
+        _ if write.is_uneventful(guard) => Decision::default(),
         Role::Auditor if profile.is_secret => Decision::default(),
-        _ if profile.is_secret => {
-            let decision = in_context(guard, &secret::mask(write), profile, &decide_in_full)?;
-            Decision { object: decision.object.map(|it| secret::unmask(write, it)), ..decision }
-        }
-        _ => in_context(guard, write, profile, &decide_in_full)?,
+        Role::Auditor => Context::with(guard, write, profile, &audit::look)?,
+        Role::Editor => match editor::without_mistaken_drops(write) {
+            Some(mended) => {
+                let mut decision = decide_write(guard, &mended, profile)?;
+                decision.object.get_or_insert(mended.sent);
+                decision
+            }
+            None => decide_write(guard, write, profile)?,
+        },
+        Role::Operator => operator::end_fight(write, &|write| decide_write(guard, write, profile))?,
     };
     if write.writer.role == Role::Operator {
-        keep_own_labels(write, &mut decision);
+        operator::keep_own_labels(write, &mut decision);
     }
-    let starred =
-        guard.policy.pins.iter().filter(|pin| pin.path.iter().any(|it| it.text().contains('*')));
-    decision.notices.extend(starred.map(|pin| Notice::StarInPin(pin.path.clone())));
+    for pin in guard.policy.pins.iter().filter(|pin| pin.has_star) {
+        decision.notices.push(Notice::StarInPin(pin.path.clone()));
+    }
     Ok(decision)
 }
 
-/// The edits of a stored object, as the text of saved edits. `None` for a Secret, whose values are
-/// never saved, and where the record cannot be read.
-pub fn export(guard: &Guard, group: &str, kind: &str, object: &Json) -> Option<String> {
-    let profile = Some(Profile::of(group, kind)).filter(|profile| !profile.is_secret)?;
-    let export = |context: &Context| {
-        let source = RecordSource::open(context, &mut Decision::default());
-        source.record.as_ref()?;
-        Some(saved::export(context, &source.adapted_edits(context, &mut Decision::default())))
-    };
-    in_context(guard, &Write::audit(group, kind, object), &profile, &export).ok()?
-}
-
-fn in_context<T>(
+fn decide_write(
     guard: &Guard,
     write: &Write,
     profile: &Profile,
-    job: &dyn Fn(&Context) -> T,
-) -> Result<T, MalformedData> {
-    let scope = |reach| move |path: &[_]| scope::of(guard, profile, reach, path);
-    let (edits, freeze) = (scope(Reach::Edits), scope(Reach::Freeze));
-    let work = &work::plan(guard, write, profile);
-    let rules = |scope| Rules {
-        policy: &guard.policy,
-        schema: &profile.schema,
-        scope,
-        text_levels: TEXT_LEVELS,
-        work,
-    };
-    Ok(job(&Context::new(guard, write, profile, [rules(&edits), rules(&freeze)])?))
-}
-
-fn decide_in_full(context: &Context) -> Decision {
-    let mut decision = Decision::default();
-    if record_source::is_second_pass(context) {
-        return decision;
-    }
-    let source = RecordSource::open(context, &mut decision);
-    match context.write.writer.role {
-        Role::Auditor => audit(context, source, &mut decision),
-        Role::Editor => editor::write(context, source, &mut decision),
-        Role::Operator => operator::write(context, source, &mut decision),
-    }
-    decision
-}
-
-/// Such a label may be what puts the object under guard, and an operator's PUT would take it off.
-fn keep_own_labels(write: &Write, decision: &mut Decision) {
-    let labels = write.stored.as_ref().and_then(|stored| write::metadata(stored, "labels"));
-    let is_sent =
-        |key: &str| write::metadata(&write.sent, "labels").is_some_and(|it| it.get(key).is_some());
-    let mut kept = Vec::new();
-    for label in labels.into_iter().flat_map(|labels| labels.members()) {
-        if label.name().starts_with(PREFIX) && !is_sent(&label.name()) {
-            let object = decision.object.get_or_insert_with(|| write.sent.clone());
-            object.set_at(&["metadata", "labels", &label.name()], Some(label.to_json()));
-            kept.push(label.name().into_owned());
+) -> Result<Decision, MalformedData> {
+    let job = |context: &Context| {
+        let mut decision = Decision::default();
+        if let Some(edits) = record::of_second_pass(context) {
+            decision.edits = edits;
+            return decision;
         }
+        let source = Source::open(context, &mut decision);
+        match context.write.writer.role {
+            Role::Operator => operator::write(context, source, &mut decision),
+            _ => editor::write(context, source, &mut decision),
+        }
+        decision
+    };
+    if !profile.is_secret {
+        return Context::with(guard, write, profile, &job);
     }
-    decision.notices.extend((!kept.is_empty()).then_some(Notice::LabelsKept(kept)));
-}
-
-fn audit(context: &Context, source: RecordSource, decision: &mut Decision) {
-    let Context { rules, sent, .. } = context;
-    decision.edits = source.adapted_edits(context, &mut Decision::default());
-    decision.tell(Vec::from_iter(decision.edits.in_conflict().cloned()), Event::Conflict);
-    if context.is_immutable() {
-        return decision.notices.extend(pins::about_immutable(rules, sent));
-    }
-    decision.tell(adapt::not_in_effect(rules, &decision.edits, sent), Event::Bypassed);
-    decision.tell_pins(pins::enforce(rules, &mut sent.clone(), [sent, sent]));
+    let decision = Context::with(guard, &secret::mask(write), profile, &job)?;
+    Ok(Decision { object: decision.object.map(|object| secret::unmask(write, object)), ..decision })
 }

@@ -6,25 +6,44 @@ use merge::{
 };
 
 use crate::{
+    operators,
     profile::Profile,
     write::{Guard, PREFIX},
 };
 
 /// Annotations that programs write for themselves.
-const UNGUARDED_PREFIXES: [&str; 6] = [
+const OWN_ANNOTATIONS: [&str; 11] = [
     PREFIX,
     "kubectl.kubernetes.io/",
     "kubernetes.io/change-cause",
     "deployment.kubernetes.io/",
     "deprecated.daemonset.template.generation",
     "platform.opendatahub.io/",
+    "meta.helm.sh/",
+    "argocd.argoproj.io/tracking-id",
+    "argocd.argoproj.io/installation-id",
+    "kapp.k14s.io/",
+    "checksum/",
 ];
 
+/// How the annotations end in which an operator notes what it last wrote.
+const HASHES: [&str; 5] = ["-hash", "/hash", "Hash", "checksum", "/last-applied"];
+
+/// Labels by which an installer knows its objects.
+const OWN_LABELS: [&str; 5] = [
+    PREFIX,
+    "app.kubernetes.io/managed-by",
+    "helm.sh/chart",
+    "argocd.argoproj.io/instance",
+    "kapp.k14s.io/",
+];
+
+/// How far a rule reaches into an object.
 #[derive(Clone, Copy, PartialEq)]
 pub enum Reach {
-    /// What a freeze holds, and `keep=*` adopts.
+    /// What a freeze holds, and `keep=*` adopts. That leaves out the metadata, unless `fields` names it.
     Freeze,
-    /// Where an editor's change is kept. Without `fields`, that includes the labels.
+    /// Where an editor's change is kept.
     Edits,
     /// All that `fields` could name.
     Possible,
@@ -32,37 +51,44 @@ pub enum Reach {
 
 pub fn of(guard: &Guard, profile: &Profile, reach: Reach, path: &[Step]) -> Scope {
     let fields = guard.fields.as_deref().filter(|_| reach != Reach::Possible);
-    match path.first().map(|first| first.text().as_str()) {
-        _ if profile.schema.holds_texts => Scope::All,
-        None => Scope::Part,
-        Some("apiVersion" | "kind" | "status") => Scope::Nothing,
-        Some("metadata") => in_metadata(guard, fields, reach, path),
-        Some(field) if profile.is_secret && field != "data" => Scope::Nothing,
-        Some(_) => fields.map_or(Scope::All, |fields| by_patterns(fields.iter(), path)),
+    let Some(first) = path.first().map(|first| first.text().as_str()) else { return Scope::Part };
+    if first == profile.layout.metadata() {
+        return in_metadata(guard, fields, reach, path);
     }
+    if profile.unguarded.contains(&first) || (profile.is_secret && first != "data") {
+        return Scope::Nothing;
+    }
+    fields.map_or(Scope::All, |fields| by_patterns(fields.iter(), path))
+}
+
+/// Whether an editor's change of this annotation is never kept.
+pub fn is_unguarded_annotation(guard: &Guard, key: &str) -> bool {
+    key == guard.managed_annotation
+        || OWN_ANNOTATIONS.iter().any(|start| key.starts_with(start))
+        || HASHES.iter().any(|end| key.ends_with(end))
+        || operators::is_request(key)
 }
 
 fn in_metadata(guard: &Guard, fields: Option<&[Pattern]>, reach: Reach, path: &[Step]) -> Scope {
+    let key = path.get(2).map(|key| key.text().as_str());
+    let is_unguarded = match path.get(1).map(|section| section.text().as_str()) {
+        Some("labels") => {
+            key.is_some_and(|key| OWN_LABELS.iter().any(|start| key.starts_with(start)))
+        }
+        Some("annotations") => key.is_some_and(|key| is_unguarded_annotation(guard, key)),
+        section => section.is_some(),
+    };
     // No `*` reaches into `metadata`: a pattern has to name it.
-    let names_metadata =
-        |it: &&Pattern| it.globs().first().is_some_and(|it| it.as_str() == "metadata");
-    let section = path.get(1).map(|section| section.text().as_str());
-    let scope = match (fields, reach, section) {
-        (Some(fields), ..) => by_patterns(fields.iter().filter(names_metadata), path),
-        (None, Reach::Freeze, _) => Scope::Nothing,
-        (None, _, None) => Scope::Part,
-        (None, _, Some("labels")) | (None, Reach::Possible, Some("annotations")) => Scope::All,
-        _ => Scope::Nothing,
+    let names_metadata = |pattern: &&Pattern| {
+        pattern.globs().first().is_some_and(|glob| glob.as_str() == "metadata")
     };
-    let is_unguarded = |key: &str| {
-        key == guard.managed_annotation || UNGUARDED_PREFIXES.iter().any(|it| key.starts_with(it))
+    let scope = match fields {
+        _ if is_unguarded => Scope::Nothing,
+        Some(fields) => by_patterns(fields.iter().filter(names_metadata), path),
+        None if reach == Reach::Freeze => Scope::Nothing,
+        None => Scope::All,
     };
-    match (section, path.get(2)) {
-        (Some("annotations" | "labels"), None) if scope == Scope::All => Scope::Part,
-        (Some("labels"), Some(key)) if key.text().starts_with(PREFIX) => Scope::Nothing,
-        (Some("annotations"), Some(key)) if is_unguarded(key.text()) => Scope::Nothing,
-        _ => scope,
-    }
+    if scope == Scope::All && key.is_none() { Scope::Part } else { scope }
 }
 
 fn by_patterns<'a>(

@@ -2,7 +2,7 @@
 //! tells whether it has the stored value or another. So no record, digest or message can depend on one.
 
 use json::Json;
-use merge::{Change, Edits, OperatorValue};
+use merge::{Base, Edits, Mine};
 
 use crate::write::{LAST_APPLIED, Write};
 
@@ -11,14 +11,18 @@ const AS_STORED: &str = "stored";
 const AS_SENT: &str = "sent";
 
 /// Other places that hold the values. Nothing is guarded there.
-const COPIES: [&[&str]; 2] = [&["stringData"], &["metadata", "annotations", LAST_APPLIED]];
+const COPIES: [&[&str]; 3] = [
+    &["stringData"],
+    &["metadata", "annotations", LAST_APPLIED],
+    &["metadata", "annotations", "kapp.k14s.io/original"],
+];
 
 /// `write` without its values.
 pub fn mask<'a>(write: &Write<'a>) -> Write<'a> {
     let stored = write.stored.as_ref().map(|stored| masked(stored, Some(stored)));
     let sent = masked(&write.sent, write.stored.as_ref());
     let request_bytes = stored.iter().chain([&sent]).map(|object| object.text().len()).sum();
-    Write { stored, sent, request_bytes, writer: write.writer.clone(), ..*write }
+    Write { stored, sent, request_bytes, ..write.clone() }
 }
 
 /// The object that was decided for the masked write, with the values back in it.
@@ -29,21 +33,26 @@ pub fn unmask(write: &Write, mut object: Json) -> Json {
         object.set_at(&[DATA, key], source.at(&[DATA, key]).cloned());
     }
     for path in COPIES {
-        write.sent.at(path).inspect(|&copy| object.set_at(path, Some(copy.clone())));
+        if let Some(copy) = write.sent.at(path) {
+            object.set_at(path, Some(copy.clone()));
+        }
     }
     object
 }
 
 /// A mark means nothing to the next write, so a key is recorded by its path alone.
 pub fn drop_marks(edits: &mut Edits) {
-    for (_, edit) in edits.iter_mut().filter(|(path, _)| path.first().is_some_and(|it| it == DATA))
+    for (_, edit) in
+        edits.iter_mut().filter(|(path, _)| path.first().is_some_and(|first| first == DATA))
     {
-        if edit.change != Change::Removed {
-            edit.change = Change::Stored;
+        if edit.mine != Mine::Removed {
+            edit.mine = Mine::Stored;
         }
-        if edit.operators.value().is_some() {
-            edit.operators = OperatorValue::default();
+        if edit.base.value().is_some() {
+            edit.base = Base::Unknown;
+            (edit.notes.is_assumed, edit.notes.is_carried) = (false, false);
         }
+        edit.notes.held_back = None;
     }
 }
 

@@ -6,7 +6,6 @@ use merge::path::Path;
 use crate::{
     context::{Context, Draft},
     record::{MAX_BYTES, Room},
-    texts,
     write::{RECORD, Write},
 };
 
@@ -68,28 +67,31 @@ pub fn rooms(write: &Write, object: &Json) -> [Room; 2] {
 
 /// What is kept must not push a ConfigMap past a limit that the operator's own data would meet.
 /// Returns the keys that are the operator's for that reason.
-pub fn shed_keys(context: &Context, draft: &mut Draft, shipped: &Json) -> Vec<Path> {
-    if !context.is_config_map()
-        || is_far_from_limits(context.write)
-        || texts::differing_keys(&context.stored, &draft.document).next().is_none()
-    {
+pub fn shed_keys(context: &Context, draft: &mut Draft, theirs: &Json) -> Vec<Path> {
+    if !context.rules.schema.has_only_texts || is_far_from_limits(context.write) {
         return Vec::new();
     }
-    let size = |value: Option<&Json>| value.map_or(0, |value| encoded_len(&value.text()));
+    let size = |value: Option<&Json>| {
+        value.filter(|value| value.is_string()).map_or(0, |text| encoded_len(&text.text()))
+    };
     let total =
-        |tree: &Json| tree.fields().map(|(key, it)| key.len() + size(Some(it))).sum::<usize>();
-    let allowed = DATA_BYTES.max(total(shipped)).max(total(&context.stored));
+        |tree: &Json| tree.fields().map(|(key, text)| key.len() + size(Some(text))).sum::<usize>();
+    let allowed = DATA_BYTES.max(total(theirs)).max(total(&context.stored));
     let (merged, mut shed) = (draft.document.clone(), Vec::new());
     let mut excess = total(&merged).saturating_sub(allowed);
-
+    if excess == 0 {
+        return shed;
+    }
     let growth = |(key, theirs, ours)| (size(ours).saturating_sub(size(theirs)), key, theirs);
-    let mut grown: Vec<_> =
-        texts::differing_keys(shipped, &merged).filter(|_| excess > 0).map(growth).collect();
+    let mut grown: Vec<_> = theirs.paired_fields(&merged).map(growth).collect();
     json::sort_by(&mut grown, |a, b| a.0.cmp(&b.0));
-    while let Some((growth, key, theirs)) = grown.pop().filter(|_| excess > 0) {
+    while let Some((growth, key, theirs)) =
+        grown.pop().filter(|(growth, ..)| excess > 0 && *growth > 0)
+    {
+        let path = Path::default().child(key.clone());
         draft.document.set_field(key, theirs.cloned());
-        draft.withdraw(&texts::path_of(key));
-        shed.push(texts::path_of(key));
+        draft.withdraw(&path);
+        shed.push(path);
         excess = excess.saturating_sub(growth);
     }
     shed

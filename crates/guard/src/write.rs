@@ -5,11 +5,19 @@ use std::borrow::Cow;
 use json::{Cursor, Json};
 use merge::{Policy, path::Pattern};
 
-/// The annotations of the record, and of the commands.
+use crate::writers::{Role, Writer};
+
+/// The annotation that holds the record.
 pub const RECORD: &str = "operator-guard/overrides";
+/// The command that records present values as edits, or marks flagged ones as seen.
 pub const KEEP: &str = "operator-guard/keep";
+/// The command that ends edits, and puts the operator's values back.
 pub const RELEASE: &str = "operator-guard/release";
+/// The command that ends edits, and leaves their values.
+pub const FORGET: &str = "operator-guard/forget";
+/// The command that brings saved edits.
 pub const IMPORT: &str = "operator-guard/import";
+/// The command that says why.
 pub const REASON: &str = "operator-guard/reason";
 
 /// What the policy's own annotations and labels start with.
@@ -21,46 +29,34 @@ pub const LAST_APPLIED: &str = "kubectl.kubernetes.io/last-applied-configuration
 /// The value of [`Guard::managed_annotation`] that freezes an object.
 pub const FROZEN: &str = "false";
 
+/// The settings for the objects that one guard covers.
 #[derive(Debug)]
 pub struct Guard {
+    /// What the merge goes by.
     pub policy: Policy,
-    /// `None` is the labels, and all outside `metadata` and `status`.
+    /// `None` is the labels and annotations, and all outside `metadata` and `status`.
     pub fields: Option<Vec<Pattern>>,
+    /// The annotation that freezes an object.
     pub managed_annotation: Cow<'static, str>,
-    /// Saved edits, or their text, for an object that an operator creates.
+    /// The text of saved edits, for an object that an operator creates.
     pub restore: Option<Json>,
 }
 
+/// One CREATE or UPDATE.
+#[derive(Clone)]
 pub struct Write<'a> {
+    /// The object's API group, which is empty for the core.
     pub group: &'a str,
+    /// The object's kind.
     pub kind: &'a str,
     /// `None` where the write creates the object.
     pub stored: Option<Json>,
     /// The object as the API server would store it without the policy.
     pub sent: Json,
+    /// Who sends it.
     pub writer: Writer<'a>,
     /// The size of the request that carries both objects, which the engine limits.
     pub request_bytes: usize,
-}
-
-#[derive(Clone)]
-pub struct Writer<'a> {
-    pub role: Role,
-    pub user: &'a str,
-    /// The field manager that the client sent, if any.
-    pub manager: &'a str,
-    pub time: Option<Cow<'a, str>>,
-    /// Whether it is a tool such as Helm that the settings do not name, run by a person. Before
-    /// version 3 of the record its upgrades were edits, and they still are if `editors` has the person.
-    pub is_installer: bool,
-}
-
-#[derive(Clone, Copy, Debug, PartialEq)]
-pub enum Role {
-    Editor,
-    Operator,
-    /// It asks whether a stored object is in order, and writes nothing.
-    Auditor,
 }
 
 /// A ConfigMap's data is not a map of strings.
@@ -68,6 +64,7 @@ pub enum Role {
 pub struct MalformedData;
 
 impl Guard {
+    /// Whether `object` has the annotation that freezes it.
     pub fn freezes(&self, object: &Json) -> bool {
         annotation(object, &self.managed_annotation).and_then(Cursor::as_str).as_deref()
             == Some(FROZEN)
@@ -77,16 +74,39 @@ impl Guard {
 impl<'a> Write<'a> {
     /// A look at a stored object.
     pub fn audit(group: &'a str, kind: &'a str, object: &Json) -> Self {
-        let writer =
-            Writer { role: Role::Auditor, user: "", manager: "", time: None, is_installer: false };
+        let writer = Writer::auditor();
         Self { group, kind, stored: None, sent: object.clone(), writer, request_bytes: 0 }
     }
 
+    /// The same write with another object, which is read anew so that its text has every change.
+    pub(crate) fn sending(&self, object: &Json) -> Self {
+        Self { sent: Json::from_valid(object.text()), ..self.clone() }
+    }
+
     pub(crate) fn commands(&self) -> Vec<&'static str> {
-        [KEEP, RELEASE, IMPORT, REASON]
-            .into_iter()
-            .filter(|name| annotation(&self.sent, name).is_some())
-            .collect()
+        let all = [KEEP, RELEASE, FORGET, IMPORT, REASON];
+        all.into_iter().filter(|name| annotation(&self.sent, name).is_some()).collect()
+    }
+
+    /// Whether the write has another last-applied manifest than the stored object.
+    pub(crate) fn changes_manifest(&self) -> bool {
+        let manifest = |object| annotation(object, LAST_APPLIED).map(Cursor::text);
+        manifest(&self.sent) != self.stored.as_ref().and_then(manifest)
+    }
+
+    /// Whether there is nothing to record, merge or enforce. This is all that most writes cost.
+    pub(crate) fn is_uneventful(&self, guard: &Guard) -> bool {
+        let is_plain = |object| annotation(object, RECORD).is_none() && !guard.freezes(object);
+        if !guard.policy.pins.is_empty() || !is_plain(&self.sent) || !self.commands().is_empty() {
+            return false;
+        }
+        let Some(stored) = &self.stored else {
+            return self.writer.role != Role::Editor && guard.restore.is_none();
+        };
+        let (old, new) = (|| content_of(stored), || content_of(&self.sent));
+        let is_same =
+            |(a, b): (Cursor, Cursor)| a.name() == b.name() && json::same_text(a.text(), b.text());
+        is_plain(stored) && old().count() == new().count() && old().zip(new()).all(is_same)
     }
 }
 
@@ -99,8 +119,23 @@ pub fn annotation<'a>(object: &'a Json, key: &str) -> Option<Cursor<'a>> {
     metadata(object, "annotations")?.get(key).filter(|value| value.is_string())
 }
 
-/// An object's labels, and its fields beside `metadata` and `status`.
-pub fn content_of(object: &Json) -> impl Iterator<Item = Cursor<'_>> {
-    let is_content = |field: &Cursor| !field.is_named("metadata") && !field.is_named("status");
-    object.cursor().members().filter(is_content).chain(metadata(object, "labels"))
+pub fn set_annotation(object: &mut Json, key: &str, value: Option<Json>) {
+    object.set_at(&["metadata", "annotations", key], value);
+}
+
+/// The manifest of the object's last client-side apply.
+pub fn last_applied(object: &Json) -> Option<Json> {
+    Json::parse(&annotation(object, LAST_APPLIED)?.as_str()?).ok()
+}
+
+/// An object's fields beside `metadata` and `status`.
+pub fn body_of(object: &Json) -> impl Iterator<Item = Cursor<'_>> {
+    object
+        .cursor()
+        .members()
+        .filter(|field| !field.is_named("metadata") && !field.is_named("status"))
+}
+
+fn content_of(object: &Json) -> impl Iterator<Item = Cursor<'_>> {
+    body_of(object).chain(metadata(object, "labels")).chain(metadata(object, "annotations"))
 }

@@ -9,36 +9,23 @@ impl PartialEq for Json {
         if self.is_spelled_like(other) {
             return true;
         }
-        // A document equals its own text, and not the object that it stands for.
-        let are_documents = self.kind == Kind::Embedded && other.kind == Kind::Embedded;
-        let (a, b) = if are_documents { (self.content(), other.content()) } else { (self, other) };
-        let is_written_alike = || {
-            let document = self.embedded().filter(|_| are_documents);
-            document.is_none_or(|document| document.syntax.is_written_alike(self, other))
-        };
+        let (a, b) = (self, other);
         match (a.kind, b.kind) {
-            (Kind::Object, Kind::Object) => {
-                a.paired_fields(b).all(|(_, a, b)| a == b) && is_written_alike()
-            }
+            (Kind::Object, Kind::Object) => a.paired_fields(b).all(|(_, a, b)| a == b),
             // Opening two long lists to find that their first items differ would fill the memory.
             (Kind::List, Kind::List) if !a.is_edited && !b.is_edited => {
                 let [a, b] = [a, b].map(|list| list.cursor().members().map(Cursor::to_json));
-                a.len() == b.len() && a.eq(b) && is_written_alike()
+                a.len() == b.len() && a.eq(b)
             }
-            (Kind::List, Kind::List) => a.items() == b.items() && is_written_alike(),
+            (Kind::List, Kind::List) => a.items() == b.items(),
             (Kind::Literal, Kind::Literal) => {
                 let [a, b] = [a, b].map(|number| canonical_number(number.cursor().text()));
                 a.is_some() && a == b
             }
             (Kind::Bytes, Kind::Bytes) => a.cursor().as_str() == b.cursor().as_str(),
+            // An embedded document counts by its text, which an edited one does not have yet.
             (Kind::String | Kind::Embedded, Kind::String | Kind::Embedded) => {
-                let syntax = a.embedded().filter(|_| are_documents).map(|embedded| embedded.syntax);
-                let is_same = |(a, b): (&str, &str)| {
-                    a == b || syntax.is_some_and(|syntax| syntax.is_same_text(a, b))
-                };
-                !a.is_edited()
-                    && !b.is_edited()
-                    && a.as_str().as_deref().zip(b.as_str().as_deref()).is_some_and(is_same)
+                !a.is_edited() && !b.is_edited() && a.as_str() == b.as_str()
             }
             _ => false,
         }

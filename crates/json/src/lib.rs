@@ -27,7 +27,6 @@ pub use self::{
     collections::{Hasher, Map, Set, sort_by},
     counts::{count_bytes, count_word_ends},
     cursor::Cursor,
-    embedded::{Reason, Syntax},
     same_text::same_text,
     scan::{Error, Fault, MAX_DEPTH},
     tree::Json,

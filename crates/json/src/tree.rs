@@ -147,8 +147,7 @@ impl Json {
     /// What a string says, or the text of an embedded document.
     pub fn as_str(&self) -> Option<Cow<'_, str>> {
         match self.kind {
-            Kind::String => self.cursor().as_str(),
-            Kind::Embedded => self.embedded_text().map(Cow::Borrowed),
+            Kind::String | Kind::Embedded => self.cursor().as_str(),
             _ => None,
         }
     }
@@ -182,16 +181,6 @@ impl Json {
         other: &'a Self,
     ) -> impl Iterator<Item = (&'a Substr, Option<&'a Json>, Option<&'a Json>)> {
         Fields::paired(self.opened_fields(), other.opened_fields()).into_iter()
-    }
-
-    /// Gives each field another reading of the same text, such as [`Json::embed`]'s. It is no edit.
-    pub fn map_fields(&mut self, reread: &dyn Fn(&Substr, &Json) -> Json) {
-        self.members(Kind::Object);
-        if let Some(Opened::Object(fields)) = self.opened.get_mut().map(Rc::make_mut) {
-            for field in &mut fields.all {
-                field.value = field.value.as_ref().map(|value| reread(&field.name, value));
-            }
-        }
     }
 
     /// A field that the text gave twice. The last value counts, as it does in Go.

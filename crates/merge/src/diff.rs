@@ -1,158 +1,247 @@
-//! Where two trees differ: member by member where members have names, leaf by leaf in added ones,
-//! and else whole.
+//! `base + mine → edits`: member by member where members have names, leaf by leaf in what the
+//! editor added, and else as one value.
 
 use json::Json;
 
 use crate::{
-    edits::Edits,
-    members::{self, Members},
-    path::{MAX_STEPS, Path, Step},
+    edits::{Base, Edit, Edits, Mine},
+    marks,
+    members::{self, Members, Pair},
+    path::{MAX_STEPS, Path, Step, key_of},
     rules::{Rules, Scope},
+    texts,
 };
 
-/// No record holds more bytes of paths.
-const RECORD_BYTES: usize = 256 * 1024;
+/// A part whose edits have more bytes of paths is one edit, since no record would hold them all.
+const MAX_PATH_BYTES: usize = 256 * 1024;
 
-/// What the smallest entry of a record takes beside its path.
-const ENTRY_BYTES: usize = r#"{"path":""},"#.len();
+/// What an edit takes in a record beside its path, at the least.
+const EDIT_BYTES: usize = 16;
 
-/// Past this many bytes of paths in all, most would be collapsed again, so objects count whole.
-const MAX_PATH_BYTES: usize = 2 * RECORD_BYTES;
+/// What it takes to find one edit and to record it, in wasm instructions.
+const EDIT_COST: u64 = 100_000;
 
-/// The same for one top-level member, counting the paths that were found and given up again.
-const MAX_TRIED_BYTES: usize = 2 * MAX_PATH_BYTES;
-
-pub struct Diff<'a> {
-    pub rules: &'a Rules<'a>,
-    /// They tell the names that items have so far.
-    pub edits: &'a Edits,
+/// The guarded differences of two documents. Each takes over the notes of the `earlier` edits that
+/// it stands for, and an item keeps the name that they have for it.
+pub fn diff(rules: &Rules, base: &Json, mine: &Json, earlier: &Edits) -> Edits {
+    diff_at(rules, &Path::default(), Some(base), mine, earlier)
 }
 
-struct Walk<'a> {
-    diff: &'a Diff<'a>,
-    position: Vec<Step>,
-    found: Vec<Path>,
+/// [`diff()`] for the part at `path`.
+pub fn diff_at(
+    rules: &Rules,
+    path: &Path,
+    base: Option<&Json>,
+    mine: &Json,
+    earlier: &Edits,
+) -> Edits {
+    let mut differ = Differ { earlier, found: Vec::new(), found_bytes: 0 };
+    let root = Place { path: path.clone(), lacked: None, position: None };
+    differ.compare(rules, &root, base, Some(mine));
+
+    let mut edits = Edits::default();
+    for (path, mut edit) in differ.found {
+        edit.notes = earlier.notes_for(&path);
+        // A field is put into its object in any case. Only a parent, an item or a list needs an owner.
+        let is_part = path.last().is_some_and(|step| step.is_item())
+            || edit.mine.value().is_some_and(Json::is_list);
+        let own = edit.notes.own.into_iter().chain(edit.base.lacked_depth()).min();
+        edit.notes.own = own.filter(|&own| own < path.depth() || is_part);
+        edits.insert(path, edit);
+    }
+    edits
+}
+
+/// Whether two documents say the same in all that is guarded, however their texts are laid out.
+pub fn is_same(rules: &Rules, a: &Json, b: &Json) -> bool {
+    is_same_at(rules, &Path::default(), Some(a), Some(b))
+}
+
+fn is_same_at(rules: &Rules, path: &Path, a: Option<&Json>, b: Option<&Json>) -> bool {
+    let scope = (rules.scope)(path);
+    if scope == Scope::Nothing || a == b {
+        return true;
+    }
+    if let Some((a, b)) = a.zip(b).filter(|(a, b)| a.is_string() && b.is_string()) {
+        return match texts::open_alike(rules, path, [a, b]) {
+            Some([a, b]) => {
+                is_same_at(&rules.in_text(), path, Some(a.content()), Some(b.content()))
+            }
+            None => texts::is_same(rules, path, Some(a), Some(b)),
+        };
+    }
+    let is_object = |value: Option<&Json>| value.map_or(scope == Scope::Part, Json::is_object);
+    if is_object(a) && is_object(b) && path.depth() < MAX_STEPS {
+        let members = members::pair(rules, &Edits::default(), path, a, b).unwrap_or_default();
+        let is_same = |pair: Pair| is_same_at(rules, &path.child(pair.step), pair.old, pair.new);
+        return members.pairs.into_iter().all(is_same);
+    }
+    match a.and_then(Json::items).zip(b.and_then(Json::items)) {
+        Some((a, b)) if a.len() == b.len() => {
+            let item = path.child(Step::any_item());
+            let rules = &Rules { scope: &|_| Scope::All, ..*rules };
+            a.iter().zip(b).all(|(a, b)| is_same_at(rules, &item, Some(a), Some(b)))
+        }
+        _ => rules.schema.is_same(path, a, b),
+    }
+}
+
+struct Differ<'a> {
+    earlier: &'a Edits,
+    found: Vec<(Path, Edit)>,
     found_bytes: usize,
-    tried_bytes: usize,
 }
 
-impl Diff<'_> {
-    /// The guarded paths at which two documents differ, sorted. No path covers another.
-    pub fn between(rules: &Rules, old: &Json, new: &Json) -> Vec<Path> {
-        Diff { rules, edits: &Edits::default() }.below(&Path::default(), Some(old), Some(new))
-    }
-
-    /// `old` and `new` are the values at `at`.
-    pub fn below(&self, at: &Path, old: Option<&Json>, new: Option<&Json>) -> Vec<Path> {
-        let mut walk = Walk {
-            diff: self,
-            position: at.to_vec(),
-            found: Vec::new(),
-            found_bytes: 0,
-            tried_bytes: 0,
-        };
-        walk.compare(old, new, ENTRY_BYTES + at.pointer().len(), true);
-        json::sort_by(&mut walk.found, Path::cmp);
-        walk.found
-    }
+struct Place {
+    path: Path,
+    /// The depth of the outermost part around it that the base lacks.
+    lacked: Option<usize>,
+    /// Its index in the base, if it is a removed item.
+    position: Option<usize>,
 }
 
-/// Comparing by meaning opens every object on the way. Where there are too many changes to name
-/// each, that takes more memory than there is, so then only white space does not count.
-fn is_same(old: Option<&Json>, new: Option<&Json>, may_open: bool) -> bool {
-    match old.zip(new) {
-        Some((old, new)) if !may_open && !old.is_string() && old.is_container() => {
-            old.compact() == new.compact()
-        }
-        _ => old == new,
-    }
-}
-
-impl Walk<'_> {
-    /// `bytes` is the size of the smallest record entry for this position.
-    fn compare(&mut self, old: Option<&Json>, new: Option<&Json>, bytes: usize, may_open: bool) {
-        if old.zip(new).is_some_and(|(old, new)| old.is_spelled_like(new)) {
+impl Differ<'_> {
+    fn compare(&mut self, rules: &Rules, place: &Place, base: Option<&Json>, mine: Option<&Json>) {
+        let (path, scope) = (&place.path, (rules.scope)(&place.path));
+        if scope == Scope::Nothing || base.zip(mine).is_some_and(|(a, b)| a.is_spelled_like(b)) {
             return;
         }
-        let scope = (self.diff.rules.scope)(&self.position);
-        if scope == Scope::Nothing {
+        // The merge that a conflict may be undone by needs both sides as they are here.
+        let is_in_conflict = self.earlier.get(path).is_some_and(|edit| edit.notes.has_conflict);
+        let is_one_value =
+            is_in_conflict || path.depth() >= MAX_STEPS || base.is_some_and(marks::is_unknown);
+        let may_enter = scope == Scope::Part || !is_one_value;
+        if may_enter && self.compare_inside(rules, place, base, mine) {
             return;
         }
-        let (count, found_bytes) = (self.found.len(), self.found_bytes);
-        if self.position.len() == 1 {
-            self.tried_bytes = 0;
+        let base = base.map(|base| texts::close(rules, base));
+        if scope == Scope::All && !texts::is_same(rules, path, base.as_ref(), mine) {
+            self.add(rules, place, base, mine);
         }
-        let has_room = found_bytes <= MAX_PATH_BYTES
-            && self.tried_bytes <= MAX_TRIED_BYTES
-            && self.diff.rules.work.can_record(count, found_bytes);
-        // Comparing two lists is far cheaper than pairing their items.
-        if may_open && has_room && new.is_some_and(Json::is_list) && old == new {
-            return;
-        }
-        let members =
-            (scope == Scope::Part || (may_open && has_room)).then(|| self.members(old, new, scope));
-        if let Some(members) = members.flatten() {
-            // Leaf by leaf if a record could hold that, else member by member, else whole.
-            for opens_members in [true, false] {
-                if self.compare_members(&members, bytes, opens_members, scope) {
-                    let order = members.order.filter(|_| scope == Scope::All);
-                    return self.found.extend(order.map(|it| Path::of(&self.position).child(it)));
-                }
-                self.found.truncate(count);
-                self.found_bytes = found_bytes;
-            }
-        } else if scope == Scope::Part || is_same(old, new, may_open) {
-            return;
-        }
-        self.found.push(Path::of(&self.position));
-        self.found_bytes += bytes;
-        self.tried_bytes += bytes;
     }
 
-    fn members<'j>(
-        &self,
-        old: Option<&'j Json>,
-        new: Option<&'j Json>,
-        scope: Scope,
-    ) -> Option<Members<'j>> {
-        let (rules, path) = (self.diff.rules, self.position.as_slice());
-        let is_removed = new.is_none() && !rules.schema.vanishes_when_empty(path, old?);
-        if path.len() == MAX_STEPS
-            || (scope == Scope::All && (is_removed || rules.schema.is_whole(path)))
-            || (scope == Scope::All && old.is_some() && rules.is_one_change(path, old, new))
-        {
-            return None;
-        }
-        let members = members::pair(rules, path, old, new, self.diff.edits)?;
-        let is_one_change =
-            members.has_nameless_change || (old.is_none() && members.pairs.is_empty());
-        (scope == Scope::Part || !is_one_change).then_some(members)
-    }
-
-    /// Gives up, with `false`, once no record could name all that it has found, or no request pay for it.
-    fn compare_members(
+    /// Returns whether it has found all differences, as edits of members.
+    fn compare_inside(
         &mut self,
-        members: &Members,
-        bytes: usize,
-        opens: bool,
-        scope: Scope,
+        rules: &Rules,
+        place: &Place,
+        base: Option<&Json>,
+        mine: Option<&Json>,
     ) -> bool {
-        // The whole document gets more, so that one crowded member does not make the others count whole.
-        let allowance = match scope {
-            Scope::Part => usize::MAX,
-            _ if self.position.is_empty() && opens => 2 * MAX_PATH_BYTES,
-            _ => RECORD_BYTES,
-        };
-        let (limit, work) = (self.found_bytes.saturating_add(allowance), self.diff.rules.work);
-        let must_name_members = scope == Scope::Part || self.position.is_empty();
-        members.pairs.iter().all(|pair| {
-            self.position.push(pair.step.clone());
-            if scope == Scope::All || !pair.is_beyond((self.diff.rules.scope)(&self.position)) {
-                self.compare(pair.old, pair.new, bytes + 1 + pair.step.text().len(), opens);
+        let (path, scope) = (&place.path, (rules.scope)(&place.path));
+        if base.into_iter().chain(mine).any(Json::is_string) {
+            // An added text is one edit, or nothing would hold its layout.
+            let Some((base, mine)) = base.zip(mine) else { return false };
+            if rules.meter.has_run_out() && !rules.shelf.has(mine) {
+                return false;
             }
-            self.position.pop();
-            self.found_bytes <= limit
-                && (must_name_members || work.can_record(self.found.len(), self.found_bytes))
-        })
+            let Some([base, mine]) = texts::open_alike(rules, path, [base, mine]) else {
+                return false;
+            };
+            let (base, mine) = (Some(base.content()), Some(mine.content()));
+            return base == mine || self.compare_inside(&rules.in_text(), place, base, mine);
+        }
+        if scope == Scope::All {
+            let is_removed = mine.is_none()
+                && !base.is_some_and(|base| rules.schema.vanishes_when_empty(path, base));
+            let is_list = mine.is_some_and(Json::is_list);
+            // Comparing two lists is far cheaper than pairing their items.
+            if is_list && base == mine {
+                return true;
+            }
+            if is_removed || rules.schema.is_whole(path) || (is_list && rules.meter.has_run_out()) {
+                return false;
+            }
+        }
+        let Some(members) = members::pair(rules, self.earlier, path, base, mine) else {
+            return false;
+        };
+        let is_one_change =
+            members.has_nameless_change || (base.is_none() && members.pairs.is_empty());
+        if is_one_change && scope == Scope::All {
+            return false;
+        }
+
+        let (count, bytes) = (self.found.len(), self.found_bytes);
+        let may_give_up = scope == Scope::All && path.depth() > 0;
+        let lacked = place.lacked.or(base.is_none().then_some(path.depth()));
+        for pair in &members.pairs {
+            self.compare_member(rules, path, lacked, pair, mine);
+            let is_too_much = self.found_bytes - bytes > MAX_PATH_BYTES
+                || (rules.meter.has_run_out() && self.found.len() > count + 1);
+            if may_give_up && is_too_much {
+                self.found.truncate(count);
+                self.found_bytes = bytes;
+                return false;
+            }
+        }
+        // All that an added part holds may be the server's defaults.
+        if base.is_none() && self.found.len() == count && scope == Scope::All {
+            return false;
+        }
+        if scope == Scope::All {
+            self.add_order(rules, path, &members, base, mine);
+        }
+        true
+    }
+
+    fn compare_member(
+        &mut self,
+        rules: &Rules,
+        path: &Path,
+        lacked: Option<usize>,
+        pair: &Pair,
+        parent: Option<&Json>,
+    ) {
+        let path = path.child(pair.step.clone());
+        let is_no_edit = rules.schema.is_no_edit(&path, [pair.old, pair.new], parent);
+        if !is_no_edit && !pair.is_beyond((rules.scope)(&path)) {
+            self.compare(
+                rules,
+                &Place { path, lacked, position: pair.position },
+                pair.old,
+                pair.new,
+            );
+        }
+    }
+
+    fn add_order(
+        &mut self,
+        rules: &Rules,
+        list: &Path,
+        members: &Members,
+        base: Option<&Json>,
+        mine: Option<&Json>,
+    ) {
+        let Some(step) = &members.order else { return };
+        let keys = |list: Option<&Json>| {
+            let items = list.and_then(Json::items).unwrap_or_default().iter();
+            let keys = items.filter_map(|item| key_of(item, step.ordered_by()?));
+            Json::list(keys.map(|key| Json::string(&key)))
+        };
+        let place = Place { path: list.child(step.clone()), lacked: None, position: None };
+        self.add(rules, &place, Some(keys(base)), Some(&keys(mine)));
+    }
+
+    fn add(&mut self, rules: &Rules, place: &Place, base: Option<Json>, mine: Option<&Json>) {
+        let path = &place.path;
+        let base = match base {
+            // The mark stands for what the earlier edit had, which may equal the editor's value.
+            Some(mark)
+                if marks::is_unknown(&mark)
+                    && mark.as_str().is_none_or(|mark| mark == marks::UNKNOWN) =>
+            {
+                self.earlier.get(path).map_or(Base::Unknown, |edit| edit.base.clone())
+            }
+            Some(value) => Base::Value(value),
+            None => Base::Absent { depth: place.lacked.unwrap_or(path.depth()) },
+        };
+        let mine = match mine {
+            Some(_) if rules.schema.is_kept_by_path(path) => Mine::Stored,
+            mine => Mine::of(mine.map(|mine| texts::close(rules, mine)).as_ref()),
+        };
+        rules.meter.count(1, EDIT_COST);
+        self.found_bytes += EDIT_BYTES + path.iter().map(|step| step.text().len()).sum::<usize>();
+        self.found.push((path.clone(), Edit { position: place.position, ..Edit::new(mine, base) }));
     }
 }

@@ -2,6 +2,7 @@
 
 use std::borrow::Cow;
 
+/// One pattern.
 #[derive(Clone, Debug, PartialEq)]
 pub struct Glob(Cow<'static, str>);
 
@@ -9,9 +10,13 @@ pub struct Glob(Cow<'static, str>);
 #[derive(Clone, Debug, Default, PartialEq)]
 pub struct Globs(Cow<'static, [Glob]>);
 
+/// Stands in a pattern for a `*` that matches only itself.
+pub const LITERAL_STAR: char = '\u{1e}';
+
 const ANY: &[Glob] = &[Glob::fixed("*")];
 
 impl Glob {
+    /// A pattern that somebody has typed.
     pub fn new(pattern: impl Into<String>) -> Self {
         Self(pattern.into().into())
     }
@@ -21,10 +26,12 @@ impl Glob {
         Self(Cow::Borrowed(pattern))
     }
 
+    /// The pattern's text.
     pub fn as_str(&self) -> &str {
         &self.0
     }
 
+    /// Whether the pattern matches all of `text`.
     pub fn matches(&self, text: &str) -> bool {
         let (pattern, text) = (self.0.as_bytes(), text.as_bytes());
         let (mut at_pattern, mut at_text) = (0, 0);
@@ -38,7 +45,9 @@ impl Glob {
                     retry = Some((at_pattern, at_text + 1));
                 }
                 (None, None) => return true,
-                (wanted, found) if wanted == found => {
+                (Some(&wanted), Some(&found))
+                    if wanted == found || (char::from(wanted) == LITERAL_STAR && found == b'*') =>
+                {
                     (at_pattern, at_text) = (at_pattern + 1, at_text + 1);
                 }
                 _ => match retry {
@@ -54,20 +63,25 @@ impl Glob {
 }
 
 impl Globs {
+    /// Matches every text.
     pub const ALL: Self = Self::fixed(ANY);
 
+    /// For a default, like [`Glob::fixed`].
     pub const fn fixed(globs: &'static [Glob]) -> Self {
         Self(Cow::Borrowed(globs))
     }
 
+    /// Whether it has no glob.
     pub fn is_empty(&self) -> bool {
         self.0.is_empty()
     }
 
+    /// Its globs, in order.
     pub fn iter(&self) -> impl Iterator<Item = &Glob> {
         self.0.iter()
     }
 
+    /// Whether any of its globs matches `text`.
     pub fn matches(&self, text: &str) -> bool {
         any_matches(&self.0, text)
     }
@@ -85,6 +99,7 @@ impl From<Vec<Glob>> for Globs {
     }
 }
 
+/// Whether any of `globs` matches `text`.
 pub fn any_matches(globs: &[Glob], text: &str) -> bool {
     globs.iter().any(|glob| glob.matches(text))
 }

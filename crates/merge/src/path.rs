@@ -2,13 +2,19 @@
 //!
 //! This is the only file that parses or prints `field=value`.
 
-use std::{borrow::Cow, cmp::Ordering, fmt, hash::Hash};
+use std::{
+    borrow::{Borrow, Cow},
+    cmp::Ordering,
+    fmt,
+    hash::Hash,
+};
 
 use json::{Json, Substr};
 
 use crate::{
     formats::{MAX_DEPTH, yaml::VERBATIM},
-    glob::Glob,
+    glob::{Glob, LITERAL_STAR},
+    marks,
 };
 
 /// The place of an embedded document, and one step for each of its levels.
@@ -17,16 +23,23 @@ pub const MAX_STEPS: usize = MAX_DEPTH + 1;
 /// Parts the keys of one item. It is printed as `~+`, and no item whose key holds it has a name.
 const AND: char = '\u{1f}';
 const ORDER: &str = "~order=";
+const COMMENT: &str = "~comment";
+
+/// The field under which a document of named texts has what is no text. No such name has a `~`.
+pub const METADATA: &str = "~metadata";
 
 /// Steps compare by their text, because a path that somebody types cannot tell `cn=admins`, the
 /// field, from an item.
 #[derive(Clone, Debug)]
 pub enum Step {
+    /// The field of an object.
     Field(Substr),
     /// The item of a list that has these keys: `name=manager`, or `port=53~+protocol=UDP`.
     Item(Substr),
     /// The order of a list, which reads as the values that its items have in one field.
     Order(Substr),
+    /// The comments of a value in YAML.
+    Comment(Substr),
 }
 
 /// Ordered step by step, so that everything below a path follows it directly.
@@ -38,10 +51,14 @@ pub struct Path(Vec<Step>);
 #[derive(Clone, Debug, PartialEq)]
 pub struct Pattern(Vec<Glob>);
 
+/// Why a text is no path.
 #[derive(Clone, Copy, Debug, PartialEq)]
 pub enum PathError {
+    /// It has no first step.
     Empty,
+    /// A `~` starts none of the escapes.
     BadEscape,
+    /// It has more than [`MAX_STEPS`].
     TooDeep,
 }
 
@@ -58,19 +75,33 @@ impl Step {
         Some(Self::Item(text.into()))
     }
 
+    /// The item whose `field` is `key`.
     pub fn item(field: &str, key: &str) -> Self {
         Self::Item([field, "=", key].concat().into())
     }
 
+    /// Stands for an item that no key names. Only a glob's `*` matches it.
+    pub fn any_item() -> Self {
+        Self::item("", "")
+    }
+
+    /// The comments of the value that the steps before it lead to.
+    pub fn comment() -> Self {
+        Self::Comment(COMMENT.into())
+    }
+
+    /// The order of a list whose items go by `field`.
     pub fn order_by(field: &str) -> Self {
         Self::Order([ORDER, field].concat().into())
     }
 
+    /// The step without its escapes.
     pub fn text(&self) -> &Substr {
-        let (Self::Field(text) | Self::Item(text) | Self::Order(text)) = self;
+        let (Self::Field(text) | Self::Item(text) | Self::Order(text) | Self::Comment(text)) = self;
         text
     }
 
+    /// Whether it leads to an item of a list.
     pub fn is_item(&self) -> bool {
         matches!(self, Self::Item(_))
     }
@@ -81,10 +112,12 @@ impl Step {
         text.split(AND).filter_map(|key| key.split_once('='))
     }
 
+    /// The fields of [`Step::keys`].
     pub fn key_fields(&self) -> Vec<&str> {
         self.keys().map(|(field, _)| field).collect()
     }
 
+    /// Whether `item` has this step's keys.
     pub fn names(&self, item: &Json) -> bool {
         let has = |(index, (field, key)): (usize, (&str, &str))| {
             key_of(item, field).map_or(index > 0 && key.is_empty(), |own| own == key)
@@ -92,6 +125,7 @@ impl Step {
         self.is_item() && self.keys().enumerate().all(has)
     }
 
+    /// The field of a step that stands for the order of a list.
     pub fn ordered_by(&self) -> Option<&str> {
         let Self::Order(text) = self else { return None };
         text.strip_prefix(ORDER)
@@ -103,12 +137,15 @@ impl Step {
     }
 }
 
-/// The scalar in an item's `field`, as a step spells it.
+/// The scalar in an item's `field`, as a step spells it. A manifest goes by `metadata.name`.
 pub fn key_of<'a>(item: &'a Json, field: &str) -> Option<Cow<'a, str>> {
+    if field == "metadata.name" {
+        return key_of(item.get("metadata")?, "name");
+    }
     // The cursor spares opening every item of a list in order to find one.
     let key =
         if item.is_edited() { item.get(field)?.cursor() } else { item.cursor().get(field)? };
-    if key.is_object() || key.is_list() || key.is_null() {
+    if key.is_object() || key.is_list() || key.is_null() || marks::is_mark(key) {
         return None;
     }
     Some(match key.as_str() {
@@ -162,8 +199,10 @@ impl Path {
     pub fn parse(text: &str) -> Result<Self, PathError> {
         let text = Substr::from(text);
         let step = |typed: &str, plain: &str| {
-            let plain = text.try_substr_from(plain).unwrap_or_else(|| plain.into());
+            let unescaped = || plain.replace(LITERAL_STAR, "*").into();
+            let plain = text.try_substr_from(plain).unwrap_or_else(unescaped);
             match plain.contains('=') {
+                false if typed == COMMENT => Step::Comment(plain),
                 true if typed.starts_with(ORDER) => Step::Order(plain),
                 true => Step::Item(plain),
                 false => Step::Field(plain),
@@ -185,10 +224,22 @@ impl Path {
         self
     }
 
+    /// The path with these steps.
     pub fn of(steps: &[Step]) -> Self {
         Self(steps.to_vec())
     }
 
+    /// Whether it ends in [`Step::Comment`].
+    pub fn is_comment(&self) -> bool {
+        matches!(self.last(), Some(Step::Comment(_)))
+    }
+
+    /// Whether it ends in [`Step::Order`].
+    pub fn is_order(&self) -> bool {
+        matches!(self.last(), Some(Step::Order(_)))
+    }
+
+    /// The number of its steps.
     pub fn depth(&self) -> usize {
         self.0.len()
     }
@@ -208,18 +259,22 @@ impl Path {
         self.0.get(depth..).unwrap_or_default()
     }
 
+    /// The path of the first `depth` steps.
     pub fn ancestor(&self, depth: usize) -> Self {
         Self::of(self.prefix(depth))
     }
 
+    /// The path without its last step.
     pub fn parent(&self) -> Self {
         self.ancestor(self.depth().saturating_sub(1))
     }
 
+    /// The path with one more step.
     pub fn child(&self, step: impl Into<Step>) -> Self {
         self.join(&[step.into()])
     }
 
+    /// The path with these further steps.
     pub fn join(&self, steps: &[Step]) -> Self {
         Self([&self.0, steps].concat())
     }
@@ -229,13 +284,18 @@ impl Path {
         other.starts_with(self)
     }
 
+    /// Whether one of the two covers the other.
     pub fn overlaps(&self, other: &Self) -> bool {
         self.covers(other) || other.covers(self)
     }
 
+    /// The text that [`Path::parse`] reads, and that as a [`Pattern`] matches no other path.
     pub fn pointer(&self) -> String {
         let mut pointer = String::with_capacity(64);
-        self.iter().for_each(|step| print(&mut pointer, step.text(), step.ordered_by().is_some()));
+        for step in self.iter() {
+            let is_special = matches!(step, Step::Order(_) | Step::Comment(_)) || step == METADATA;
+            print(&mut pointer, step.text(), is_special, '*');
+        }
         pointer
     }
 }
@@ -248,6 +308,12 @@ impl std::ops::Deref for Path {
     }
 }
 
+impl Borrow<[Step]> for Path {
+    fn borrow(&self) -> &[Step] {
+        &self.0
+    }
+}
+
 impl<'a> FromIterator<&'a str> for Path {
     fn from_iter<I: IntoIterator<Item = &'a str>>(fields: I) -> Self {
         Self(fields.into_iter().map(Step::from).collect())
@@ -255,26 +321,38 @@ impl<'a> FromIterator<&'a str> for Path {
 }
 
 impl Pattern {
+    /// Reads a path in which `*` is a glob, and `~*` a star.
     pub fn parse(text: &str) -> Result<Self, PathError> {
         split(text, &|_, plain| Glob::new(plain)).map(Self)
     }
 
+    /// The pattern that covers `path` and nothing beside it.
+    pub fn literal(path: &[Step]) -> Self {
+        let literal = |step: &Step| step.text().replace('*', LITERAL_STAR.encode_utf8(&mut [0]));
+        Self(path.iter().map(literal).map(Glob::new).collect())
+    }
+
+    /// The pattern of one step.
     pub fn of_name(name: Glob) -> Self {
         Self(vec![name])
     }
 
+    /// Its steps.
     pub fn globs(&self) -> &[Glob] {
         &self.0
     }
 
+    /// Whether it is a lone `*`.
     pub fn is_everything(&self) -> bool {
         matches!(self.globs(), [only] if only.as_str() == "*")
     }
 
+    /// Whether it matches `path` itself, and not just a parent.
     pub fn matches(&self, path: &[Step]) -> bool {
         self.0.len() == path.len() && self.overlaps(path)
     }
 
+    /// Whether it matches `path` or a parent.
     pub fn covers(&self, path: &[Step]) -> bool {
         self.is_everything() || (self.0.len() <= path.len() && self.overlaps(path))
     }
@@ -289,12 +367,14 @@ impl fmt::Display for Pattern {
     fn fmt(&self, formatter: &mut fmt::Formatter) -> fmt::Result {
         let mut pointer = String::new();
         for glob in self.0.iter().map(Glob::as_str) {
-            print(&mut pointer, glob, glob.starts_with(ORDER));
+            let is_special = glob.starts_with(ORDER) || glob == COMMENT || glob == METADATA;
+            print(&mut pointer, glob, is_special, LITERAL_STAR);
         }
         formatter.write_str(&pointer)
     }
 }
 
+/// Whether any of `patterns` covers `path`.
 pub fn any_covers(patterns: &[Pattern], path: &[Step]) -> bool {
     patterns.iter().any(|pattern| pattern.covers(path))
 }
@@ -322,6 +402,9 @@ fn split<T>(text: &str, step: &dyn Fn(&str, &str) -> T) -> Result<Vec<T>, PathEr
 }
 
 fn unescape(typed: &str) -> Result<String, PathError> {
+    if typed == COMMENT || typed == METADATA {
+        return Ok(typed.to_owned());
+    }
     let (mark, typed) = typed.strip_prefix(ORDER).map_or(("", typed), |field| (ORDER, field));
     let mut parts = typed.split('~');
     let mut plain = [mark, parts.next().unwrap_or_default()].concat();
@@ -329,6 +412,7 @@ fn unescape(typed: &str) -> Result<String, PathError> {
         let (character, rest) = match part.split_at_checked(1) {
             Some(("0", rest)) => ('~', rest),
             Some(("1", rest)) => ('/', rest),
+            Some(("*", rest)) => (LITERAL_STAR, rest),
             Some(("+", rest)) => (AND, rest),
             _ => return Err(PathError::BadEscape),
         };
@@ -338,13 +422,15 @@ fn unescape(typed: &str) -> Result<String, PathError> {
     Ok(plain)
 }
 
-fn print(pointer: &mut String, step: &str, is_order: bool) {
+/// A special step keeps its first `~`. `star` is the character that stands for a literal star in it.
+fn print(pointer: &mut String, step: &str, is_special: bool, star: char) {
     pointer.push('/');
     for (index, character) in step.char_indices() {
         match character {
-            '~' if index > 0 || !is_order => pointer.push_str("~0"),
+            '~' if index > 0 || !is_special => pointer.push_str("~0"),
             '/' => pointer.push_str("~1"),
             AND => pointer.push_str("~+"),
+            _ if character == star => pointer.push_str("~*"),
             _ => pointer.push(character),
         }
     }

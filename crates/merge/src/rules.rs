@@ -3,11 +3,11 @@
 use json::Json;
 
 use crate::{
-    edits::Edit,
-    formats::{Format, recognise},
-    path::{self, Path, Pattern, Step},
+    formats::Format,
+    meter::Meter,
+    path::{self, METADATA, Path, Pattern, Step},
     schema::Schema,
-    work::Work,
+    texts::Shelf,
 };
 
 /// Enough for a script in the YAML in a field's YAML. Each level parses all that lies below it again.
@@ -16,65 +16,81 @@ pub const TEXT_LEVELS: u8 = 3;
 /// The user's settings for one document.
 #[derive(Debug, Default)]
 pub struct Policy {
-    /// Paths at which no edit is recorded.
+    /// Paths that take the operator's value.
     pub follow: Vec<Pattern>,
     /// Paths at which an edit ends once the operator's value changes.
     pub until_upgrade: Vec<Pattern>,
+    /// Values that hold on every write.
     pub pins: Vec<Pin>,
     /// The fields that tell the items of a list apart.
     pub list_keys: Vec<(Pattern, Vec<String>)>,
+    /// The formats of texts.
     pub formats: Vec<(Pattern, Format)>,
 }
 
 /// A value that holds on every write.
 #[derive(Debug)]
 pub struct Pin {
+    /// Where it holds.
     pub path: Path,
+    /// What holds there.
     pub value: Json,
+    /// Whether the path was typed with a bare `*`, which its author may take for a glob.
+    pub has_star: bool,
 }
 
 /// How much of what lies at a path is guarded.
 #[derive(Clone, Copy, Debug, PartialEq)]
 pub enum Scope {
+    /// The value, with all that is in it.
     All,
+    /// Some of what is in it.
     Part,
+    /// None of it.
     Nothing,
 }
 
+/// All that a walk through one document goes by.
 #[derive(Clone, Copy)]
 pub struct Rules<'a> {
+    /// The user's settings.
     pub policy: &'a Policy,
+    /// The schema of the document, or of the text that the walk is in.
     pub schema: &'a Schema,
+    /// Tells what is guarded.
     pub scope: &'a dyn Fn(&[Step]) -> Scope,
-    /// How many texts, one inside another, are merged though no setting names their format.
+    /// How many more texts, one inside another, are opened.
     pub text_levels: u8,
-    pub work: &'a Work,
-}
-
-impl Policy {
-    pub fn format_of(&self, path: &[Step]) -> Format {
-        let matching = self.formats.iter().filter(|(pattern, _)| pattern.covers(path));
-        // Of two that are equally long, the one with fewer stars says more.
-        let rank = |text: String| (text.len(), text.replace('*', "").len());
-        match matching.max_by_key(|(pattern, _)| rank(pattern.to_string())) {
-            Some((_, format)) => *format,
-            None if path.last().is_some_and(|it| recognise::names_script(it.text())) => {
-                Format::Script
-            }
-            None => Format::Unstated,
-        }
-    }
+    /// Counts the work.
+    pub meter: &'a Meter,
+    /// Holds the texts that have been read.
+    pub shelf: &'a Shelf,
 }
 
 impl Rules<'_> {
+    /// The rules for what lies in a text.
+    pub fn in_text(&self) -> Self {
+        let schema = self.schema.of_texts.unwrap_or(self.schema);
+        Self { schema, text_levels: self.text_levels.saturating_sub(1), ..*self }
+    }
+
+    /// Whether `follow` covers `path`.
     pub fn is_followed(&self, path: &[Step]) -> bool {
         path::any_covers(&self.policy.follow, path)
     }
 
-    pub fn is_until_upgrade(&self, path: &[Step]) -> bool {
-        path::any_covers(&self.policy.until_upgrade, path)
+    /// Whether `follow` covers `path`, or could cover something below it.
+    pub fn overlaps_follow(&self, path: &[Step]) -> bool {
+        self.policy.follow.iter().any(|pattern| pattern.overlaps(path))
     }
 
+    /// Whether an edit at `path` ends once the operator's value changes, unless it is a lasting one.
+    pub fn is_hotfix(&self, path: &[Step]) -> bool {
+        Schema::ends_in_any(path, self.schema.hotfixes)
+            || path::any_covers(&self.policy.until_upgrade, path)
+    }
+
+    /// Whether a pin lies at `path` or above it.
     pub fn is_pinned(&self, path: &[Step]) -> bool {
         self.policy.pins.iter().any(|pin| pin.path.covers(path))
     }
@@ -84,52 +100,25 @@ impl Rules<'_> {
         self.policy.pins.iter().any(|pin| pin.path.overlaps(path))
     }
 
-    /// What an earlier release kept whole stays so, unless a setting names its format.
-    pub fn for_edit(&self, edit: &Edit) -> Self {
-        Self { text_levels: if edit.since.is_some() { 0 } else { self.text_levels }, ..*self }
-    }
-
-    /// The format of the key at `path`, if that is a key of a document that holds texts.
-    pub fn format(&self, path: &[Step]) -> Option<Format> {
-        match path {
-            _ if !self.schema.holds_texts => None,
-            [key] if self.work.is_unopened(key.text()) => Some(Format::Unopened),
-            [_] => Some(self.policy.format_of(path)),
-            _ => None,
+    /// The format that the settings give to the string at `path`. That of a text says nothing of
+    /// the strings inside it.
+    pub fn stated_format(&self, path: &[Step]) -> Option<Format> {
+        if self.schema.is_text || path.first().is_some_and(|first| first == METADATA) {
+            return None;
         }
+        let matching = self.policy.formats.iter().filter(|(pattern, _)| pattern.covers(path));
+        // Of two that are equally long, the one with fewer stars says more.
+        let rank = |text: String| (text.len(), text.replace('*', "").len());
+        let best = matching.max_by_key(|(pattern, _)| rank(pattern.to_string()));
+        best.map(|(_, format)| *format)
     }
 
-    /// Whether an edit lies inside a key that this write cannot afford to open.
-    pub fn is_out_of_reach(&self, path: &Path, edit: &Edit) -> bool {
-        self.format(path.prefix(1)) == Some(Format::Unopened)
-            && (path.depth() > 1 || edit.change.items().is_some())
-    }
-
-    /// The format of a string at any path. That of a key says nothing of the strings inside it.
-    pub fn format_of_text(&self, path: &[Step]) -> Format {
-        match self.schema.holds_texts {
-            true => self.format(path).unwrap_or_else(|| Policy::default().format_of(path)),
-            false => self.policy.format_of(path),
+    /// The format of the string at `path`, by the settings or else by its name.
+    pub fn format_of(&self, path: &[Step]) -> Format {
+        match self.stated_format(path) {
+            _ if self.text_levels == 0 => Format::Whole,
+            Some(format) => format,
+            None => Format::by_name(path.last().map_or("", |name| name.text())),
         }
-    }
-
-    /// Whether a key's text has changed in a way that no path inside it could name.
-    pub fn is_one_change(&self, path: &[Step], old: Option<&Json>, new: Option<&Json>) -> bool {
-        // A hotfix is often given a comment, and could never end as a part of the whole text.
-        let names_hotfix = |it: &Pattern| matches!((it.globs(), path), ([key, _, ..], [name]) if *name == *key.as_str());
-        self.format(path).zip(new).is_some_and(|(format, new)| format.is_one_change(old, new))
-            && !self.policy.until_upgrade.iter().any(names_hotfix)
-    }
-
-    /// `value` as it stands at `path`: an embedded document where one belongs.
-    pub fn embed(&self, path: &[Step], value: &Json) -> Json {
-        self.format(path).map_or_else(|| value.clone(), |format| format.embed(value))
-    }
-
-    /// Whether `path` is a YAML key of `document`, or lies in one.
-    pub fn is_in_yaml(&self, path: &Path, document: &Json) -> bool {
-        let text = path.first().and_then(|key| document.get(key.text()));
-        let format = self.format(path.prefix(1));
-        format.map(|it| text.map_or(it, |text| it.syntax_of(text))) == Some(Format::Yaml)
     }
 }

@@ -2,16 +2,24 @@
 
 use json::Json;
 
-use crate::path::{Path, Step};
+use crate::{
+    path::{Path, Step},
+    three_way::Versions,
+};
 
 /// The end of a path, such as `*Probe/httpGet`. A step may start with `*`, and `/` is the root.
 pub type Tail = &'static str;
 
-#[derive(Clone, Copy, Debug, Default)]
+/// What is known of one kind of document.
+#[derive(Clone, Copy, Debug)]
 pub struct Schema {
-    /// Whether each top-level member is a text with a format. An edit in such a text keeps a parent
-    /// that the operator drops, where any other lies dormant.
-    pub holds_texts: bool,
+    /// The schema of what lies in this document's texts, unless that is this one.
+    pub of_texts: Option<&'static Schema>,
+    /// Whether each member of the root is a text, as a ConfigMap's keys are.
+    pub has_only_texts: bool,
+    /// Whether it describes a text, which no server checks. An edit there keeps an object that the
+    /// operator drops, where any other lies dormant.
+    pub is_text: bool,
     /// Whether every document has been through a server that fills in the defaults, leaves out
     /// empty values and respells numbers, and that puts nothing else into an item.
     pub is_normalised: bool,
@@ -21,6 +29,12 @@ pub struct Schema {
     pub keyless: &'static [(Tail, &'static [&'static str])],
     /// Lists that are arguments even without a flag, and between which a flag can move.
     pub argument_lists: &'static [&'static str],
+    /// Lists whose items are alternatives, and that allow everything where they are missing.
+    pub alternatives: &'static [Tail],
+    /// Values whose edits end once the operator's value changes.
+    pub hotfixes: &'static [Tail],
+    /// Makes a hotfix again on the operator's new value, where it is one that can last.
+    pub rebase: Option<Rebase>,
     /// Parts whose fields make sense only together.
     pub whole: &'static [Tail],
     /// Maps that are missing where they are empty, as every list outside a text is.
@@ -31,28 +45,53 @@ pub struct Schema {
     pub never_edits: &'static [Tail],
     /// Values that the server gives out, and takes back by itself.
     pub allocated: &'static [Tail],
+    /// Values that the server fills in.
     pub defaults: &'static [&'static [DefaultValue]],
+    /// Values that the server respells.
     pub numbers: Option<Numbers>,
 }
 
 /// Values of which the server has a spelling of its own, and what each spelling means.
 pub type Numbers = (&'static [Tail], fn(&Json) -> Option<u128>);
 
+/// `base, mine and theirs → mine for theirs`
+pub type Rebase = fn(Versions<&str>) -> Option<String>;
+
+/// Where the server fills in a value, and which.
 pub type DefaultValue = (Tail, Fill);
 
+/// A value that the server fills in.
 #[derive(Clone, Copy, Debug)]
 pub enum Fill {
+    /// It always has this text.
     Json(&'static str),
     /// It depends on the other fields of its object.
     Computed(fn(&Json) -> Option<Json>),
 }
 
 impl Schema {
-    /// What still holds inside the texts of this kind of document.
-    pub fn inside_texts(&self) -> Self {
-        Self { holds_texts: true, argument_lists: self.argument_lists, ..Self::default() }
-    }
+    /// Knows nothing.
+    pub const PLAIN: Self = Self {
+        of_texts: None,
+        has_only_texts: false,
+        is_text: false,
+        is_normalised: false,
+        keys: &[],
+        keyless: &[],
+        argument_lists: &[],
+        alternatives: &[],
+        hotfixes: &[],
+        rebase: None,
+        whole: &[],
+        vanishing: &[],
+        kept_by_path: &[],
+        never_edits: &[],
+        allocated: &[],
+        defaults: &[],
+        numbers: None,
+    };
 
+    /// Whether `path` has this end.
     pub fn ends_in(path: &[Step], tail: Tail) -> bool {
         let mut steps = path.iter().rev();
         tail.as_bytes().rsplit(|&byte| byte == b'/').all(|part| match (part, steps.next()) {
@@ -62,10 +101,12 @@ impl Schema {
         })
     }
 
+    /// Whether `path` has one of these ends.
     pub fn ends_in_any(path: &[Step], tails: &[Tail]) -> bool {
         tails.iter().any(|tail| Self::ends_in(path, tail))
     }
 
+    /// The fields by which the server knows the items of a list.
     pub fn key(&self, list: &[Step]) -> Option<&'static [&'static str]> {
         let mut keys = self.keys.iter().copied().flatten();
         keys.find(|(tail, _)| Self::ends_in(list, tail)).map(|(_, key)| *key)
@@ -77,17 +118,19 @@ impl Schema {
         self.key(list).is_some_and(|key| key.iter().any(|it| field == *it))
     }
 
+    /// Whether `path` is an item whose fields make sense only together.
     pub fn is_whole(&self, path: &[Step]) -> bool {
         path.last().is_some_and(Step::is_item) && Self::ends_in_any(path, self.whole)
     }
 
+    /// Whether the stored value counts at `path`, and none is recorded.
     pub fn is_kept_by_path(&self, path: &[Step]) -> bool {
         Self::ends_in_any(path, self.kept_by_path)
     }
 
     /// Whether a missing `container` is an empty one, so that dropping it only drops its members.
     pub fn vanishes_when_empty(&self, path: &[Step], container: &Json) -> bool {
-        !self.holds_texts
+        !self.is_text
             && (container.is_list()
                 || (container.is_object() && Self::ends_in_any(path, self.vanishing)))
     }
@@ -148,7 +191,7 @@ impl Schema {
             }
             [Some(a), Some(b)] => match a.items().zip(b.items()) {
                 Some((a, b)) => {
-                    let item = path.child(Step::item("", ""));
+                    let item = path.child(Step::any_item());
                     let is_alike = |(a, b)| self.is_stored_alike(&item, [Some(a), Some(b)], None);
                     a.len() == b.len() && a.iter().zip(b).all(is_alike)
                 }

@@ -5,30 +5,28 @@
 
 use json::{Json, Map};
 
-use crate::path::{Step, key_of};
+use crate::{
+    edits::Base,
+    path::{Step, key_of},
+    rules::Rules,
+    texts,
+};
 
 /// After this many searches of one list, an index is cheaper than the next.
 const SEARCHES_BEFORE_INDEX: usize = 8;
 
-/// What a tree has at a path.
-#[derive(Clone, Debug, PartialEq)]
-pub enum Held {
-    Value(Json),
-    /// Nothing. `depth` is that of the outermost part that is missing.
-    Absent {
-        depth: usize,
-    },
+/// A position in a tree. A text that it changes stays open until [`texts::close`] writes it.
+pub struct Walker<'a> {
+    /// Whether to enter a text although its format says that it has no fields.
+    enters_any_text: bool,
+    root: Level<'a>,
+    open: Vec<(Step, Level<'a>)>,
 }
 
-pub struct Walker {
-    /// The depth of the root in the whole document, whose paths it is asked about.
-    offset: usize,
-    root: Level,
-    open: Vec<(Step, Level)>,
-}
-
-struct Level {
+struct Level<'a> {
     container: Json,
+    /// The rules for its members.
+    rules: Rules<'a>,
     is_changed: bool,
     searches: usize,
     /// The items of a list that is being changed. A removed one stays as `None`.
@@ -38,8 +36,8 @@ struct Level {
 }
 
 /// The value at one path.
-pub fn value_at(tree: &Json, path: &[Step]) -> Option<Json> {
-    Walker::new(tree).get(path)
+pub fn value_at(rules: &Rules, tree: &Json, path: &[Step]) -> Option<Json> {
+    Walker::new(rules, tree).get(path)
 }
 
 /// An empty container that could hold `step`.
@@ -47,44 +45,52 @@ pub fn empty_parent(step: &Step) -> Json {
     Json::from_valid(if matches!(step, Step::Field(_)) { "{}" } else { "[]" })
 }
 
-impl Held {
-    pub fn value(&self) -> Option<&Json> {
-        if let Self::Value(value) = self { Some(value) } else { None }
+impl<'a> Walker<'a> {
+    /// For the paths of edits. They still lead into a text that has come to be merged as lines.
+    pub fn new(rules: &Rules<'a>, root: &Json) -> Self {
+        root.open();
+        let root = Level::new(root.clone(), *rules);
+        Self { enters_any_text: true, root, open: Vec::with_capacity(8) }
     }
 
-    pub fn lacked_depth(&self) -> Option<usize> {
-        if let Self::Absent { depth } = self { Some(*depth) } else { None }
-    }
-}
-
-impl Walker {
-    pub fn new(root: &Json) -> Self {
-        Self::at(0, root)
+    /// For paths that somebody has typed, which lead only into JSON and YAML.
+    pub fn by_formats(rules: &Rules<'a>, root: &Json) -> Self {
+        Self { enters_any_text: false, ..Self::new(rules, root) }
     }
 
-    /// For the part of a document that lies `depth` steps down.
-    pub fn at(depth: usize, part: &Json) -> Self {
-        part.open();
-        Self { offset: depth, root: Level::new(part.clone()), open: Vec::with_capacity(8) }
-    }
-
+    /// The value at `path`.
     pub fn get(&mut self, path: &[Step]) -> Option<Json> {
-        let Some((step, parent)) = self.inner(path).split_last() else {
+        let Some(step) = path.last() else {
             self.close_to(0);
             return Some(self.root.flush().clone());
         };
-        self.parent(parent, step)?.get(step)
+        self.parent(path)?.get(step)
     }
 
-    /// Sets or removes the value at `path`, if its parent is there. A new item goes last.
+    /// Sets or removes the value at `path`, and returns whether its parent is there. A new item goes last.
     pub fn set(&mut self, path: &[Step], value: Option<Json>) -> bool {
-        let Some((step, parent)) = self.inner(path).split_last() else {
-            *self = Self::at(self.offset, &value.unwrap_or_else(Json::empty_object));
+        let Some(step) = path.last() else {
+            self.open.clear();
+            self.root = Level::new(value.unwrap_or_else(Json::empty_object), self.root.rules);
             return true;
         };
-        self.parent(parent, step).map(|level| level.set(step, value)).is_some()
+        self.parent(path).map(|level| level.set(step, value)).is_some()
     }
 
+    /// Puts `items` into the list that `sibling` names an item of, each at its index.
+    pub fn insert_items(&mut self, sibling: &[Step], mut items: Vec<(usize, Json)>) {
+        let Some(level) = self.parent(sibling) else { return };
+        let mut list = level.flush().items().unwrap_or_default().to_vec();
+        json::sort_by(&mut items, |a, b| a.0.cmp(&b.0));
+        for (position, item) in items {
+            list.insert(position.min(list.len()), item);
+        }
+        level.container.set_items(list);
+        level.indices.clear();
+        level.is_changed = true;
+    }
+
+    /// The tree with all changes.
     pub fn finish(mut self) -> Json {
         self.close_to(0);
         self.root.flush().clone()
@@ -92,61 +98,77 @@ impl Walker {
 
     /// The depth of the first ancestor of `path` that is missing, or cannot hold what follows it.
     pub fn obstacle(&mut self, path: &[Step]) -> Option<usize> {
-        let path = self.inner(path);
-        let (_, parent) = path.split_last()?;
-        let reached = self.reach(parent);
-        let depth = match path.get(reached) {
-            Some(step) if !self.top().takes(step) => reached,
-            _ => (reached < parent.len()).then_some(reached + 1)?,
-        };
-        Some(self.offset + depth)
+        let reached = self.reach(path);
+        match path.get(reached) {
+            Some(step) if !self.top().takes(step) => Some(reached),
+            _ => (reached + 1 < path.len()).then_some(reached + 1),
+        }
     }
 
     /// The index of the item that `path` names, if its parent is a list that has it.
     pub fn position(&mut self, path: &[Step]) -> Option<usize> {
-        let (step, parent) = self.inner(path).split_last().filter(|(step, _)| step.is_item())?;
-        self.parent(parent, step)?.position(step)
+        let step = path.last().filter(|step| step.is_item())?;
+        self.parent(path)?.position(step)
     }
 
-    /// Whether there is a container without members at `path`.
-    pub fn is_empty(&mut self, path: &[Step]) -> bool {
-        let path = self.inner(path);
-        self.reach(path) == path.len() && self.top().is_empty()
+    /// The rules that hold at `path`, which may lie in a text.
+    pub fn rules_at(&mut self, path: &[Step]) -> Rules<'a> {
+        self.reach(path);
+        self.top().rules
+    }
+
+    /// The depth of the innermost text that `path` lies in.
+    pub fn text_around(&mut self, path: &[Step]) -> Option<usize> {
+        self.reach(path);
+        let position = self.open.iter().rposition(|(_, level)| level.container.is_string());
+        position.map(|position| position + 1)
     }
 
     /// What is at `path`, or how much of the way is missing.
-    pub fn held(&mut self, path: &[Step]) -> Held {
-        if let Some(value) = self.get(path) {
-            return Held::Value(value);
+    pub fn as_base(&mut self, path: &[Step]) -> Base {
+        match self.get(path) {
+            Some(value) => Base::Value(value),
+            None => Base::Absent { depth: self.obstacle(path).unwrap_or(path.len()) },
         }
-        let obstacle = self.obstacle(path);
-        let missing =
-            obstacle.filter(|&depth| path.get(..depth).and_then(|it| self.get(it)).is_none());
-        Held::Absent { depth: missing.unwrap_or(path.len()) }
     }
 
-    fn inner<'p>(&self, path: &'p [Step]) -> &'p [Step] {
-        path.get(self.offset..).unwrap_or_default()
+    fn parent(&mut self, path: &[Step]) -> Option<&mut Level<'a>> {
+        let step = path.last()?;
+        (self.reach(path) + 1 == path.len()).then(|| self.top()).filter(|level| level.takes(step))
     }
 
-    fn parent(&mut self, parent: &[Step], step: &Step) -> Option<&mut Level> {
-        (self.reach(parent) == parent.len()).then(|| self.top()).filter(|level| level.takes(step))
-    }
-
-    /// Opens as many containers along `path` as there are, and returns their number.
+    /// Opens as many of the containers around `path` as there are, and returns their number.
     fn reach(&mut self, path: &[Step]) -> usize {
+        let parents = path.split_last().map_or(&[][..], |(_, parents)| parents);
         let is_shared = |((open, _), step): &(&(Step, Level), &Step)| {
             open == *step && open.is_item() == step.is_item()
         };
-        self.close_to(self.open.iter().zip(path).take_while(is_shared).count());
-        while let Some(step) = path.get(self.open.len()) {
-            // Opened before it is cloned, so that every walker of this tree shares the work.
-            match self.top().member(step).filter(|child| child.open()).cloned() {
-                Some(child) => self.open.push((step.clone(), Level::new(child))),
-                None => break,
-            }
+        self.close_to(self.open.iter().zip(parents).take_while(is_shared).count());
+        while let Some((step, level)) = self.enter(path) {
+            self.open.push((step, level));
         }
         self.open.len()
+    }
+
+    /// The next container on the way to `path`.
+    fn enter(&mut self, path: &[Step]) -> Option<(Step, Level<'a>)> {
+        let (place, [next, ..]) = path.split_at_checked(self.open.len() + 1)? else { return None };
+        let (step, enters_any_text, rules) =
+            (place.last()?, self.enters_any_text, self.top().rules);
+        let member = self.top().member(step)?;
+        // Opened before it is cloned, so that every walker of this tree shares the work.
+        if !member.is_string() {
+            return member.open().then(|| (step.clone(), Level::new(member.clone(), rules)));
+        }
+        let mut text = match texts::open(&rules, place, member) {
+            None if enters_any_text => texts::open_any(&rules, member)?,
+            text => text?,
+        };
+        // Of several documents, the editor or the operator has left only one.
+        if text.is_object() && matches!(next, Step::Item(_)) && text.get(next.text()).is_none() {
+            text = texts::as_documents(&text).filter(|_| enters_any_text).unwrap_or(text);
+        }
+        Some((step.clone(), Level::new(text, rules.in_text())))
     }
 
     fn close_to(&mut self, depth: usize) {
@@ -158,28 +180,28 @@ impl Walker {
         }
     }
 
-    fn top(&mut self) -> &mut Level {
+    fn top(&mut self) -> &mut Level<'a> {
         self.open.last_mut().map_or(&mut self.root, |(_, level)| level)
     }
 }
 
-impl Level {
-    fn new(container: Json) -> Self {
-        Self { container, is_changed: false, searches: 0, items: None, indices: Map::default() }
+impl<'a> Level<'a> {
+    fn new(container: Json, rules: Rules<'a>) -> Self {
+        Self {
+            container,
+            rules,
+            is_changed: false,
+            searches: 0,
+            items: None,
+            indices: Map::default(),
+        }
     }
 
     fn takes(&self, step: &Step) -> bool {
         match step {
             Step::Field(_) => self.container.is_object(),
-            _ => self.container.is_list(),
-        }
-    }
-
-    fn is_empty(&self) -> bool {
-        match (&self.items, self.container.items()) {
-            (Some(items), _) => items.iter().rev().all(Option::is_none),
-            (None, Some(items)) => items.is_empty(),
-            (None, None) => self.container.is_empty_object(),
+            Step::Item(_) | Step::Order(_) => self.container.is_list(),
+            Step::Comment(_) => false,
         }
     }
 
@@ -193,7 +215,7 @@ impl Level {
         match step {
             Step::Field(name) => self.container.get(name),
             Step::Item(_) => self.position(step).and_then(|position| self.item(position)),
-            Step::Order(_) => None,
+            Step::Order(_) | Step::Comment(_) => None,
         }
     }
 
@@ -206,6 +228,9 @@ impl Level {
             return self.reorder(field, value.as_ref().and_then(Json::items).unwrap_or_default());
         }
         let position = self.position(step);
+        if position.is_none() && value.is_none() {
+            return;
+        }
         let listed = self.container.items().unwrap_or_default();
         let items = self.items.get_or_insert_with(|| listed.iter().cloned().map(Some).collect());
         if let Some(slot) = position.and_then(|position| items.get_mut(position)) {

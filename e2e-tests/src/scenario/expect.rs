@@ -17,7 +17,7 @@ pub const OVERRIDES: &str = "/metadata/annotations/operator-guard~1overrides/ove
 pub struct Expect {
     /// The code of the denial.
     pub denied: Option<u16>,
-    /// The code of a request that is allowed. Where it is not given, only a conflict may have one.
+    /// The code of a request that is allowed. Without it, that is 409 exactly if [`is_counted`].
     pub code: Option<u16>,
     /// Text that the message or a warning holds, and text that none does.
     pub says: Vec<String>,
@@ -46,7 +46,7 @@ impl Expect {
         same("the denial", outcome.code.filter(|_| !outcome.accepted), self.denied)?;
         same("allowed", outcome.accepted, self.denied.is_none())?;
         let code = outcome.code.filter(|_| outcome.accepted);
-        same("the code", code, self.code.or(code.and(has_conflict(played).then_some(409))))?;
+        same("the code", code, self.code.or(is_counted(played).then_some(409)))?;
         self.check_words(played)?;
         self.check_object(played)?;
         if let Some(expected) = &self.audit_annotations {
@@ -119,9 +119,17 @@ impl Expect {
     }
 }
 
-fn has_conflict(played: &Played) -> bool {
+/// Whether a mutating instance has stored the object with a flag that nobody has seen.
+fn is_counted(played: &Played) -> bool {
+    let is_unseen = |entry: &Value| {
+        entry["conflict"] == true
+            || entry["moved"] == true
+            || (entry["dormant"] == true && entry["seen"] != true)
+    };
     let record = played.stored.as_ref().and_then(|stored| value_at(stored, OVERRIDES));
-    record.iter().filter_map(Value::as_array).flatten().any(|entry| entry["conflict"] == true)
+    played.outcome.accepted
+        && played.is_mutating
+        && record.iter().filter_map(Value::as_array).flatten().any(is_unseen)
 }
 
 fn without_unnamed_authorship(record: &Value, expected: &Value) -> Value {

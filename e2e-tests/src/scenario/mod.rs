@@ -67,6 +67,8 @@ pub struct Played {
     pub step: Step,
     pub sent: Value,
     pub outcome: Outcome,
+    /// Whether an instance that may patch has answered.
+    pub is_mutating: bool,
     pub before: Option<Value>,
     /// What the API server would hold afterwards.
     pub stored: Option<Value>,
@@ -112,7 +114,8 @@ impl Scenario {
         let sent = request["object"].clone();
         let result = outcome.mutated_object.clone().unwrap_or_else(|| sent.clone());
         let stored = if outcome.accepted { Some(result) } else { before.clone() };
-        let played = Played { step: step.clone(), sent, outcome, before, stored };
+        let is_mutating = settings["mutate"] != false && !step.audit;
+        let played = Played { step: step.clone(), sent, outcome, is_mutating, before, stored };
         step.expect
             .check(&played)
             .with_context(|| format!("the policy said: {}", played.outcome.told()))?;

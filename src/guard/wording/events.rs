@@ -52,9 +52,11 @@ fn share_a_sentence(a: &Event, b: &Event) -> bool {
 fn audit_key(event: &Event) -> &'static str {
     match event {
         Event::Applied | Event::Restored => "kept",
-        Event::Moved => "operator-changed",
+        Event::Moved | Event::Adopted => "operator-changed",
         Event::Dormant => "dormant",
-        Event::LineConflict(_) | Event::ItemConflict | Event::Conflict => "conflict",
+        Event::LineConflict(_) | Event::ItemConflict | Event::Conflict | Event::AdoptedWhole => {
+            "conflict"
+        }
         Event::Unmerged(_) => "unmerged",
         Event::Repaired(_) => "mended",
         _ => "",
@@ -114,6 +116,12 @@ fn of_validating(event: &Event, paths: &str, audience: Audience) -> Option<(Seve
         ),
         Event::Bypassed if audience.role == Role::Auditor => bypassed(paths),
         Event::Conflict if audience.role == Role::Auditor => conflict(paths),
+        Event::Moved | Event::Dormant if audience.role == Role::Auditor => {
+            format!(
+                "{} Once you have looked, set {KEEP} to that path.",
+                of_mutating(event, paths).1
+            )
+        }
         _ => return None,
     };
     Some((Severity::Deny, text))
@@ -123,6 +131,15 @@ fn of_mutating(event: &Event, paths: &str) -> (Severity, String) {
     let text = match event {
         Event::Recorded(kept) => recorded(kept, paths),
         Event::Ended(end) => ended(*end, paths),
+        Event::Adopted => format!(
+            "now keeps {paths}, which somebody had changed by hand without the policy, against the operator's value. To take that, set {RELEASE}."
+        ),
+        Event::AdoptedWhole => format!(
+            "has a conflict in {paths}: somebody had changed that text by hand without the policy, so it stays whole. To merge it, run kubectl guard adopt. To take the operator's, set {RELEASE}."
+        ),
+        Event::Fought(operator) => format!(
+            "does not keep {paths}: {operator} would restart or re-create its workload for as long as that differs. Set it in the operator's own resource."
+        ),
         Event::Reviewed => format!("marked the edit at {paths} as seen, and keeps it as it is."),
         Event::Restored => {
             format!("has its saved edits at {paths}, from restore in the policy's settings.")
@@ -166,7 +183,7 @@ fn of_mutating(event: &Event, paths: &str) -> (Severity, String) {
             "has a conflict in {paths}: the operator changed the same words, and the edit stays. Edit the text, or set {RELEASE} to take the operator's."
         ),
         Event::Unmerged(Obstacle::TooMuchAtOnce) => format!(
-            "kept the text of {paths} unmerged: the write has more text than one request can merge. In a ConfigMap, set {KEEP} to that path, and the operator's next write tries again. Or set {RELEASE} to take the operator's."
+            "kept the text of {paths} unmerged: the write has more text than one request can merge. Set {KEEP} to that path, and the operator's next write tries again. Or set {RELEASE} to take the operator's."
         ),
         Event::Unmerged(obstacle) => {
             let cause = match obstacle {
@@ -199,7 +216,9 @@ fn recorded(kept: &Kept, paths: &str) -> String {
     match kept {
         Kept::Value | Kept::Lines(_) => format!("now keeps {paths}. {to_end_it}"),
         Kept::Removal => format!("now keeps the removal at {paths}. {to_end_it}"),
-        Kept::Hotfix => format!("now keeps {paths} until the operator's own value there changes."),
+        Kept::Hotfix => format!(
+            "now keeps {paths} until the operator's own value there changes. To hold it for good, set {KEEP} to that path."
+        ),
         Kept::WholeList => format!(
             "now keeps {paths} as a whole list, which takes no upgrade. To merge it, give each item a field that tells it apart, and name that under listKeys in the policy's settings."
         ),
@@ -209,9 +228,9 @@ fn recorded(kept: &Kept, paths: &str) -> String {
         Kept::WholeForNow => format!(
             "now keeps {paths} as a whole text, until the operator writes a text of its own to merge against."
         ),
-        Kept::Unopened => format!(
-            "now keeps {paths} as a whole text: the write has more text than one request can compare field by field. {to_end_it}"
-        ),
+        Kept::Rollback => {
+            format!("now keeps {paths} until the operator's next change of the pod template.")
+        }
         Kept::WholePastLimits => format!(
             "now keeps {paths} as a whole text, which takes no upgrade: it is too large or too deep to merge. {to_end_it}"
         ),
@@ -236,12 +255,26 @@ fn ended(end: End, paths: &str) -> String {
         End::OutsideFields => {
             format!("no longer keeps {paths}, which lies outside the guard's fields.")
         }
-        End::Yielded => format!(
-            "no longer keeps {paths}: an earlier release of the policy recorded it, and it may have been this installer's own upgrade. If it was an edit, make it again."
+        End::Forgotten => format!(
+            "no longer keeps {paths}, and leaves the values as they are until the operator writes others."
+        ),
+        End::RolledForward => {
+            format!(
+                "no longer keeps the rollback at {paths}: the operator has changed the pod template."
+            )
+        }
+        End::Shipped => format!(
+            "no longer keeps {paths}: the manifest now has the same value, and its next change arrives."
+        ),
+        End::Answered => {
+            format!("no longer keeps {paths}: a controller has removed or changed that annotation.")
+        }
+        End::KeyPair => format!(
+            "no longer keeps {paths}: the operator has changed the other half of the key pair. If you still need the edit, make it again."
         ),
         End::Followed => format!("no longer keeps {paths}, which the policy lists under follow."),
         End::Upgraded => format!(
-            "no longer keeps {paths}: the operator's value has changed, and the policy lists it under untilUpgrade."
+            "no longer keeps {paths}: it was a hotfix, and the operator's value has changed."
         ),
         End::Superseded => format!(
             "no longer keeps the dormant edit at {paths}: this write brings its place back without it."

@@ -2,13 +2,12 @@
 
 use ::guard::{
     CommandFault, Ignored, KEEP, MAX_PATHS, MAX_REASON_BYTES, Notice, RECORD, RELEASE, Role,
-    SavedFault, record,
+    SavedFault, record, writers::EDIT_MANAGER,
 };
-use merge::{Edits, Flags, path::Path};
+use merge::{Edits, Notes, path::Path};
 
 use super::audience::{Audience, Instance, describe, paths};
 use crate::{
-    guard::writers::EDIT_MANAGER,
     report::{Report, Severity},
     wording::{self, item},
 };
@@ -21,13 +20,14 @@ pub fn word(notice: &Notice, audience: Audience, report: &mut Report) {
         }
         Notice::IgnoredCommands(commands, why) => ignored(commands, *why, is_mutating),
         Notice::LabelsKept(keys) => Some(match (is_mutating, wording::list(keys)) {
-            (true, keys) => {
-                (Severity::Done, format!("kept its label {keys}, which only an editor can remove."))
-            }
+            (true, keys) => (
+                Severity::Done,
+                format!("kept its label {keys}, which only an editor can change or remove."),
+            ),
             (false, keys) => (
                 Severity::Deny,
                 format!(
-                    "would lose its label {keys}, which only an editor can remove. Run the policy with mutate: true to keep it."
+                    "would lose its label {keys}, which only an editor can change or remove. Run the policy with mutate: true to keep it."
                 ),
             ),
         }),
@@ -60,7 +60,7 @@ fn of_any_instance(notice: &Notice) -> Option<(Severity, String)> {
         Notice::StarInPin(path) => (
             Severity::Remark,
             format!(
-                "has the pin {}, in which * is no glob but part of a name. Pin each path by its full name.",
+                "has the pin {}, in which * is no glob but part of a name. Pin each path by its full name, and write a star in a name as ~*.",
                 item(&describe(path))
             ),
         ),
@@ -96,6 +96,10 @@ fn of_mutating(notice: &Notice, role: Role) -> Option<(Severity, String)> {
             "was created without the saved edits under restore in the policy's settings: {}.",
             saved_fault(fault)
         ),
+        Notice::Recreates(operator) => format!(
+            "belongs to {operator}, which deletes it at an upgrade, and its edits with it. To keep them, run kubectl guard export, and give the result to the guard's restore."
+        ),
+        Notice::Advice { operator, text } => format!("is managed by {operator}. {text}"),
         Notice::Lifted => format!(
             "is no longer frozen: all that is not recorded follows the operator again. To hold earlier edits, set {KEEP} before the operator's next write."
         ),
@@ -158,7 +162,7 @@ fn command_fault(command: &str, fault: &CommandFault) -> (Severity, String) {
             return (
                 Severity::Remark,
                 format!(
-                    "has nothing new for {KEEP}: what it names is followed, under untilUpgrade, pinned or already removed."
+                    "has nothing new for {KEEP}: what it names is followed, a hotfix, pinned or already removed."
                 ),
             );
         }
@@ -230,15 +234,18 @@ fn frozen(
 
 /// What a stored object keeps, for an audit.
 pub fn summary(edits: &Edits) -> Option<String> {
-    type Filter = fn(Flags) -> bool;
+    type Filter = fn(&Notes) -> bool;
     let sentences: [(&str, Filter); 3] = [
         ("keeps", |_| true),
-        (" These edits lie dormant:", |flags| flags.is_dormant),
-        (" The operator's value has moved since the edit at", |flags| flags.has_moved),
+        (" These edits lie dormant:", |notes| notes.is_dormant),
+        (" The operator's value has moved since the edit at", |notes| notes.has_moved),
     ];
     let sentence = |(opening, is_listed): (&str, Filter)| {
-        let mut listed =
-            edits.iter().filter(|(_, edit)| is_listed(edit.flags)).map(|(path, _)| path).peekable();
+        let mut listed = edits
+            .iter()
+            .filter(|(_, edit)| is_listed(&edit.notes))
+            .map(|(path, _)| path)
+            .peekable();
         listed.peek().is_some().then(|| format!("{opening} {}.", paths(listed)))
     };
     (!edits.is_empty()).then(|| sentences.into_iter().filter_map(sentence).collect())

@@ -3,15 +3,15 @@
 use json::Json;
 use merge::{
     Rules, Scope,
-    glob::Glob,
+    glob::{Glob, LITERAL_STAR},
     members_of,
-    path::{Path, Pattern},
-    value_at,
+    path::{Path, PathError, Pattern},
+    texts, value_at,
 };
 
 use crate::{context::Draft, decision::CommandFault};
 
-/// Every path is tried against every field.
+/// No command has more paths. Every path is tried against every field.
 pub const MAX_PATHS: usize = 128;
 
 /// The most commas in one path, as in `cn=admins,ou=groups,dc=example`.
@@ -54,11 +54,18 @@ pub fn parse(rules: &Rules, draft: &Draft, text: &str) -> Result<Vec<Pattern>, C
             .unwrap_or(1);
         if let Some(path) = joined(at, count).filter(|path| !path.is_empty()) {
             patterns
-                .push(Pattern::parse(&path).map_err(|error| CommandFault::BadPath(path, error))?);
+                .push(as_meant(draft, &path).map_err(|error| CommandFault::BadPath(path, error))?);
         }
         at += count;
     }
     if patterns.is_empty() { Err(CommandFault::NoPath) } else { Ok(patterns) }
+}
+
+/// `rules/host=*.example.com` names the edits of that very host, if there are any, and no others.
+fn as_meant(draft: &Draft, text: &str) -> Result<Pattern, PathError> {
+    let spelled_out =
+        Path::parse(text).ok().filter(|path| draft.edits.below(path).next().is_some());
+    spelled_out.map_or_else(|| Pattern::parse(text), |path| Ok(Pattern::literal(&path)))
 }
 
 pub fn target_of(rules: &Rules, draft: &Draft, pattern: &Pattern) -> Target {
@@ -72,7 +79,7 @@ pub fn target_of(rules: &Rules, draft: &Draft, pattern: &Pattern) -> Target {
     let holds_match = |path: &&Path| {
         let inside = pattern.globs().get(path.depth()..).unwrap_or_default();
         pattern.overlaps(path)
-            && value_at(&draft.document, path)
+            && value_at(rules, &draft.document, path)
                 .is_some_and(|value| exists(rules, draft, path, inside, &value))
     };
     paths.find(holds_match).cloned().map_or(Target::Value, Target::PartOf)
@@ -81,8 +88,11 @@ pub fn target_of(rules: &Rules, draft: &Draft, pattern: &Pattern) -> Target {
 fn exists(rules: &Rules, draft: &Draft, path: &Path, globs: &[Glob], value: &Json) -> bool {
     let is_guarded = (rules.scope)(path) != Scope::Nothing;
     let Some((glob, rest)) = globs.split_first().filter(|_| is_guarded) else { return is_guarded };
+    if let Some(text) = texts::open(rules, path, value) {
+        return exists(&rules.in_text(), draft, path, globs, text.content());
+    }
     let members = match glob.as_str() {
-        name if value.is_object() && !name.contains('*') => {
+        name if value.is_object() && !name.contains(['*', LITERAL_STAR]) => {
             Vec::from_iter(value.get(name).map(|it| (name.into(), it)))
         }
         _ => members_of(rules, &draft.edits, path, value),
@@ -98,9 +108,10 @@ pub fn nearest_path<'a>(
     pattern: &Pattern,
     preferred: impl Iterator<Item = &'a Path>,
 ) -> Option<String> {
-    let (mut path, mut value) = (Path::default(), &draft.document);
+    let (mut path, mut value) = (Path::default(), draft.document.clone());
     for glob in pattern.globs() {
-        let mut members = members_of(rules, &draft.edits, &path, value);
+        let parent = texts::open(rules, &path, &value).unwrap_or(value);
+        let mut members = members_of(rules, &draft.edits, &path, &parent);
         members.retain(|(step, _)| (rules.scope)(&path.child(step.clone())) != Scope::Nothing);
         let names = || members.iter().map(|(step, _)| step.text());
         let name =
@@ -109,7 +120,7 @@ pub fn nearest_path<'a>(
         else {
             break;
         };
-        (path, value) = (path.child(step.clone()), member);
+        (path, value) = (path.child(step.clone()), (*member).clone());
     }
     let candidates = preferred.map(Path::pointer).chain([path.pointer()]);
     nearest(&pattern.to_string(), candidates.filter(|pointer| !pointer.is_empty()))

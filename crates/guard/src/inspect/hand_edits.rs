@@ -1,10 +1,10 @@
 //! Edits that the policy never saw, told from a base or from the owners of the fields.
 
 use json::Json;
-use merge::{Author, Diff, Doubt, Edit, Edits, Recorder, Walker, path::Path};
+use merge::{Edit, Edits, Walker, comments, path::Path};
 
 use super::{Result, Side, edits_of};
-use crate::{adapt, context::Context, ownership::Owners, saved, write::metadata};
+use crate::{context::Context, ownership::Managers, saved, write::metadata};
 
 /// Who is behind a field manager.
 #[derive(Clone, Copy, Debug, PartialEq)]
@@ -39,21 +39,24 @@ pub fn against(
     writer: &dyn Fn(&str) -> Writer,
 ) -> Result<HandEdits> {
     let Context { rules, stored, .. } = context;
-    let (recorded, owners) = (edits_in_effect(context)?, Owners::read(context));
-    let author = Author::default();
-    let recorder = Recorder::new(rules, Edits::default(), stored, &author, Doubt::NONE);
-    let mut edits = recorder.record_changes(base).edits;
+    let (recorded, owners) = (edits_in_effect(context)?, Managers::read(context));
+    let mut edits = merge::diff(rules, base, stored, &Edits::default());
+    comments::record(rules, base, stored, &mut edits);
+    edits.take_where(&mut |path, _| rules.is_followed(path) || rules.is_pinned(path));
+    // Nobody owns what the API server fills into an apply.
+    let may_have_defaults = !context.profile.may_be_immutable;
 
     let (mut found, mut changed_by_programs) = (Vec::new(), Vec::new());
-    let mut shown = Walker::new(stored);
+    let mut shown = Walker::new(rules, stored);
     let unrecorded = edits.take_where(&mut |path, edit| {
-        let (value, shipped) = (shown.get(path), edit.operators.value());
-        let may_be_default = owners.may_have_defaults()
+        let (value, shipped) = (shown.get(path), edit.base.value());
+        let may_be_default = may_have_defaults
             && shipped.is_none_or(|it| value.as_ref().is_some_and(|value| fills_in(value, it)));
-        let mut owners_here = owners.of(path);
+        let mut owners_here = owners.owners_of(path);
         // Who owns the parent of a field that is gone says nothing of who took it away.
-        owners_here.retain(|owner| owner.is_exact || value.is_some());
-        let person = owners_here.iter().find(|owner| match writer(owner.manager) {
+        owners_here.retain(|(_, owns_value)| *owns_value || value.is_some());
+        let owners_here = Vec::from_iter(owners_here.into_iter().map(|(owner, _)| owner));
+        let person = owners_here.iter().find(|owner| match writer(&owner.manager) {
             Writer::Person => true,
             Writer::Manifest => !may_be_default,
             Writer::Program => false,
@@ -76,13 +79,14 @@ pub fn against(
         }
         is_by_hand && !is_recorded
     });
-    let saved = (!context.profile.is_secret).then(|| saved::export(context, &unrecorded));
+    let saved =
+        (!context.profile.is_secret).then(|| saved::text_of(context, &unrecorded).ok()).flatten();
     Ok(HandEdits { found, saved, changed_by_programs })
 }
 
 fn edits_in_effect(context: &Context) -> Result<Edits> {
     let mut edits = edits_of(context)?;
-    let lost = adapt::not_in_effect(&context.rules, &edits, &context.stored);
+    let lost = context.not_in_effect(&edits, &context.stored);
     edits.take_where(&mut |path, _| lost.contains(path));
     Ok(edits)
 }
@@ -109,28 +113,28 @@ fn is_as_created(context: &Context, path: &Path) -> bool {
 /// An edit of a text that already had an older one took that for the operator's, and does not keep it.
 fn is_recorded(recorded: &Edits, path: &Path, edit: &Edit) -> bool {
     let has_other_base = |known: &Edit| {
-        let bases = known.operators.value().zip(edit.operators.value());
+        let bases = known.base.value().zip(edit.base.value());
         let is_text = |base: &Json| base.as_str().is_some_and(|it| it.trim().contains('\n'));
-        !known.flags.any() && bases.is_some_and(|(known, base)| is_text(base) && known != base)
+        !known.notes.is_flagged()
+            && bases.is_some_and(|(known, base)| is_text(base) && known != base)
     };
     recorded.any_overlaps(path) && !recorded.get(path).is_some_and(has_other_base)
 }
 
 pub fn by_owner(context: &Context, writer: &dyn Fn(&str) -> Writer) -> Result<Vec<HandEdit>> {
     let Context { rules, stored, .. } = context;
-    let (recorded, owners) = (edits_in_effect(context)?, Owners::read(context));
-    let mut paths = Diff::between(rules, &Json::empty_object(), stored);
-    // A key of a ConfigMap has one owner, whichever part of it that one changed.
-    if context.is_config_map() {
-        paths = paths.iter().map(|path| path.ancestor(1)).collect();
-        paths.dedup();
-    }
-    let mut shown = Walker::new(stored);
+    let (recorded, owners) = (edits_in_effect(context)?, Managers::read(context));
+    let paths =
+        Vec::from_iter(context.field_changes(&Json::empty_object(), stored).paths().cloned());
+    let mut shown = Walker::new(rules, stored);
     let hand_edit = |path: Path| {
         let (value, parent) = (shown.get(&path), shown.get(&path.parent()));
         let is_no_edit = rules.schema.is_no_edit(&path, [None, value.as_ref()], parent.as_ref());
-        let person =
-            owners.of(&path).into_iter().find(|it| writer(it.manager) == Writer::Person)?;
+        let person = owners
+            .owners_of(&path)
+            .into_iter()
+            .map(|(owner, _)| owner)
+            .find(|it| writer(&it.manager) == Writer::Person)?;
         (!(is_no_edit || rules.is_followed(&path) || rules.is_pinned(&path))).then(|| HandEdit {
             editors: Side::of(context, &path, value),
             operators: Side::Unknown,

@@ -2,12 +2,14 @@
 //!
 //! This is for the plugin. It reads an object as [`crate::decide`] does, and no request comes here.
 
+#![allow(missing_docs)]
+
 mod as_stored;
 mod hand_edits;
 mod standing;
 
 use json::Json;
-use merge::{Edits, Rules, Work, path::Path};
+use merge::{Base, Edits, Mine, comments, marks, path::Path, texts};
 
 pub use self::{
     hand_edits::{HandEdit, HandEdits, Writer},
@@ -17,9 +19,8 @@ use crate::{
     context::Context,
     decision::Decision,
     profile::Profile,
-    record::Record,
-    record_source::RecordSource,
-    secret, texts,
+    record::{Beside, Record, Source},
+    secret,
     write::{Guard, MalformedData, Write},
 };
 
@@ -65,13 +66,19 @@ impl Inspection<'_> {
     /// `None` for a Secret, whose record has no values.
     pub fn operators_version(&self) -> Result<Option<OperatorsVersion>> {
         self.with_context(&|context| {
-            let (rules, edits) = (&context.rules, edits_of(context)?);
-            let none = &Edits::default();
-            let (mut document, _) =
-                merge::undo_edits(rules, &Path::default(), &context.stored, &edits, none);
-            let mut unknown = texts::close(rules, &mut document, &context.stored);
-            let lacking = edits.iter().filter(|(_, edit)| edit.operators.held.is_none());
-            unknown.extend(lacking.map(|(path, _)| path.clone()));
+            let (rules, mut edits) = (&context.rules, edits_of(context)?);
+            let unknown = edits.take_where(&mut |_, edit| {
+                edit.base == Base::Unknown
+                    || edit.notes.is_adopted
+                    || edit.base.value().is_some_and(marks::has_mark)
+            });
+            edits.take_where(&mut |_, edit| {
+                edit.notes.is_dormant || (edit.mine == Mine::Removed && edit.base.value().is_none())
+            });
+            let remarks = edits.take_where(&mut |path, _| path.is_comment());
+            let document = comments::undo(rules, &context.stored, &remarks);
+            let document = texts::close(rules, &merge::undo(rules, &document, &edits, &unknown));
+            let unknown = unknown.paths().cloned().collect();
             let object = Json::from_valid(context.object_with(&document).text());
             Ok((!context.profile.is_secret).then_some(OperatorsVersion { object, unknown }))
         })
@@ -81,7 +88,7 @@ impl Inspection<'_> {
     pub fn unrecorded(&self, saved: &str) -> Result<Vec<Path>> {
         self.with_context(&|context| {
             let recorded = edits_of(context)?;
-            let saved = Record::read(&context.rules, saved, &context.stored);
+            let saved = Record::read(&context.rules, saved, Beside::Another(&context.stored));
             let saved = saved.ok_or(Unreadable::SavedEdits)?.edits;
             Ok(saved.paths().filter(|path| !recorded.any_overlaps(path)).cloned().collect())
         })
@@ -97,11 +104,7 @@ impl Inspection<'_> {
             if profile.is_secret { secret::mask(&write) } else { write };
         let base = stored.unwrap_or_else(Json::empty_object);
         in_context(self.guard, &Write::audit(self.group, self.kind, &sent), profile, &|context| {
-            let base = match context.is_config_map() {
-                true => texts::read(&context.rules, &base)?,
-                false => base.clone(),
-            };
-            hand_edits::against(context, &base, writer)
+            hand_edits::against(context, &profile.layout.document_of(&base)?, writer)
         })
     }
 
@@ -118,23 +121,20 @@ impl Inspection<'_> {
     }
 }
 
-/// A request's budget is for one merge, and an inspection makes several.
 fn in_context<T>(
     guard: &Guard,
     write: &Write,
     profile: &Profile,
     job: &dyn Fn(&Context) -> Result<T>,
 ) -> Result<T> {
-    crate::in_context(guard, write, profile, &|context| {
-        let work = &Work::unlimited();
-        let rules = [context.rules, context.freeze_rules].map(|rules| Rules { work, ..rules });
-        job(&Context::new(guard, write, profile, rules)?)
-    })?
+    Context::with(guard, &Write { request_bytes: 0, ..write.clone() }, profile, job)?
 }
 
 /// The edits as the next write would find them.
 fn edits_of(context: &Context) -> Result<Edits> {
-    let source = RecordSource::open(context, &mut Decision::default());
+    let source = Source::open(context, &mut Decision::default());
     source.record.as_ref().ok_or(Unreadable::Record)?;
-    Ok(source.adapted_edits(context, &mut Decision::default()))
+    let mut edits = source.edits(context, &mut Decision::default());
+    edits.take_where(&mut |_, edit| edit.notes.is_released);
+    Ok(edits)
 }

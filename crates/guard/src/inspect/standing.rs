@@ -1,10 +1,10 @@
 //! How each edit stands: what the record says of it, checked against what the object shows.
 
 use json::Json;
-use merge::{Author, Change, Doubt, Edit, Held, Walker, path::Path};
+use merge::{Author, Base, Edit, Mine, Walker, marks, path::Path};
 
 use super::{Result, edits_of};
-use crate::{adapt, context::Context, decision::Decision, pins, record_source::RecordSource};
+use crate::{context::Context, decision::Decision, pins, record::Source};
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub enum State {
@@ -68,15 +68,11 @@ impl State {
 
     /// Of an edit that the object shows, or has no place for.
     fn recorded_for(edit: &Edit) -> Self {
-        // Version 1 of the record did not note the operator's changes.
-        let is_known = edit.operators.held.is_some()
-            && edit.operators.doubt == Doubt::NONE
-            && edit.since != Some(1);
-        match edit.flags {
-            flags if flags.has_conflict => Self::Conflict,
-            flags if flags.is_dormant => Self::Dormant,
-            flags if flags.has_moved => Self::Moved,
-            _ if is_known => Self::Steady,
+        match &edit.notes {
+            notes if notes.has_conflict => Self::Conflict,
+            notes if notes.is_dormant => Self::Dormant,
+            notes if notes.has_moved => Self::Moved,
+            _ if edit.is_certain() => Self::Steady,
             _ => Self::Unknown,
         }
     }
@@ -84,7 +80,8 @@ impl State {
 
 impl Side {
     pub(super) fn of(context: &Context, path: &Path, value: Option<Json>) -> Self {
-        let is_hidden = context.profile.is_secret && path.first().is_none_or(|it| it != "metadata");
+        let is_hidden =
+            context.profile.is_secret && path.first().is_none_or(|first| first != "metadata");
         match value {
             Some(_) if is_hidden => Self::Hidden,
             value => value.map_or(Self::Nothing, Self::Value),
@@ -99,48 +96,53 @@ impl Side {
         shown: Option<Json>,
     ) -> [Self; 2] {
         let side = |value| Self::of(context, path, value);
-        let editors = match &edit.change {
-            Change::Value(value) => side(Some(value.clone())),
-            Change::Removed => Self::Nothing,
-            Change::Stored if shown.is_none() => Self::Unknown,
-            Change::Stored | Change::Items(_) => side(shown),
+        let editors = match &edit.mine {
+            Mine::Value(value) => side(Some(value.clone())),
+            Mine::Removed => Self::Nothing,
+            Mine::Stored if shown.is_none() => Self::Unknown,
+            Mine::Stored => side(shown),
         };
-        let operators = edit.operators.held.as_ref().map(Held::value);
-        [editors, operators.map_or(Self::Unknown, |value| side(value.cloned()))]
+        let operators = match &edit.base {
+            Base::Value(base) if marks::has_mark(base) => Self::Hidden,
+            Base::Value(_) if edit.notes.is_adopted => Self::Unknown,
+            Base::Value(base) => side(Some(base.clone())),
+            Base::Absent { .. } => Self::Nothing,
+            Base::Unknown => Self::Unknown,
+        };
+        [editors, operators]
     }
 }
 
 pub fn of_all(context: &Context) -> Result<Vec<Standing>> {
     let Context { rules, stored, .. } = context;
     let edits = edits_of(context)?;
-    let missing = adapt::not_in_effect(rules, &edits, stored);
-    let wanted = adapt::with_edits(rules, &edits, stored);
-    let [mut shown, mut wanted] = [stored, &wanted].map(Walker::new);
+    let missing = context.not_in_effect(&edits, stored);
+    let wanted = merge::lay(rules, stored, &edits).document;
+    let [mut shown, mut wanted] = [stored, &wanted].map(|tree| Walker::new(rules, tree));
 
     // The settings have come to leave these out, so the next write ends them.
-    let recorded = RecordSource::open(context, &mut Decision::default()).record;
+    let recorded = Source::open(context, &mut Decision::default()).record;
     let mut ending = recorded.map(|record| record.edits).unwrap_or_default();
-    ending.take_where(&mut |path, _| edits.any_overlaps(path));
+    ending.take_where(&mut |path, edit| edits.any_overlaps(path) || edit.notes.is_released);
 
     let mut standings = Vec::new();
     for (path, edit) in edits.iter().chain(ending.iter()) {
         let present = shown.get(path);
-        let is_gone = match &edit.change {
+        let is_gone = match &edit.mine {
             // A scale can put the operator's number back, and the record does not hear of it.
-            Change::Stored => {
-                present.is_none()
-                    || present.as_ref() == edit.operators.certain().and_then(Held::value)
+            Mine::Stored => {
+                present.is_none() || (edit.is_certain() && present.as_ref() == edit.base.value())
             }
             // The merge sees no difference under a pin, since that wins anyway.
             _ => rules.is_pinned(path) && present != wanted.get(path),
         };
         let state = match State::recorded_for(edit) {
             _ if ending.get(path).is_some() => State::Unguarded,
-            _ if missing.contains(path) || (is_gone && !edit.flags.is_dormant) => State::Lost,
+            _ if missing.contains(path) || (is_gone && !edit.notes.is_dormant) => State::Lost,
             state => state,
         };
         let [editors, operators] = Side::both(context, path, edit, wanted.get(path).or(present));
-        let (path, author) = (path.clone(), edit.author.clone());
+        let (path, author) = (path.clone(), edit.notes.author.clone());
         standings.push(Standing { path, state, editors, operators, author });
     }
     standings.extend(pending_pins(context));
@@ -154,11 +156,11 @@ fn pending_pins(context: &Context) -> Vec<Standing> {
         let pin = rules.policy.pins.iter().find(|pin| pin.path == path);
         Standing {
             editors: Side::of(context, &path, pin.map(|pin| pin.value.clone())),
-            operators: Side::of(context, &path, merge::value_at(stored, &path)),
+            operators: Side::of(context, &path, merge::value_at(rules, stored, &path)),
             path,
             state: State::Pending,
             author: Author::default(),
         }
     };
-    pins::enforce(rules, &mut stored.clone(), [stored, stored]).into_iter().map(standing).collect()
+    pins::enforce(rules, &mut stored.clone(), stored, stored).into_iter().map(standing).collect()
 }

@@ -3,24 +3,15 @@
 //! `f:` names a field, `k:` an item by its keys, `v:` an item by its value, and `.` the parent
 //! itself. A member without members of its own is owned whole.
 
-use json::{Json, Substr};
-use merge::path::{Path, Step};
+use json::{Json, Map, Substr};
+use merge::path::Step;
 
 #[derive(Clone, Debug, Default, PartialEq)]
 pub struct FieldSet(Option<Json>);
 
-/// A place in an object, to be found in sets.
-pub struct Place<'a> {
-    pub path: Path,
-    /// An item of the list at `path`, where only that is meant.
-    pub item: Option<Json>,
-    /// The item at a depth of the path, for lists that the API server keys by other fields.
-    pub item_at: &'a dyn Fn(&Path, usize) -> Option<Json>,
-}
-
 impl FieldSet {
-    pub fn new(fields: Option<&Json>) -> Self {
-        Self(fields.filter(|fields| fields.is_object() && !is_leaf(fields)).cloned())
+    pub fn new(fields: Option<Json>) -> Self {
+        Self(fields.filter(|fields| fields.is_object() && !is_leaf(fields)))
     }
 
     pub fn is_empty(&self) -> bool {
@@ -31,19 +22,56 @@ impl FieldSet {
         self.0.clone().unwrap_or_else(Json::empty_object)
     }
 
-    /// The depth at which the set has `place`: its own, or that of a parent which is owned whole.
-    pub fn depth_of(&self, place: &Place) -> Option<usize> {
-        self.route(place, false).map(|route| route.len())
+    /// How many fields it has outside the metadata and the status.
+    pub fn content_size(&self) -> usize {
+        let parts = self.0.iter().flat_map(Json::fields);
+        let content = parts.filter(|(name, _)| !matches!(name.as_str(), "f:metadata" | "f:status"));
+        content.map(|(_, part)| part.text().matches("{}").count()).sum()
     }
 
-    /// Removes and returns what the set has at `place`.
-    pub fn take(&mut self, place: &Place) -> Self {
-        self.route(place, false).map_or_else(Self::default, |route| self.take_route(&route))
+    pub fn has_annotation(&self, key: &str) -> bool {
+        let route = ["f:metadata", "f:annotations", &["f:", key].concat()];
+        self.0.as_ref().is_some_and(|fields| fields.at(&route).is_some())
     }
 
-    /// [`FieldSet::take`], and a whole list where the item that is meant can no longer be told.
-    pub fn take_widely(&mut self, place: &Place) -> Self {
-        self.route(place, true).map_or_else(Self::default, |route| self.take_route(&route))
+    /// The names that lead to `path` in the set, or to a parent that it has whole. `object` tells the
+    /// keys of an item that the path names by another field.
+    pub fn route(&self, path: &[Step], object: &Json) -> Option<Vec<Substr>> {
+        let (mut node, mut value, mut route) = (self.0.as_ref()?, Some(object), Vec::new());
+        for step in path {
+            // Whoever has a list says in which order its items go.
+            if is_leaf(node) || !matches!(step, Step::Field(_) | Step::Item(_)) {
+                break;
+            }
+            value = value.and_then(|parent| member_of(parent, step));
+            let (name, member) = match step {
+                Step::Field(field) => {
+                    node.fields().find(|(name, _)| name.strip_prefix("f:") == Some(field))
+                }
+                _ => node.fields().find(|(name, _)| names_item(name, step, value)),
+            }?;
+            route.push(name.clone());
+            node = member;
+        }
+        Some(route)
+    }
+
+    /// Removes what the set has at `path`, and returns whether that was anything.
+    pub fn remove(&mut self, path: &[Step], object: &Json) -> bool {
+        let Some((route, fields)) = self.route(path, object).zip(self.0.as_mut()) else {
+            return false;
+        };
+        // A parent that was left without members, or with `.` alone, would read as owned whole.
+        let has_others = |depth: &usize| {
+            let parent = route.get(..*depth).and_then(|parent| fields.at(parent));
+            let members = parent.into_iter().flat_map(Json::fields);
+            members.filter(|(name, _)| *name != ".").nth(1).is_some()
+        };
+        match (0..route.len()).rev().find(has_others).and_then(|depth| route.get(..=depth)) {
+            Some(branch) => fields.set(branch, None),
+            None => self.0 = None,
+        }
+        true
     }
 
     pub fn add(&mut self, other: &Self) {
@@ -65,115 +93,142 @@ impl FieldSet {
         self.without(&self.without(other))
     }
 
-    /// Without the items that `object` lacks.
-    pub fn within(&self, object: &Json) -> Self {
-        Self(self.0.as_ref().and_then(|fields| within(fields, object)))
+    /// The fields in which two objects differ.
+    pub fn where_differ(&self, a: &Json, b: &Json) -> Self {
+        Self(self.0.as_ref().and_then(|fields| where_differ(fields, Some(a), Some(b))))
     }
 
-    /// The set with all of `part`, which is at `place`. `None` if that lies in something owned whole.
-    pub fn with_part(&self, place: &Place, part: &Json) -> Option<Self> {
-        let (mut path, mut members) = (place.path.clone(), members_of(part));
-        loop {
-            let parent = Place { path: path.parent(), item: None, item_at: place.item_at };
-            let (mut fields, route) = (self.0.clone()?, self.route(&parent, false));
-            let siblings = route.as_ref().and_then(|route| fields.at(route));
-            let name = match path.last().filter(|_| !siblings.is_some_and(is_leaf))? {
-                step if step.is_item() => {
-                    members.set_at(&["."], Some(Json::empty_object()));
-                    name_of_item(step, &(place.item_at)(&path, path.depth())?, siblings)?
-                }
-                step => format!("f:{}", step.text()),
-            };
-            if let Some(mut route) = route {
-                route.push(name.as_str().into());
-                fields.set(&route, Some(members));
-                return Some(Self(Some(fields)));
-            }
-            let inner = std::mem::replace(&mut members, Json::empty_object());
-            members.set_at(&[&name], Some(inner));
-            path = parent.path;
-        }
-    }
-
-    fn route(&self, place: &Place, is_wide: bool) -> Option<Vec<Substr>> {
-        let (mut node, mut route) = (self.0.as_ref()?, Vec::with_capacity(place.path.depth() + 1));
-        for (step, depth) in place.path.iter().zip(1..) {
-            if is_leaf(node) {
-                return Some(route);
-            }
-            let named = |wanted: &[&str]| node.fields().find(|(name, _)| is_made_of(name, wanted));
-            let found = match step.keys().next() {
-                None => named(&["f:", step.text()]),
-                Some((field, key)) => {
-                    named(&[r#"k:{""#, field, r#"":""#, key, r#""}"#]).or_else(|| {
-                        // Where the set knows items by this very field, it has no other name for this one.
-                        let keys = node.fields().find_map(|(name, _)| keys_in(name))?;
-                        let is_sole_key = keys.fields().count() == 1
-                            && keys.get_str(field).is_some()
-                            && !key.contains(['"', '\\', '<', '>', '&']);
-                        let item = (!is_sole_key).then(|| (place.item_at)(&place.path, depth))?;
-                        node.fields().find(|(name, _)| match &item {
-                            Some(item) => names_item(name, item),
-                            None => keys_in(name).is_some_and(|keys| step.names(&keys)),
-                        })
-                    })
-                }
-            };
-            let is_untold = || {
-                let keys = node.fields().find_map(|(name, _)| keys_in(name));
-                !keys.is_some_and(|keys| {
-                    step.key_fields().iter().all(|field| keys.get(field).is_some())
-                }) && (place.item_at)(&place.path, depth).is_none()
-            };
-            if found.is_none() && is_wide && step.is_item() && is_untold() {
-                return Some(route);
-            }
-            let (name, member) = found?;
-            route.push(name.clone());
-            node = member;
-        }
-        if let Some(item) = place.item.as_ref().filter(|_| !is_leaf(node)) {
-            route.push(node.fields().find(|(name, _)| names_item(name, item))?.0.clone());
-        }
-        Some(route)
-    }
-
-    fn take_route(&mut self, route: &[Substr]) -> Self {
-        let Some(fields) = &mut self.0 else { return Self::default() };
-        // A parent that was left without members, or with `.` alone, would read as owned whole.
-        let has_others = |depth: &usize| {
-            let parent = route.get(..*depth).and_then(|parent| fields.at(parent));
-            let members = parent.into_iter().flat_map(Json::fields);
-            members.filter(|(name, _)| *name != ".").nth(1).is_some()
+    /// The part of the set that lies in the metadata, less the labels and the annotations for which
+    /// `is_guarded` holds.
+    pub fn unguarded_metadata(&self, is_guarded: &dyn Fn(&str) -> bool) -> Self {
+        let Some(mut metadata) =
+            self.0.as_ref().and_then(|fields| fields.get("f:metadata")).cloned()
+        else {
+            return Self::default();
         };
-        let branch = (0..route.len()).rev().find(has_others).and_then(|depth| route.get(..=depth));
-        let Some(branch) = branch else { return std::mem::take(self) };
-        let mut taken = Json::empty_object();
-        taken.set(branch, fields.at(branch).cloned());
-        fields.set(branch, None);
-        Self(Some(taken))
+        let mut annotations = Json::empty_object();
+        for (name, member) in metadata.get("f:annotations").into_iter().flat_map(Json::fields) {
+            if name.strip_prefix("f:").is_some_and(|key| !is_guarded(key)) {
+                annotations.set_field(name, Some(member.clone()));
+            }
+        }
+        metadata.set_at(&["f:labels"], None);
+        metadata.set_at(
+            &["f:annotations"],
+            Some(annotations).filter(|annotations| !is_leaf(annotations)),
+        );
+        let mut fields = Json::empty_object();
+        fields.set_at(&["f:metadata"], Some(metadata).filter(|metadata| !is_leaf(metadata)));
+        Self::new(Some(fields))
+    }
+
+    /// Adds all that `object` has at `path`, unless that lies in something that the set has whole.
+    pub fn add_part(&mut self, path: &[Step], object: &Json) -> Option<()> {
+        let (mut node, mut value, mut route) = (self.0.as_ref(), object, Vec::new());
+        let mut added = Json::empty_object();
+        for step in path {
+            if value.is_string() || node.is_some_and(|node| is_leaf(node) && value.is_list()) {
+                return None;
+            }
+            value = member_of(value, step)?;
+            let name = match step {
+                Step::Field(field) => format!("f:{field}"),
+                _ => name_of_item(step, value, node)?,
+            };
+            node = node.and_then(|node| node.get(&name));
+            route.push(name.into());
+            if step.is_item() && node.is_none() {
+                added.set(&[route.as_slice(), &[".".into()]].concat(), Some(Json::empty_object()));
+            }
+        }
+        let mut members = members_of(value);
+        if let Some(own) = added.at(&route).and_then(|part| part.get(".")) {
+            members.set_at(&["."], Some(own.clone()));
+        }
+        added.set(&route, Some(members));
+        self.add(&Self::new(Some(added)));
+        Some(())
     }
 }
 
-fn is_leaf(node: &Json) -> bool {
+pub fn is_leaf(node: &Json) -> bool {
     if node.is_edited() { node.is_empty_object() } else { node.cursor().members().next().is_none() }
 }
 
-fn is_made_of(name: &str, parts: &[&str]) -> bool {
-    name.len() == parts.iter().map(|part| part.len()).sum::<usize>()
-        && parts.iter().try_fold(name, |rest, part| rest.strip_prefix(part)).is_some()
+/// The keys in the name of an item.
+pub fn keys_in(name: &str) -> Option<Json> {
+    Json::parse(name.strip_prefix("k:")?).ok()
 }
 
-fn keys_in(name: &str) -> Option<Json> {
-    Json::parse(name.strip_prefix("k:").or(name.strip_prefix("v:"))?).ok()
+/// A text that an item shares with the keys in its name, which has the fields of `model`.
+pub fn key_text(item: &Json, model: &Json) -> String {
+    model
+        .fields()
+        .map(|(field, _)| item.get(field).map(Json::canonical).unwrap_or_default() + " ")
+        .collect()
 }
 
-fn names_item(name: &str, item: &Json) -> bool {
-    match (name.get(..2), keys_in(name)) {
-        (Some("k:"), Some(keys)) => keys.fields().all(|(field, key)| item.get(field) == Some(key)),
-        (Some("v:"), Some(value)) => value == *item,
-        _ => false,
+/// The items of `list` by their [`key_text`].
+pub fn by_key<'a>(list: Option<&'a Json>, model: &Json) -> Map<String, &'a Json> {
+    let items = list.and_then(Json::items).unwrap_or_default();
+    items.iter().map(|item| (key_text(item, model), item)).collect()
+}
+
+fn member_of<'a>(parent: &'a Json, step: &Step) -> Option<&'a Json> {
+    match step {
+        Step::Field(name) => parent.get(name),
+        _ => parent.items()?.iter().find(|item| step.names(item)),
     }
+}
+
+/// Whether `name` is that of the item that `step` names, which is `item` if the object has it.
+fn names_item(name: &str, step: &Step, item: Option<&Json>) -> bool {
+    // Most names are plain, and tell without being parsed.
+    if let [(field, key)] = Vec::from_iter(step.keys())[..]
+        && let Some(rest) = name.strip_prefix("k:{\"").and_then(|rest| rest.strip_prefix(field))
+        && let Some(own) = rest.strip_prefix("\":\"").and_then(|rest| rest.strip_suffix("\"}"))
+        && !own.contains(['"', '\\'])
+    {
+        return own == key;
+    }
+    keys_in(name).is_some_and(|keys| match item {
+        Some(item) => key_text(item, &keys) == key_text(&keys, &keys),
+        None => step.names(&keys),
+    })
+}
+
+fn where_differ(node: &Json, a: Option<&Json>, b: Option<&Json>) -> Option<Json> {
+    if a == b {
+        return None;
+    }
+    // An object that is owned without members is owned for being there.
+    if is_leaf(node) {
+        let are_objects = a.is_some_and(Json::is_object) && b.is_some_and(Json::is_object);
+        return (!are_objects || a.is_some_and(|a| !a.is_empty_object())).then(|| node.clone());
+    }
+    let model =
+        node.fields().find_map(|(name, _)| keys_in(name)).unwrap_or_else(Json::empty_object);
+    let (items_a, items_b) = (by_key(a, &model), by_key(b, &model));
+    let mut differing = Json::empty_object();
+    for (name, member) in node.fields() {
+        let part = if let Some(field) = name.strip_prefix("f:") {
+            where_differ(member, a.and_then(|a| a.get(field)), b.and_then(|b| b.get(field)))
+        } else if let Some(keys) = keys_in(name) {
+            let key = key_text(&keys, &model);
+            where_differ(member, items_a.get(&key).copied(), items_b.get(&key).copied())
+        } else if let Some(value) =
+            name.strip_prefix("v:").and_then(|value| Json::parse(value).ok())
+        {
+            let has = |list: Option<&Json>| {
+                list.and_then(Json::items).is_some_and(|items| items.contains(&value))
+            };
+            (has(a) != has(b)).then(|| member.clone())
+        } else {
+            (a.is_some() != b.is_some()).then(|| member.clone())
+        };
+        differing.set_field(name, part);
+    }
+    Some(differing).filter(|differing| !is_leaf(differing))
 }
 
 /// By the keys of its siblings, which the API server has chosen, or else by those of `step`.
@@ -233,82 +288,61 @@ fn without(ours: &Json, theirs: &Json) -> Option<Json> {
     Some(rest).filter(|rest| !is_leaf(rest))
 }
 
-fn within(fields: &Json, value: &Json) -> Option<Json> {
-    let (mut rest, items) = (fields.clone(), value.items().unwrap_or_default());
-    for (name, member) in fields.fields().filter(|(_, member)| !is_leaf(member)) {
-        let kept = match name.strip_prefix("f:") {
-            Some(field) => value.get(field).map_or(Some(member.clone()), |it| within(member, it)),
-            None => items.iter().find(|it| names_item(name, it)).and_then(|it| within(member, it)),
-        };
-        rest.set_field(name, kept);
-    }
-    Some(rest).filter(|rest| !is_leaf(rest))
-}
-
 #[cfg(test)]
 mod tests {
+    use merge::path::Path;
+
     use super::*;
 
     fn set(text: &str) -> FieldSet {
-        FieldSet::new(Some(&Json::from_valid(text.replace('\'', "\\\""))))
+        FieldSet::new(Some(Json::from_valid(text.replace('\'', "\\\""))))
     }
 
-    fn place(path: &str, item: Option<&Json>) -> Place<'static> {
-        let item_at = &|_: &Path, _| Some(Json::from_valid(r#"{"name":"http","port":80}"#));
-        Place { path: Path::parse(path).unwrap(), item: item.cloned(), item_at }
+    fn object() -> Json {
+        let port = r#"[{"name":"http","port":80}]"#;
+        Json::from_valid(format!(
+            r#"{{"a":{{"b":{{"x":[1]}}}},"p":{port},"l":{port},"whole":{port}}}"#
+        ))
     }
 
-    #[test]
-    fn takes_a_field_and_the_parents_that_it_leaves_empty() {
-        let whole = r#"{"f:a":{"f:b":{"f:c":{}}},"f:d":{}}"#;
-        let mut fields = set(whole);
-        let taken = fields.take(&place("a/b/c/inside", None));
-        assert_eq!(
-            (&fields, &taken),
-            (&set(r#"{"f:d":{}}"#), &set(r#"{"f:a":{"f:b":{"f:c":{}}}}"#))
-        );
-        assert!(fields.take(&place("a", None)).is_empty());
-        fields.add(&taken);
-        assert_eq!(fields, set(whole));
-        assert_eq!(fields.shared_with(&taken), taken);
+    fn without_path(fields: &str, path: &str) -> FieldSet {
+        let mut fields = set(fields);
+        fields.remove(&Path::parse(path).unwrap(), &object());
+        fields
     }
 
     #[test]
-    fn takes_a_parent_along_with_its_last_member() {
-        let mut fields = set(r#"{"f:a":{".":{},"f:b":{}},"f:d":{}}"#);
-        assert_eq!(fields.take(&place("a/b", None)), set(r#"{"f:a":{".":{},"f:b":{}}}"#));
-        assert_eq!(fields, set(r#"{"f:d":{}}"#));
+    fn removes_a_field_and_the_parents_that_it_leaves_empty() {
+        let rest = set(r#"{"f:d":{}}"#);
+        assert_eq!(without_path(r#"{"f:a":{"f:b":{"f:c":{}}},"f:d":{}}"#, "a/b/c/inside"), rest);
+        assert_eq!(without_path(r#"{"f:a":{".":{},"f:b":{}},"f:d":{}}"#, "a/b"), rest);
+        assert_eq!(without_path(r#"{"f:d":{}}"#, "a"), rest);
+    }
+
+    #[test]
+    fn finds_an_item_by_other_keys_than_its_name_in_a_path() {
+        let ports = r#"{"f:p":{"k:{'port':80}":{},"k:{'port':81}":{}}}"#;
+        assert_eq!(without_path(ports, "p/name=http"), set(r#"{"f:p":{"k:{'port':81}":{}}}"#));
+        assert_eq!(without_path(ports, "p/name=other"), set(ports));
     }
 
     #[test]
     fn adds_a_part_with_its_members_and_parents() {
         let fields = set(r#"{"f:p":{"k:{'port':81}":{}},"f:whole":{}}"#);
-        let with = |path| {
-            let added = fields.with_part(&place(path, None), &Json::from_valid(r#"{"x":[1]}"#));
-            added.map(|it| it.without(&fields))
+        let added = |path| {
+            let mut more = fields.clone();
+            more.add_part(&Path::parse(path).unwrap(), &object());
+            more.without(&fields)
         };
-        assert_eq!(with("a/b"), Some(set(r#"{"f:a":{"f:b":{"f:x":{}}}}"#)));
+        assert_eq!(added("a/b"), set(r#"{"f:a":{"f:b":{"f:x":{}}}}"#));
         assert_eq!(
-            with("p/name=http"),
-            Some(set(r#"{"f:p":{"k:{'port':80}":{".":{},"f:x":{}}}}"#))
+            added("p/name=http"),
+            set(r#"{"f:p":{"k:{'port':80}":{".":{},"f:name":{},"f:port":{}}}}"#)
         );
         assert_eq!(
-            with("l/name=http"),
-            Some(set(r#"{"f:l":{"k:{'name':'http'}":{".":{},"f:x":{}}}}"#))
+            added("l/name=http/port"),
+            set(r#"{"f:l":{"k:{'name':'http'}":{".":{},"f:port":{}}}}"#)
         );
-        assert_eq!(with("whole/a"), None);
-    }
-
-    #[test]
-    fn finds_items_by_token_by_other_keys_and_by_value() {
-        let fields = set(
-            r#"{"f:l":{"k:{'name':'ab'}":{},"k:{'name':'a'}":{"f:x":{}}},"f:p":{"k:{'port':80}":{}},"f:s":{"v:'a'":{},"v:'b'":{}}}"#,
-        );
-        let b = Json::string("b");
-        let taken = |path, item| fields.clone().take(&place(path, item));
-        assert_eq!(taken("l/name=a/x", None), set(r#"{"f:l":{"k:{'name':'a'}":{"f:x":{}}}}"#));
-        assert_eq!(taken("p/name=http", None), set(r#"{"f:p":{"k:{'port':80}":{}}}"#));
-        assert_eq!(taken("s", Some(&b)), set(r#"{"f:s":{"v:'b'":{}}}"#));
-        assert!(taken("l/name=c", None).is_empty());
+        assert!(added("whole/name=http").is_empty());
     }
 }

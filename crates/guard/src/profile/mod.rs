@@ -2,25 +2,37 @@
 
 mod constraints;
 mod defaults;
+mod images;
+mod layout;
 mod quantity;
 
 use merge::{Schema, Tail, path::Step};
 
-pub use self::{
+pub(crate) use self::{
     constraints::{Constraint, Fault, Rule},
     defaults::ALLOCATED,
+    layout::Layout,
 };
 
-#[derive(Clone, Copy, Debug, Default)]
+/// What is known of one kind.
+#[derive(Clone, Copy, Debug)]
 pub struct Profile {
+    /// What the merge needs to know.
     pub schema: Schema,
-    pub constraints: &'static [&'static [Constraint]],
+    pub(crate) layout: Layout,
+    /// The members of the document's root that are never guarded.
+    pub(crate) unguarded: &'static [&'static str],
+    /// Whether the record names the kind, since a controller may copy it to an object of another.
+    pub(crate) is_named_in_record: bool,
+    /// Whether `immutable: true` ends all changes of the data.
+    pub(crate) may_be_immutable: bool,
+    pub(crate) constraints: &'static [&'static [Constraint]],
     /// Values that the API server never lets go back.
-    pub irreversible: &'static [Tail],
+    pub(crate) irreversible: &'static [Tail],
     /// Whether `spec/type` decides which other fields there may be.
-    pub is_service: bool,
+    pub(crate) is_service: bool,
     /// Whether the values under `data` must stay out of all that the policy writes or says.
-    pub is_secret: bool,
+    pub(crate) is_secret: bool,
 }
 
 type Keys = &'static [(Tail, &'static [&'static str])];
@@ -50,24 +62,56 @@ const KEYLESS: Keys = &[
 
 const ARGUMENT_LISTS: &[&str] = &["command", "args"];
 
+/// Missing, each of these allows every node, peer or port.
+const ALTERNATIVES: &[Tail] =
+    &["nodeSelectorTerms", "ingress/*/from", "egress/*/to", "*gress/*/ports"];
+
+/// What holds in any JSON or YAML that a string has.
+const TEXT: Schema = Schema {
+    is_text: true,
+    argument_lists: ARGUMENT_LISTS,
+    alternatives: ALTERNATIVES,
+    hotfixes: images::FIELDS,
+    rebase: Some(images::in_mirror),
+    ..Schema::PLAIN
+};
+
+const CONFIG_MAP: Profile = Profile {
+    schema: Schema {
+        has_only_texts: true,
+        is_text: false,
+        of_texts: Some(&TEXT),
+        vanishing: &["labels", "annotations"],
+        ..TEXT
+    },
+    layout: Layout::Keys,
+    unguarded: &[],
+    is_named_in_record: false,
+    may_be_immutable: true,
+    constraints: &[],
+    ..CUSTOM
+};
+
 /// A custom resource mostly passes such parts on to a workload, so they are known by their names.
 const CUSTOM: Profile = Profile {
     schema: Schema {
-        holds_texts: false,
-        is_normalised: false,
+        of_texts: Some(&TEXT),
+        is_text: false,
         keys: &[POD_KEYS],
         keyless: KEYLESS,
-        argument_lists: ARGUMENT_LISTS,
         // An `env` entry has a value or a source, and a volume has one source.
         whole: &["env/*", "volumes/*"],
         vanishing: &["labels", "annotations", "nodeSelector"],
         // `kubectl scale` and autoscalers write through a subresource, where no record can follow.
         kept_by_path: &["/spec/replicas"],
         never_edits: &[RESTARTED_AT],
-        allocated: &[],
         defaults: &[defaults::POD],
-        numbers: None,
+        ..TEXT
     },
+    layout: Layout::Object,
+    unguarded: &["apiVersion", "kind", "status"],
+    is_named_in_record: true,
+    may_be_immutable: false,
     constraints: &[constraints::COMMON, constraints::ROLLOUT],
     irreversible: &[],
     is_service: false,
@@ -90,24 +134,19 @@ const BUILT_IN_GROUPS: [&str; 5] =
     ["networking.k8s.io", "storage.k8s.io", "scheduling.k8s.io", "node.k8s.io", "discovery.k8s.io"];
 
 impl Profile {
+    /// The profile of a kind.
     pub fn of(group: &str, kind: &str) -> Self {
         let with = |schema| Self { schema, ..CUSTOM };
         match kind {
             _ if group.contains('.') && !BUILT_IN_GROUPS.contains(&group) => CUSTOM,
-            "ConfigMap" if group.is_empty() => Self {
-                schema: Schema {
-                    holds_texts: true,
-                    argument_lists: ARGUMENT_LISTS,
-                    ..Schema::default()
-                },
-                ..Self::default()
-            },
+            "ConfigMap" if group.is_empty() => CONFIG_MAP,
             "Secret" if group.is_empty() => Self {
                 is_secret: true,
+                may_be_immutable: true,
                 ..with(Schema {
                     vanishing: &["/data", "labels", "annotations"],
                     kept_by_path: &["/data/*"],
-                    ..Schema::default()
+                    ..Schema::PLAIN
                 })
             },
             "Deployment" => {
@@ -141,29 +180,25 @@ impl Profile {
         }
     }
 
+    /// Whether the API server lets the value at `path` never go back.
     pub fn is_irreversible(&self, path: &[Step]) -> bool {
         Schema::ends_in_any(path, self.irreversible)
     }
 
     /// Whether these are a pod template's annotations, which operators change to start a rollout.
     pub fn is_stamp(&self, path: &[Step]) -> bool {
-        !self.schema.holds_texts && Schema::ends_in(path, "*emplate/metadata/annotations")
-    }
-
-    /// Whether an apply replaces all of this part of an `env` entry or a volume, and lists no field in it.
-    pub fn is_applied_whole(&self, part: &[Step]) -> bool {
-        Schema::ends_in_any(part, &["*Ref", "selector", "dataSource"])
+        Schema::ends_in(path, "*emplate/metadata/annotations")
     }
 
     /// Whether `path` is that of a volume, or of the name in a mount.
     pub fn is_of_volumes(&self, path: &[Step]) -> bool {
-        !self.schema.holds_texts && Schema::ends_in_any(path, &["volumes/*", "volumeMounts/*/name"])
+        Schema::ends_in_any(path, &["volumes/*", "volumeMounts/*/name"])
     }
 
     /// Whether a part is gone once nobody applies anything in it. The API server makes the others.
     pub fn may_be_dropped(&self, part: &[Step]) -> bool {
         let is_made =
             self.schema.is_normalised && Schema::ends_in_any(part, defaults::ALWAYS_THERE);
-        !self.schema.holds_texts && part.len() > 1 && !is_made
+        part.len() > 1 && !is_made && !Schema::ends_in_any(part, self.schema.vanishing)
     }
 }

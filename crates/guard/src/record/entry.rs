@@ -2,17 +2,32 @@
 
 use json::{Json, quote};
 use merge::{
-    Cause, Change, Edit, Held, Rules, Walker,
-    formats::Format,
+    Base, Edit, Mine, Notes, Walker,
     path::{Path, Step},
 };
 
-use super::text_diff;
+use super::{difference, digests::digest_of};
 
-/// A larger value is recorded by path alone: every request for the object carries the record twice.
+/// A larger value is not copied: every request for the object carries the record twice.
 pub const MAX_VALUE_BYTES: usize = 32 * 1024;
 
-/// `{required change operators author base}`. Each part is a run of `,"name":value`.
+/// The name of a note that is set or not, and its place.
+pub type Switch = (&'static str, fn(&mut Notes) -> &mut bool);
+
+/// The notes without which an edit would mean something else.
+pub const SWITCHES: [Switch; 9] = [
+    ("dormant", |notes| &mut notes.is_dormant),
+    ("conflict", |notes| &mut notes.has_conflict),
+    ("seen", |notes| &mut notes.is_seen),
+    ("adopted", |notes| &mut notes.is_adopted),
+    ("claimed", |notes| &mut notes.is_claimed),
+    ("lasting", |notes| &mut notes.is_lasting),
+    ("rollback", |notes| &mut notes.is_rollback),
+    ("shared", |notes| &mut notes.is_shared),
+    ("mayBeUpgrade", |notes| &mut notes.may_be_upgrade),
+];
+
+/// `{required mine base author before}`. Each part but the first is a run of `,"name":value`.
 #[derive(Clone, Default)]
 pub struct Entry {
     pub path: Path,
@@ -20,13 +35,13 @@ pub struct Entry {
     own: Option<usize>,
     /// The path, and what the stored document cannot tell: a removal, and whose a part is.
     pub required: String,
-    /// Empty for an entry that is a path alone.
-    pub change: String,
-    pub operators: String,
-    pub author: String,
-    /// The edit as it was before its conflict.
+    /// Empty for an entry that leaves the editor's value to the stored document.
+    pub mine: String,
     pub base: String,
-    /// Whether `operators` is a difference from the stored text, which then needs no `change`.
+    pub author: String,
+    /// Both sides as they were before a conflict.
+    pub before: String,
+    /// Whether `base` is a difference from the stored value, which then needs no `mine`.
     pub is_difference: bool,
 }
 
@@ -34,12 +49,14 @@ impl Entry {
     fn bare(path: Path, own: Option<usize>) -> Self {
         let pointer = path.pointer();
         let mut required = ["{\"path\":", &quote(&pointer)].concat();
-        let fields = path.iter().zip(0..).filter(|(step, _)| step.reads_as_item());
-        let fields: Vec<Json> =
-            fields.map(|(_, index)| Json::from_valid(usize::to_string(&index))).collect();
-        (!fields.is_empty())
-            .then(|| field(&mut required, "fieldSteps", &Json::list(fields).compact()));
-        own.inspect(|&own| field(&mut required, "own", &quote(&path.ancestor(own).pointer())));
+        let fields = path.iter().enumerate().filter(|(_, step)| step.reads_as_item());
+        let fields: Vec<String> = fields.map(|(index, _)| index.to_string()).collect();
+        if !fields.is_empty() {
+            field(&mut required, "fieldSteps", &["[", &fields.join(","), "]"].concat());
+        }
+        if let Some(own) = own {
+            field(&mut required, "own", &quote(&path.ancestor(own).pointer()));
+        }
         Self { path, pointer, own, required, ..Self::default() }
     }
 
@@ -48,85 +65,92 @@ impl Entry {
         let Some(last) = below.last() else { return Self::bare(Path::default(), None) };
         // An item that is nobody's would leave with the operator's next write.
         let is_in_item = last.path.prefix(depth).iter().any(Step::is_item);
-        let own = below
-            .iter()
-            .filter_map(|entry| entry.own)
-            .min()
-            .filter(|&own| own <= depth && is_in_item);
+        let own = below.iter().filter_map(|entry| entry.own).min();
+        let own = own.filter(|&own| own <= depth && is_in_item);
         Self { author: last.author.clone(), ..Self::bare(last.path.ancestor(depth), own) }
     }
 
-    /// It has no value of more than `max_bytes`.
-    pub fn new(
-        rules: &Rules,
-        path: &Path,
-        edit: &Edit,
-        document: &mut Walker,
-        max_bytes: usize,
-    ) -> Self {
-        let (mut entry, author) = (Self::bare(path.clone(), edit.own), &edit.author);
-        flag(&mut entry.required, "removed", edit.change == Change::Removed);
-        flag(&mut entry.required, "dormant", edit.flags.is_dormant);
-        flag(&mut entry.required, "conflict", edit.flags.has_conflict);
-        flag(&mut entry.required, "shortText", edit.is_short_text);
-        edit.since.inspect(|since| field(&mut entry.required, "since", &since.to_string()));
+    /// It copies no value of more than `max_bytes`. `document` is what is stored beside it.
+    pub fn new(path: &Path, edit: &Edit, document: &mut Walker, max_bytes: usize) -> Self {
+        let mut entry = Self::bare(path.clone(), edit.notes.own);
+        let mut notes = edit.notes.clone();
+        switch(&mut entry.required, "removed", edit.mine == Mine::Removed);
+        for (name, place) in SWITCHES {
+            switch(&mut entry.required, name, *place(&mut notes));
+        }
         // Beside the operator's value it would change that part's size, and so what fits next time.
-        flag(&mut entry.author, "moved", edit.flags.has_moved);
+        switch(&mut entry.author, "moved", notes.has_moved);
+        let author = &notes.author;
         for (name, text) in [
             ("by", &author.by),
             ("at", &author.at),
             ("appliedAs", &author.applied_as),
             ("reason", &author.reason),
         ] {
-            text.iter().for_each(|text| field(&mut entry.author, name, &quote(text)));
+            if let Some(text) = text {
+                field(&mut entry.author, name, &quote(text));
+            }
         }
 
-        entry.change = change(path, &edit.change, max_bytes).unwrap_or_default();
-        let is_whole = !entry.change.is_empty()
-            || edit.change == Change::Removed
-            || rules.schema.is_kept_by_path(path);
-        let operators = edit.operators.held.as_ref().and_then(|held| match held {
-            Held::Value(theirs) => {
-                value(path, "operatorValue", "operatorBinary", theirs, max_bytes)
+        let copy = |name, binary, value: &Json| value_field(name, binary, value, max_bytes);
+        entry.mine =
+            edit.mine.value().and_then(|mine| copy("value", "binary", mine)).unwrap_or_default();
+        match &edit.base {
+            Base::Absent { depth } => {
+                field(&mut entry.base, "operatorLacks", &quote(&path.ancestor(*depth).pointer()))
             }
-            Held::Absent { depth } => {
-                Some([",\"operatorLacks\":", &quote(&path.ancestor(*depth).pointer())].concat())
-            }
-        });
-        entry.operators = operators.filter(|_| is_whole).unwrap_or_default();
-        if entry.operators.is_empty()
-            && let Some(diff) = operators_diff(rules, path, edit, document)
+            Base::Value(base) => match copy("operatorValue", "operatorBinary", base) {
+                Some(text) => entry.base = text,
+                None => entry.add_difference(edit, base, document),
+            },
+            Base::Unknown => {}
+        }
+        // A value that no record can hold is still known when it comes again.
+        let unrecorded = edit.base.value().filter(|_| entry.base.is_empty());
+        if let Some(digest) =
+            notes.held_back.clone().or_else(|| unrecorded.map(|base| digest_of([base])))
         {
-            (entry.change, entry.is_difference) = (String::new(), true);
-            field(&mut entry.operators, "operatorDiff", &diff);
+            field(&mut entry.required, "heldBack", &quote(&digest));
         }
-        if !entry.operators.is_empty() {
-            edit.position
-                .inspect(|index| field(&mut entry.operators, "operatorIndex", &index.to_string()));
-            match (edit.operators.doubt.is_assumed, edit.operators.doubt.is_carried) {
-                (true, false) => field(&mut entry.operators, "inferred", "\"assumed\""),
-                (false, true) => field(&mut entry.operators, "inferred", "\"carried\""),
-                (true, true) => field(&mut entry.operators, "inferred", "\"both\""),
-                (false, false) => {}
-            }
+        if !entry.base.is_empty() {
+            entry.add_doubts(edit);
         }
-        match &edit.cause {
-            Some(Cause::HeldBack(digest)) => field(&mut entry.required, "heldBack", &digest.text()),
-            Some(Cause::Base(base)) => {
-                let earlier = Edit::new(base.0.clone(), base.1.clone(), Default::default());
-                let Self { change, operators, .. } =
-                    Self::new(rules, path, &earlier, document, max_bytes);
-                if let Some(change) = change.strip_prefix(',').filter(|_| !operators.is_empty()) {
-                    field(
-                        &mut entry.base,
-                        "conflictBase",
-                        &["{", change, &operators, "}"].concat(),
-                    );
-                }
+        if let Some(before) = &notes.before {
+            let base = before
+                .base
+                .as_ref()
+                .map_or(Some(String::new()), |base| copy("operatorValue", "", base));
+            if let Some((mine, base)) = copy("value", "", &before.mine).zip(base) {
+                field(
+                    &mut entry.before,
+                    "conflictBase",
+                    &["{", mine.trim_start_matches(','), &base, "}"].concat(),
+                );
             }
-            None => {}
         }
         entry
+    }
+
+    fn add_difference(&mut self, edit: &Edit, base: &Json, document: &mut Walker) {
+        let stored = document.get(&self.path);
+        let shown =
+            stored.filter(|stored| edit.mine == Mine::Stored || edit.mine.value() == Some(stored));
+        if let Some(difference) = shown.and_then(|shown| difference::write(&shown, base)) {
+            (self.mine, self.is_difference) = (String::new(), true);
+            field(&mut self.base, "operatorDiff", &difference);
+        }
+    }
+
+    fn add_doubts(&mut self, edit: &Edit) {
+        if let Some(index) = edit.position {
+            field(&mut self.base, "operatorIndex", &index.to_string());
+        }
+        match (edit.notes.is_assumed, edit.notes.is_carried) {
+            (true, false) => field(&mut self.base, "inferred", "\"assumed\""),
+            (false, true) => field(&mut self.base, "inferred", "\"carried\""),
+            (true, true) => field(&mut self.base, "inferred", "\"both\""),
+            (false, false) => {}
+        }
     }
 
     pub fn len(&self) -> usize {
@@ -134,78 +158,24 @@ impl Entry {
     }
 
     fn parts(&self) -> [&str; 6] {
-        [&self.required, &self.change, &self.operators, &self.author, &self.base, "}"]
+        [&self.required, &self.mine, &self.base, &self.author, &self.before, "}"]
     }
 
     pub fn list(entries: &[Self]) -> String {
-        ["[", &Vec::from_iter(entries.iter().map(|it| it.parts().concat())).join(","), "]"].concat()
+        let texts: Vec<String> = entries.iter().map(|entry| entry.parts().concat()).collect();
+        ["[", &texts.join(","), "]"].concat()
     }
 }
 
-/// Whether the edits of a list's items are too large for an entry, which would keep the list whole.
-pub fn is_oversized(path: &Path, edit: &Edit) -> bool {
-    edit.change.items().is_some() && change(path, &edit.change, MAX_VALUE_BYTES).is_none()
-}
-
-fn change(path: &Path, change: &Change, max_bytes: usize) -> Option<String> {
-    let items = match change {
-        Change::Stored | Change::Removed => return None,
-        Change::Value(kept) => return value(path, "value", "binary", kept, max_bytes),
-        Change::Items(items) => items,
-    };
-    let (mut text, changed) =
-        (String::new(), Vec::from_iter(items.changed.iter().cloned().map(Json::list)));
-    let lists = [
-        ("addedItems", &items.added),
-        ("removedItems", &items.removed),
-        ("changedItems", &changed),
-        ("movedItems", &items.moved),
-    ];
-    for (name, list) in lists {
-        if !list.is_empty() || (items.is_empty() && text.is_empty()) {
-            text += &value(path, name, "", &Json::list(list.clone()), max_bytes)?;
-        }
-    }
-    flag(&mut text, "flags", items.are_arguments);
-    flag(&mut text, "adopted", items.is_adopted);
-    text.extend(
-        items
-            .made_for
-            .clone()
-            .and_then(|lists| value(path, "madeFor", "", &Json::list(lists), max_bytes)),
-    );
-    Some(text)
-}
-
-/// A text that is to be merged needs the operator's version however large it is.
-fn operators_diff(
-    rules: &Rules,
-    path: &Path,
-    edit: &Edit,
-    document: &mut Walker,
-) -> Option<String> {
-    let (theirs, stored) =
-        (edit.operators.value().filter(|it| it.is_string())?, document.get(path)?);
-    let is_merged = matches!(rules.format(path), Some(Format::Lines | Format::Yaml | Format::Json))
-        || merge::is_merged_as_text(rules, path, edit, &stored);
-    let is_shown = edit.change == Change::Stored || edit.change == Change::Value(stored.clone());
-    (is_merged && is_shown)
-        .then(|| text_diff::write(&stored, theirs, rules.format_of_text(path)))?
-}
-
-fn value(
-    path: &Path,
-    name: &str,
-    binary_flag: &str,
-    value: &Json,
-    max_bytes: usize,
-) -> Option<String> {
+fn value_field(name: &str, binary: &str, value: &Json, max_bytes: usize) -> Option<String> {
     // Indentation can be most of a value, and is not recorded.
-    let compact = (path.depth() > 0 && value.text().len() <= max_bytes.saturating_mul(4))
-        .then(|| value.compact())?;
-    let mut text = (compact.len() <= max_bytes).then(String::new)?;
+    if value.text().len() > max_bytes.saturating_mul(4) {
+        return None;
+    }
+    let compact = Some(value.compact()).filter(|compact| compact.len() <= max_bytes)?;
+    let mut text = String::new();
     field(&mut text, name, &compact);
-    flag(&mut text, binary_flag, value.is_bytes());
+    switch(&mut text, binary, value.is_bytes());
     Some(text)
 }
 
@@ -213,6 +183,8 @@ pub fn field(text: &mut String, name: &str, json: &str) {
     text.extend([",\"", name, "\":", json]);
 }
 
-fn flag(text: &mut String, name: &str, is_set: bool) {
-    is_set.then(|| field(text, name, "true"));
+fn switch(text: &mut String, name: &str, is_set: bool) {
+    if is_set {
+        field(text, name, "true");
+    }
 }

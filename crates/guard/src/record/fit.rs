@@ -6,16 +6,18 @@
 use std::collections::BinaryHeap;
 
 use json::{Json, Set};
-use merge::{Edits, Rules, Walker, path::Path};
+use merge::{Rules, Walker, path::Path};
 
 use super::{
-    Record, VERSION,
+    Record,
     entry::{Entry, MAX_VALUE_BYTES, field},
+    head,
 };
 
 /// A difference would save nothing on a shorter text.
 const SHORT_TEXT_BYTES: usize = 64;
 
+/// A record's text that fits its room.
 pub struct Fitted {
     pub text: String,
     /// The parents that stand in for paths which did not fit, and so are kept whole.
@@ -29,87 +31,85 @@ pub struct Room {
     pub measure: fn(&str) -> usize,
 }
 
-/// The text of edits with all their values, however large, and with the `lists` of saved edits.
-pub fn write_in_full(rules: &Rules, edits: &Edits, kind: &Json, lists: Option<&Json>) -> String {
-    let nothing = &mut Walker::new(&Json::empty_object());
-    let entry = |(path, edit)| Entry::new(rules, path, edit, nothing, usize::MAX);
-    let mut text = head(Some(kind)) + &Entry::list(&Vec::from_iter(edits.iter().map(entry)));
-    lists.inspect(|lists| field(&mut text, "lists", &lists.compact()));
-    text + "}"
-}
-
-fn head(kind: Option<&Json>) -> String {
-    let mut head = format!(r#"{{"version":{VERSION}"#);
-    kind.inspect(|kind| field(&mut head, "kind", &kind.text()));
-    head + r#","overrides":"#
-}
-
 impl Record {
     /// The text to store beside `document`, or `None` if not even one entry for all of it fits.
     pub fn write(&self, rules: &Rules, document: &Json, room: Room) -> Option<Fitted> {
-        let mut document = Walker::new(document);
-        let mut entry = |(path, edit), max| Entry::new(rules, path, edit, &mut document, max);
-        let [released, mut entries] = [&self.released, &self.edits]
-            .map(|edits| Vec::from_iter(edits.iter().map(|it| entry(it, MAX_VALUE_BYTES))));
-        let (head, tail) = self.frame(room, &released);
+        let mut document = Walker::new(rules, document);
+        let mut entry = |(path, edit), max_bytes| Entry::new(path, edit, &mut document, max_bytes);
+        let (released, kept): (Vec<_>, Vec<_>) =
+            self.edits.iter().partition(|(_, edit)| edit.notes.is_released);
+        let released: Vec<Entry> =
+            released.into_iter().map(|edit| entry(edit, MAX_VALUE_BYTES)).collect();
+        let mut entries: Vec<Entry> =
+            kept.iter().map(|edit| entry(*edit, MAX_VALUE_BYTES)).collect();
+        let (head, tail) = (head(self.kind.as_deref()), self.tail(room, &released));
         // The entries have two brackets, and the last has no comma.
         let limit = room.limit.checked_sub((room.measure)(&head) + (room.measure)(&tail) + 1)?;
+
         // A text that has lost its base takes no upgrade, so all give up their copies first.
         if entries.iter().map(Entry::len).sum::<usize>() > limit {
-            let long = entries.iter_mut().zip(self.edits.iter());
-            for (long, edit) in long.filter(|(entry, _)| entry.change.len() > SHORT_TEXT_BYTES) {
-                let short = entry(edit, 0);
+            let long = entries
+                .iter_mut()
+                .zip(&kept)
+                .filter(|(entry, _)| entry.mine.len() > SHORT_TEXT_BYTES);
+            for (long, edit) in long {
+                let short = entry(*edit, 0);
                 if short.is_difference && short.len() < long.len() {
                     *long = short;
                 }
             }
         }
-
-        let mut collapsed: Vec<Path> = Vec::new();
-        if let excess @ 1.. = room.least(&entries).saturating_sub(limit) {
-            let mut parents = Vec::new();
-            room.choose_parents(&entries, 0, excess, &mut parents);
-            collapsed = parents.iter().map(|parent| parent.path.clone()).collect();
-            let places: Set<&[_]> = collapsed.iter().map(|path| &**path).collect();
-            entries.retain(|entry| !entry.path.prefixes().any(|prefix| places.contains(prefix)));
-            entries.extend(parents);
-        }
+        let collapsed = room.collapse(&mut entries, limit);
         let mut left = limit.checked_sub(room.least(&entries))?;
-        let had_value: Vec<bool> = entries.iter().map(|entry| !entry.change.is_empty()).collect();
-        room.ration(entries.iter_mut().map(|entry| &mut entry.change).collect(), &mut left);
-        for (entry, _) in
-            entries.iter_mut().zip(had_value).filter(|(entry, had)| *had && entry.change.is_empty())
-        {
-            entry.operators.clear();
-        }
+        room.ration(entries.iter_mut().map(|entry| &mut entry.mine).collect(), &mut left);
         room.ration(entries.iter_mut().map(|entry| &mut entry.author).collect(), &mut left);
-        room.ration(entries.iter_mut().map(|entry| &mut entry.operators).collect(), &mut left);
-
         room.ration(entries.iter_mut().map(|entry| &mut entry.base).collect(), &mut left);
+        room.ration(entries.iter_mut().map(|entry| &mut entry.before).collect(), &mut left);
 
         json::sort_by(&mut entries, |a, b| a.pointer.cmp(&b.pointer));
         Some(Fitted { text: head + &Entry::list(&entries) + &tail, collapsed })
     }
 
-    /// What goes before and after the entries. A note that would crowd them out is left out.
-    fn frame(&self, room: Room, released: &[Entry]) -> (String, String) {
+    /// What goes after the entries. A note that would crowd them out is left out.
+    fn tail(&self, room: Room, released: &[Entry]) -> String {
+        let pointers = self.dropped.iter().map(|path| Json::string(&path.pointer()));
+        let notes = [
+            ("released", (!released.is_empty()).then(|| Entry::list(released)), 8),
+            (
+                "dropped",
+                (!self.dropped.is_empty()).then(|| Json::list(pointers).compact().into()),
+                8,
+            ),
+            ("shipper", self.shipper.as_deref().map(json::quote), 8),
+            ("bases", self.bases.as_ref().map(|bases| bases.compact().into()), 4),
+            ("replaces", self.replaces.as_ref().map(|seal| seal.text().into()), 8),
+        ];
         let mut tail = String::new();
-        let released = (!released.is_empty()).then(|| Json::from_valid(Entry::list(released)));
-        for (name, note, share) in [
-            ("released", &released, 8),
-            ("appliers", &self.appliers, 8),
-            ("bases", &self.bases, 4),
-            ("replaces", &self.replaces, 8),
-        ] {
-            let fits = |text: &_| (room.measure)(text) <= room.limit / share;
-            let text = note.as_ref().map(Json::compact).filter(|text| fits(text));
-            text.iter().for_each(|text| field(&mut tail, name, text));
+        for (name, note, share) in notes {
+            if let Some(text) = note.filter(|text| (room.measure)(text) <= room.limit / share) {
+                field(&mut tail, name, &text);
+            }
         }
-        (head(self.kind.as_ref()), tail + "}")
+        tail + "}"
     }
 }
 
 impl Room {
+    /// Puts parents in the place of the most crowded paths, until the paths fit. Returns those parents.
+    fn collapse(&self, entries: &mut Vec<Entry>, limit: usize) -> Vec<Path> {
+        let mut parents = Vec::new();
+        if let excess @ 1.. = self.least(entries).saturating_sub(limit) {
+            self.choose_parents(entries, 0, excess, &mut parents);
+        }
+        let collapsed: Vec<Path> = parents.iter().map(|parent| parent.path.clone()).collect();
+        let places: Set<&[_]> = collapsed.iter().map(|path| &**path).collect();
+        if !places.is_empty() {
+            entries.retain(|entry| !entry.path.prefixes().any(|prefix| places.contains(prefix)));
+            entries.extend(parents);
+        }
+        collapsed
+    }
+
     /// The size with all that can be left out left out, and a closing brace and a comma each.
     fn least(&self, entries: &[Entry]) -> usize {
         entries.iter().map(|entry| (self.measure)(&entry.required) + 2).sum()

@@ -3,7 +3,7 @@
 
 use json::{Json, Map, Set};
 use merge::{
-    Change, Walker,
+    Mine, Walker,
     path::{Path, Step},
 };
 
@@ -158,7 +158,7 @@ impl Repairer<'_> {
     fn has_edited(&self, item: &Path, fields: &[&str]) -> bool {
         let is_adopted = |field: &Path| {
             let edit = self.draft.edits.get(field);
-            edit.is_some_and(|it| matches!(&it.change, Change::Value(kept) if it.operators.value() == Some(kept)))
+            edit.is_some_and(|it| it.mine.value().is_some() && it.base.value() == it.mine.value())
         };
         fields
             .iter()
@@ -171,13 +171,15 @@ impl Repairer<'_> {
         if self.is_pinned(item) {
             return;
         }
-        let mut theirs = self.shipped(item).map(|it| Walker::at(item.depth(), &it));
+        let mut theirs = self.shipped(item).map(|it| Walker::new(&self.context.rules, &it));
         // An apply or a patch leaves in what the editor has added, and a release all of her values.
         for (path, edit) in self.draft.edits.below(item) {
-            let value = edit.operators.value();
-            let is_added = value.is_none() && edit.change != Change::Removed;
+            let value = edit.base.value().filter(|base| !merge::marks::has_mark(base));
+            let is_added = value.is_none() && edit.mine != Mine::Removed;
             if is_added || (value.is_some() && self.cause == Cause::Release) {
-                theirs.iter_mut().for_each(|theirs| _ = theirs.set(path, value.cloned()));
+                theirs
+                    .iter_mut()
+                    .for_each(|theirs| _ = theirs.set(path.suffix(item.depth()), value.cloned()));
             }
         }
         self.set(

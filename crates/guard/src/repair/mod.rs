@@ -49,7 +49,7 @@ pub fn after_release(context: &Context, draft: &mut Draft, undone: &Edits) {
 
 impl Repairer<'_> {
     fn run(mut self) -> Vec<(Path, Event)> {
-        if !self.context.is_config_map() {
+        if !self.context.profile.constraints.is_empty() {
             self.visit(&Path::default().child("spec"));
         }
         self.finish()

@@ -1,10 +1,9 @@
 //! The three versions of an object that is being repaired, and the steps that all repairs share.
 
 use json::{Json, Set};
-use merge::{Change, Schema, Walker, path::Path};
+use merge::{Mine, Schema, Walker, path::Path};
 
 use crate::{
-    adapt,
     context::{Context, Draft},
     decision::{Event, Repair},
 };
@@ -23,11 +22,11 @@ pub struct Repairer<'a> {
     pub leaves_out: &'a dyn Fn(&Path) -> Option<bool>,
     pub draft: &'a mut Draft,
     pub put_back: Set<Path>,
-    merged: Walker,
-    stored: Walker,
-    shipped: Walker,
+    merged: Walker<'a>,
+    stored: Walker<'a>,
+    shipped: Walker<'a>,
     /// The stored document with every edit in effect, once that is needed.
-    edited: Option<Walker>,
+    edited: Option<Walker<'a>>,
     events: Vec<(Path, Event)>,
     has_changed: bool,
 }
@@ -40,7 +39,8 @@ impl<'a> Repairer<'a> {
         leaves_out: &'a dyn Fn(&Path) -> Option<bool>,
         draft: &'a mut Draft,
     ) -> Self {
-        let [merged, stored, shipped] = [&draft.document, stored, shipped].map(Walker::new);
+        let [merged, stored, shipped] =
+            [&draft.document, stored, shipped].map(|tree| Walker::new(&context.rules, tree));
         let (put_back, edited, events, has_changed) = Default::default();
         Self {
             context,
@@ -85,8 +85,15 @@ impl<'a> Repairer<'a> {
 
     pub fn edited(&mut self, path: &Path) -> Option<Json> {
         let Self { context, draft, edited, .. } = self;
-        let apply =
-            || Walker::new(&adapt::with_edits(&context.rules, &draft.edits, &context.stored));
+        let apply = || {
+            Walker::new(
+                &context.rules,
+                &merge::texts::close(
+                    &context.rules,
+                    &merge::lay(&context.rules, &context.stored, &draft.edits).document,
+                ),
+            )
+        };
         edited.get_or_insert_with(apply).get(path)
     }
 
@@ -128,7 +135,7 @@ impl<'a> Repairer<'a> {
 
     /// Whether an edit wants something at `path`, and not only its removal.
     pub fn is_wanted(&self, path: &Path) -> bool {
-        self.draft.edits.below(path).any(|(_, edit)| edit.change != Change::Removed)
+        self.draft.edits.below(path).any(|(_, edit)| edit.mine != Mine::Removed)
     }
 
     /// Whether an edit is what puts the field there.
@@ -136,7 +143,7 @@ impl<'a> Repairer<'a> {
         self.draft
             .edits
             .overlapping(field)
-            .any(|(_, it)| it.change != Change::Removed && !it.flags.is_dormant)
+            .any(|(_, it)| it.mine != Mine::Removed && !it.notes.is_dormant)
     }
 
     /// The edits at `path` that the stored object shows stay in effect, at the operator's cost.
@@ -145,7 +152,7 @@ impl<'a> Repairer<'a> {
             .draft
             .edits
             .overlapping(path)
-            .map(|(path, edit)| (path.clone(), edit.flags.is_dormant));
+            .map(|(path, edit)| (path.clone(), edit.notes.is_dormant));
         for (edit, is_dormant) in Vec::from_iter(edits) {
             (!is_dormant || self.stored(&edit).is_some()).then(|| self.draft.mark_conflict(&edit));
         }

@@ -1,26 +1,28 @@
-//! `document + saved edits → document + edits`: laying them over it, as over an upgrade.
+//! `document + saved edits → document + edits`: the same merge as an upgrade's, in which the
+//! document is theirs. Only what the result shows is recorded.
 
 use json::Json;
 use merge::{
-    Applied, Author, Cause, Change, Doubt, Edit, Edits, Flags, Held, OperatorValue, Placement,
-    Rules, Scope, Walker,
-    lists::{Found, Names},
-    path::{Path, Step},
+    Author, Base, Edits, Finding, Mine, Notes, Scope, Versions, Walker, comments, path::Path, texts,
 };
 
 use super::SavedEdits;
 use crate::{
-    adapt,
-    context::{Context, Draft},
+    context::{Context, Draft, Freeze},
     decision::{Decision, End, Event, Omission},
-    repair, texts,
+    editor, repair,
 };
+
+/// Each try leaves out what the last had no place for, which may take the place of another away.
+const MAX_TRIES: usize = 4;
 
 /// One try at importing some of the edits.
 struct Attempt {
+    /// The document, with the edits that stay and those that are imported.
     draft: Draft,
+    imported: Vec<Path>,
     replaced: Edits,
-    /// The paths of the edits that the result does not show, and so does not record.
+    /// The saved edits that the result does not show.
     unshown: Vec<Path>,
 }
 
@@ -35,35 +37,42 @@ impl SavedEdits {
         decision: &mut Decision,
     ) -> Vec<Path> {
         let rules = &context.rules;
-        let mut leave_out = |paths: Vec<Path>, why| decision.tell(paths, Event::NotImported(why));
-        leave_out(std::mem::take(&mut self.incomplete), Omission::Incomplete);
         let barred = self.edits.take_where(&mut |path, _| {
             (rules.scope)(path) != Scope::All || rules.is_followed(path) || rules.is_pinned(path)
         });
-        leave_out(barred.paths().cloned().collect(), Omission::NotEditable);
+        decision
+            .tell(std::mem::take(&mut self.incomplete), Event::NotImported(Omission::Incomplete));
+        decision.tell(barred.paths().cloned(), Event::NotImported(Omission::NotEditable));
 
         // No edit that stands may give way to one that has no place.
-        let Attempt { draft: result, replaced, .. } = loop {
+        for _ in 0..MAX_TRIES {
             let attempt = self.attempt(context, draft, editor);
             if attempt.unshown.is_empty() {
-                break attempt;
+                *draft = attempt.draft;
+                decision.tell_ended(&attempt.replaced, End::Replaced);
+                for (path, edit) in
+                    attempt.imported.iter().filter_map(|path| Some((path, draft.edits.get(path)?)))
+                {
+                    let flags = [
+                        (edit.notes.has_moved, Event::Moved),
+                        (edit.notes.has_conflict, Event::Conflict),
+                    ];
+                    decision.events.extend(
+                        flags
+                            .into_iter()
+                            .filter(|(is_set, _)| *is_set)
+                            .map(|(_, event)| (path.clone(), event)),
+                    );
+                }
+                return attempt.imported;
             }
-            self.edits.take_where(&mut |path, _| attempt.unshown.binary_search(path).is_ok());
-            leave_out(attempt.unshown, Omission::NoPlace);
-        };
-        *draft = result;
-        decision.tell_ended(&replaced, End::Replaced);
-        for (path, edit) in draft.edits.iter().filter(|(path, _)| self.edits.get(path).is_some()) {
-            let Flags { has_moved, is_dormant, has_conflict } = edit.flags;
-            let events = [
-                (has_moved, Event::Moved),
-                (is_dormant, Event::Dormant),
-                (has_conflict, Event::Conflict),
-            ];
-            let events = events.into_iter().filter(|(applies, _)| *applies);
-            decision.events.extend(events.map(|(_, event)| (path.clone(), event)));
+            for path in &attempt.unshown {
+                self.edits.take_below(path);
+            }
+            decision.tell(attempt.unshown, Event::NotImported(Omission::NoPlace));
         }
-        self.edits.paths().cloned().collect()
+        decision.tell(self.edits.paths().cloned(), Event::NotImported(Omission::NoPlace));
+        Vec::new()
     }
 
     /// Those of `paths` at which a new object, restored from these edits, would differ from `draft`.
@@ -71,133 +80,137 @@ impl SavedEdits {
         &self,
         context: &Context,
         draft: &Draft,
-        paths: Vec<Path>,
+        mut paths: Vec<Path>,
     ) -> Vec<Path> {
-        let (Draft { document, edits }, none) = (draft, &Edits::default());
-        let shipped = merge::undo_edits(&context.rules, &Path::default(), document, edits, none).0;
-        let restored = self.lay_over(&context.rules, &shipped, true).document;
-        let [mut present, mut restored] = [document, &restored].map(Walker::new);
-        let differs = |path: &Path| {
-            edits.any_overlaps(path) != self.edits.any_overlaps(path)
-                || present.get(path) != restored.get(path)
-        };
-        paths.into_iter().filter(differs).collect()
+        let rules = &context.rules;
+        let shipped = without(context, &draft.document, &draft.edits, &Edits::default());
+        let mut restored = Draft { document: shipped, edits: Edits::default() };
+        self.clone().import(context, &mut restored, None, &mut Decision::default());
+        let (mut present, mut result) =
+            (Walker::new(rules, &draft.document), Walker::new(rules, &restored.document));
+        paths.retain(|path| {
+            draft.edits.any_overlaps(path) != self.edits.any_overlaps(path)
+                || present.get(path) != result.get(path)
+        });
+        paths
     }
 
     fn attempt(&self, context: &Context, draft: &Draft, editor: Option<&Author>) -> Attempt {
-        let (rules, mut edits) = (&context.rules, draft.edits.clone());
-        let mut replaced = edits.take_where(&mut |path, _| self.edits.any_overlaps(path));
-        let mut theirs =
-            merge::undo_edits(rules, &Path::default(), &draft.document, &replaced, &edits).0;
-        texts::close(rules, &mut theirs, &draft.document);
+        let (rules, mut standing, mut saved) =
+            (&context.rules, draft.edits.clone(), self.edits.clone());
+        let mut replaced =
+            standing.take_where(&mut |path, _| !path.is_comment() && self.edits.any_overlaps(path));
+        let theirs = without(context, &draft.document, &replaced, &standing);
+        let mut remarks = saved.take_where(&mut |path, _| path.is_comment());
 
-        let Applied { mut document, placements, .. } =
-            self.lay_over(rules, &theirs, editor.is_none());
-        let [mut before, mut after] = [&theirs, &document].map(Walker::new);
-        let doubt = Doubt { is_assumed: context.doubt().is_assumed, is_carried: editor.is_none() };
-        for ((path, saved), placement) in self.edits.iter().zip(placements) {
-            let result = after.get(path);
-            if let Some(mut edit) =
-                placed(rules, path, saved, placement, &mut before, result, doubt)
-            {
-                let reason = saved.author.reason.clone();
-                edit.author = Author { reason, ..editor.unwrap_or(&saved.author).clone() };
-                edits.insert(path.clone(), edit);
-            }
+        let laid = merge::lay(rules, &theirs, &saved);
+        let mut unshown: Vec<Path> = laid.unplaced.into_iter().map(|(path, _)| path).collect();
+        unshown.extend(saved.paths().filter(|path| names_twins(context, &theirs, path)).cloned());
+        let mine = self.lists.arrange(rules, &saved, &laid.document);
+        let base = merge::base_of(rules, &mine, &saved);
+        let values = Versions { base: &base, mine: &mine, theirs: &theirs }.map(Some);
+        let (merged, findings) = merge::merge(rules, &saved, &Path::default(), values);
+        for (path, finding) in &findings {
+            saved.change_overlapping(path, &mut |path, edit| match finding {
+                Finding::Moved | Finding::CarriedOver => edit.notes.has_moved = true,
+                Finding::Conflict(_) => edit.notes.has_conflict = true,
+                Finding::Carried => edit.notes.is_carried |= editor.is_none(),
+                Finding::Unplaced | Finding::Upgraded | Finding::HeldBack(_) => {
+                    unshown.push(path.clone())
+                }
+            });
         }
+        let (result, next_base) =
+            (merged.result.unwrap_or_else(|| theirs.clone()), merged.base.unwrap_or(base));
+        let result = texts::close(rules, &result);
+        let mut edits = merge::diff(rules, &next_base, &result, &saved);
+        edits.take_where(&mut |path, _| rules.is_followed(path) || rules.is_pinned(path));
+        let document = comments::lay(rules, &result, &result, &remarks);
+        remarks
+            .take_where(&mut |path, _| merge::value_at(rules, &document, &path.parent()).is_none());
+        edits.extend(remarks);
 
-        let mut broken = texts::close(rules, &mut document, &theirs);
-        let faults = texts::faults(rules, &Edits::default(), &theirs, &document).into_iter();
-        broken.extend(faults.filter(|(_, it)| matches!(it, Event::Broken(_))).map(|(key, _)| key));
-        let mut draft = Draft { document, edits };
+        let mut shipped = Walker::new(rules, &theirs);
+        for (path, edit) in edits.iter_mut() {
+            let Notes {
+                author,
+                own,
+                has_moved,
+                has_conflict,
+                is_carried,
+                is_adopted,
+                is_lasting,
+                ..
+            } = edit.notes.clone();
+            // The document has the operator's value, unless it showed the edit already.
+            let is_in_document =
+                edit.base.value().is_none() || shipped.get(path).as_ref() == edit.base.value();
+            let is_assumed =
+                if is_in_document { context.freeze != Freeze::None } else { edit.notes.is_assumed };
+            let author =
+                Author { reason: author.reason.clone(), ..editor.unwrap_or(&author).clone() };
+            let is_claimed = !is_in_document && editor.is_some() && !path.is_comment();
+            let is_carried =
+                is_carried && (!is_in_document || shipped.get(path).as_ref() == edit.mine.value());
+            edit.notes = Notes {
+                author,
+                own,
+                has_moved,
+                has_conflict,
+                is_assumed,
+                is_carried,
+                is_claimed,
+                is_adopted,
+                is_lasting,
+                ..Notes::default()
+            };
+        }
+        let imported: Vec<Path> = edits.paths().cloned().collect();
+        replaced.take_where(&mut |path, _| edits.get(path).is_some());
+        standing.extend(edits);
+
+        let broken = editor::broken_texts(context, &Edits::default(), &theirs, &document);
+        let mut draft = Draft { document, edits: standing };
         repair::after_import(context, &mut draft, &theirs);
-        let missing = adapt::not_in_effect(rules, &draft.edits, &draft.document);
-        let mut result = Walker::new(&draft.document);
-        let is_unshown = |path: &&Path| {
-            draft.edits.get(path).is_none_or(|it| {
-                it.flags.is_dormant
-                    && (it.change.items().is_none()
-                        || result.get(path).as_ref() == it.operators.value())
-            }) || missing.binary_search(path).is_ok()
-                || broken.iter().any(|text| text.covers(path))
-        };
-        let unshown = self.edits.paths().filter(is_unshown).cloned().collect();
-        replaced.take_where(&mut |path, _| self.edits.get(path).is_some());
-        Attempt { draft, replaced, unshown }
-    }
-
-    fn lay_over(&self, rules: &Rules, document: &Json, is_operators: bool) -> Applied {
-        // No part that the document lacks is made for a dormant edit, unless it is the editor's own.
-        let mut edits = self.edits.clone();
-        edits.iter_mut().for_each(|(_, edit)| edit.flags.is_dormant = true);
-        let lay = |stored| merge::apply_edits(rules, &edits, [stored, document], &|_| is_operators);
-        // Only the first result has a place for a list that lies in a part which the editor added.
-        lay(&self.lists.put_into(&lay(document).document))
+        let faulty = broken
+            .into_iter()
+            .filter(|(_, event)| matches!(event, Event::Broken(_)))
+            .map(|(text, _)| text);
+        let is_withdrawn =
+            |path: &&Path| draft.edits.get(path).is_some_and(|edit| edit.notes.is_dormant);
+        let missing = context.not_in_effect(&draft.edits, &draft.document).into_iter();
+        for path in faulty.chain(missing).chain(imported.iter().filter(is_withdrawn).cloned()) {
+            unshown.extend(self.edits.overlapping(&path).map(|(path, _)| path.clone()));
+        }
+        json::sort_by(&mut unshown, Path::cmp);
+        unshown.dedup();
+        Attempt { draft, imported, replaced, unshown }
     }
 }
 
-/// The edit to record for `saved`, once it has been laid over `document`. `None` where it has no place.
-/// Of `doubt`, `is_assumed` is for a value in the document, and `is_carried` for an edit that it shows.
-fn placed(
-    rules: &Rules,
-    path: &Path,
-    saved: &Edit,
-    placement: Placement,
-    document: &mut Walker,
-    result: Option<Json>,
-    doubt: Doubt,
-) -> Option<Edit> {
-    let is_lost = |depth: usize| saved.change == Change::Removed && depth + 1 < path.depth();
-    if names_twins(path, document) || document.obstacle(path).is_some_and(is_lost) {
-        return None;
-    }
-    let present = document.held(path);
-    let is_shown = present.value() == result.as_ref();
-    let mut edit = Edit { flags: Flags::default(), ..saved.clone() };
-    let (held, is_carried) = match placement {
-        Placement::Dormant => return None,
-        Placement::Unmerged(_) => {
-            edit.flags.has_conflict = !is_shown;
-            (None, is_shown)
-        }
-        Placement::Merged(merged) => {
-            let is_as_saved = saved.operators.held.is_none() || merged.change == saved.change;
-            let is_base_saved = is_shown
-                && is_as_saved
-                && merged.operators.as_ref().is_none_or(|it| Some(it) == present.value());
-            (edit.change, edit.flags) = (merged.change, merged.findings.flags);
-            edit.cause = edit.flags.has_conflict.then(|| Cause::base_of(saved));
-            let theirs = merged.operators.filter(|_| present.value().is_some());
-            (
-                Some(theirs.map_or(present, Held::Value)).filter(|_| !is_base_saved),
-                merged.findings.carries_edits,
-            )
-        }
-        Placement::InPlace if is_shown => (None, true),
-        Placement::InPlace => {
-            edit.flags.has_moved = !matches!(path.last(), Some(Step::Order(_)))
-                && !rules.schema.is_same(path, saved.operators.value(), present.value());
-            edit.position = document.position(path).filter(|_| saved.change == Change::Removed);
-            (Some(present), false)
-        }
-    };
-    if let Some(held) = held {
-        edit.operators = OperatorValue::new(held, Doubt { is_carried: false, ..doubt });
-    }
-    edit.operators.doubt.is_carried |=
-        is_carried && doubt.is_carried && edit.operators.held.is_some();
-    if result.is_some() && rules.schema.is_kept_by_path(path) {
-        edit.change = Change::Stored;
-    }
-    // A hotfix is for the release that it was made on.
-    (!(edit.flags.has_moved && rules.is_until_upgrade(path))).then_some(edit)
+/// `document` with the operator's value at each of the `undone` edits that knows it for sure.
+fn without(context: &Context, document: &Json, undone: &Edits, remaining: &Edits) -> Json {
+    let known = undone.clone().take_where(&mut |_, edit| {
+        let is_known = match &edit.base {
+            Base::Value(base) => !merge::marks::has_mark(base) && !edit.notes.is_claimed,
+            base => *base != Base::Unknown && edit.mine != Mine::Removed,
+        };
+        is_known && !edit.notes.is_dormant && !edit.notes.is_adopted
+    });
+    texts::close(&context.rules, &merge::undo(&context.rules, document, &known, remaining))
 }
 
 /// Whether some step of `path` finds two items. Only the object that it was saved from could tell which.
-fn names_twins(path: &Path, document: &mut Walker) -> bool {
+fn names_twins(context: &Context, document: &Json, path: &Path) -> bool {
+    let mut document = Walker::new(&context.rules, document);
     path.iter().enumerate().filter(|(_, step)| step.is_item()).any(|(depth, name)| {
         let list = document.get(path.prefix(depth));
-        Names::new(list.as_ref().and_then(Json::items).unwrap_or_default()).find(name)
-            == Found::Twins
+        list.as_ref()
+            .and_then(Json::items)
+            .unwrap_or_default()
+            .iter()
+            .filter(|item| name.names(item))
+            .count()
+            > 1
     })
 }

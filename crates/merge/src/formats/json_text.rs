@@ -7,12 +7,15 @@ use super::{Fault, MAX_DEPTH};
 
 const MARK: char = '\u{feff}';
 
-/// `openings` are the brackets that it may start with.
-pub fn read(text: &str, openings: &[char]) -> Option<Json> {
+const OPENINGS: [char; 2] = ['{', '['];
+
+/// The object or list that `text` holds.
+pub fn read(text: &str) -> Option<Json> {
     let body = body(text);
-    body.starts_with(openings).then(|| Json::parse_within(body, MAX_DEPTH).ok())?
+    body.starts_with(OPENINGS).then(|| Json::parse_within(body, MAX_DEPTH).ok())?
 }
 
+/// `edited`, with all that `text` has around its own value.
 pub fn write(text: &str, edited: &Json) -> String {
     let end = text.trim_ascii_end().len();
     let start = end - body(text).len();
@@ -30,16 +33,16 @@ pub fn may_be_json(string: &Json) -> bool {
 /// Whether `document` was read as JSON. Any other syntax makes a tree with a text of its own.
 pub fn is_source_of(document: &Json) -> bool {
     let text = may_be_json(document).then(|| document.as_str()).flatten().unwrap_or_default();
-    body(&text).starts_with(['{', '['])
+    body(&text).starts_with(OPENINGS)
         && document
             .original_content()
-            .is_some_and(|it| json::same_text(it.cursor().text(), body(&text)))
+            .is_some_and(|content| json::same_text(content.cursor().text(), body(&text)))
 }
 
 /// Depth does not matter here, and serde_json's account of a fault is better than a position.
-pub fn fault(text: &str, openings: &[char]) -> Option<Fault> {
+pub fn fault(text: &str) -> Option<Fault> {
     match serde_json::from_str::<IgnoredAny>(text.strip_prefix(MARK).unwrap_or(text)) {
-        Ok(_) => (!body(text).starts_with(openings)).then_some(Fault::NoMembers),
+        Ok(_) => (!body(text).starts_with(OPENINGS)).then_some(Fault::NoMembers),
         Err(error) => {
             let reason = error.to_string().split(" at line").next().unwrap_or_default().to_owned();
             Some(Fault::Syntax { reason, line: error.line(), column: error.column() })
@@ -47,10 +50,9 @@ pub fn fault(text: &str, openings: &[char]) -> Option<Fault> {
     }
 }
 
-pub fn has_mark(document: &Json) -> bool {
-    let string = document.cursor().text();
-    string.starts_with("\"\u{feff}")
-        || string.get(..7).is_some_and(|start| start.eq_ignore_ascii_case("\"\\ufeff"))
+/// Whether `text` starts with a byte-order mark.
+pub fn has_mark(text: &str) -> bool {
+    text.starts_with(MARK)
 }
 
 fn body(text: &str) -> &str {

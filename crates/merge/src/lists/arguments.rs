@@ -5,24 +5,19 @@ use std::borrow::Cow;
 
 use json::{Json, Map, Set};
 
-use crate::edits::ItemEdits;
-
 /// Strings, one of which starts with `-`.
 pub fn are_arguments<'a>(words: impl Iterator<Item = &'a Json> + Clone) -> bool {
     words.clone().all(Json::is_string) && words.into_iter().any(|word| text(word).starts_with('-'))
 }
 
-/// Reads `versions` of one list, which tell each other the words that are no flag's value. An
-/// operand of `edits` stays one when no flag is left between it and the leading words.
-pub fn units<const N: usize>(versions: [&[Json]; N], edits: &ItemEdits) -> [Vec<Json>; N] {
+/// Reads `versions` of one list, which tell each other the words that are no flag's value.
+pub fn units<const N: usize>(versions: [&[Json]; N]) -> [Vec<Json>; N] {
     let operands = operands(&versions);
-    let edited = Set::from_iter(edits.items().filter(|unit| is_operand(unit)).map(text));
     versions.map(|words| {
         let (mut units, mut rest) = (Vec::new(), words);
         let is_value = |word: &&Json| !is_flag(word) && !operands.contains(&text(word));
-        let leads = |word: &&Json| is_value(word) && !edited.contains(&text(word));
         if let Some((leading @ [_, ..], others)) =
-            words.split_at_checked(words.iter().take_while(leads).count())
+            words.split_at_checked(words.iter().take_while(is_value).count())
         {
             units.push(Json::list(leading.to_vec()));
             rest = others;
@@ -39,6 +34,7 @@ pub fn units<const N: usize>(versions: [&[Json]; N], edits: &ItemEdits) -> [Vec<
     })
 }
 
+/// The inverse of [`units`].
 pub fn words(units: &[Json]) -> Vec<Json> {
     units.iter().flat_map(words_of).cloned().collect()
 }
@@ -51,10 +47,12 @@ pub fn name_of(unit: &Json) -> Option<String> {
     }
 }
 
+/// Whether it is a word that belongs to no flag, and is none of the leading ones.
 pub fn is_operand(unit: &Json) -> bool {
     name_of(unit).is_none()
 }
 
+/// Whether it holds the words before the first flag.
 pub fn is_leading(unit: &Json) -> bool {
     name_of(unit).is_some_and(|name| name.is_empty())
 }
@@ -112,7 +110,9 @@ fn operands<'a>(versions: &[&'a [Json]]) -> Set<Cow<'a, str>> {
                 (Place::After(_), Place::After(_)) => word.parse::<i64>().is_ok(),
                 _ => a == b,
             };
-            operands.extend((!is_value).then(|| word.clone()));
+            if !is_value {
+                operands.insert(word.clone());
+            }
         }
     }
     operands

@@ -10,7 +10,20 @@ use crate::{
 };
 
 /// `mountPath` goes first because one volume can be mounted twice.
-const USUAL_KEYS: [&str; 6] = ["mountPath", "name", "job_name", "id", "containerPort", "port"];
+const USUAL_KEYS: [&[&str]; 9] = [
+    &["mountPath"],
+    &["name"],
+    &["job_name"],
+    &["alert"],
+    &["record"],
+    &["id"],
+    &["containerPort"],
+    &["port"],
+    &["metadata.name", "kind"],
+];
+
+/// A field whose name ends in one of these says which item this is, as `rolearn` and `clusterID` do.
+const NAME_ENDINGS: [&str; 7] = ["arn", "Arn", "ARN", "ID", "Id", "_id", "uid"];
 
 /// A longer list counts whole.
 const MAX_ITEMS: usize = 10_000;
@@ -20,6 +33,7 @@ pub fn items_of(value: &Json) -> Option<&[Json]> {
     (value.item_count() <= MAX_ITEMS).then(|| value.items())?
 }
 
+/// The rules by which the items of one list are told apart.
 pub struct Identity<'a> {
     pub(crate) rules: Rules<'a>,
     /// The place of any one item.
@@ -40,6 +54,7 @@ pub(crate) enum Kind<'a> {
 }
 
 impl<'a> Identity<'a> {
+    /// For the list at this path.
     pub fn of(rules: &Rules<'a>, list: &[Step]) -> Self {
         let given = rules.policy.list_keys.iter().filter(|(pattern, _)| pattern.matches(list));
         let given = given.max_by_key(|(pattern, _)| pattern.to_string().len());
@@ -48,7 +63,7 @@ impl<'a> Identity<'a> {
             .or_else(|| rules.schema.key(list).map(Kind::Declared))
             .or_else(|| keyless().map(|(_, fields)| Kind::Keyless(fields)))
             .unwrap_or(Kind::Usual);
-        Self { rules: *rules, item: Path::of(list).child(Step::item("", "")), kind }
+        Self { rules: *rules, item: Path::of(list).child(Step::any_item()), kind }
     }
 
     pub(crate) fn for_arguments(self, are_arguments: bool) -> Self {
@@ -61,7 +76,7 @@ impl<'a> Identity<'a> {
             Kind::Given(key) => vec![key],
             Kind::Declared(key @ ["name"]) => vec![key],
             Kind::Declared(key) => vec![key, &["name"]],
-            Kind::Usual => USUAL_KEYS.chunks(1).collect(),
+            Kind::Usual => USUAL_KEYS.to_vec(),
             Kind::Keyless(_) => Vec::new(),
             Kind::Arguments => vec![&[]],
         }
@@ -70,7 +85,9 @@ impl<'a> Identity<'a> {
     /// The keys that may name an item in a path, the most familiar first.
     pub fn naming_keys(&self) -> Vec<&[&'a str]> {
         match &self.kind {
-            Kind::Declared(key) => USUAL_KEYS.chunks(1).chain(key.get(..1)).chain([*key]).collect(),
+            Kind::Declared(key) => {
+                USUAL_KEYS.into_iter().chain(key.get(..1)).chain([*key]).collect()
+            }
             _ => self.keys(),
         }
     }
@@ -78,15 +95,6 @@ impl<'a> Identity<'a> {
     /// Whether `step` would name an item, if this were a list.
     pub fn is_name(&self, step: &Step) -> bool {
         self.naming_keys().contains(&step.key_fields().as_slice())
-    }
-
-    /// Whether pairing would give what `name` finds, which is `item` or nothing.
-    pub(crate) fn is_decided_by(&self, name: &Step, item: Option<&Json>) -> bool {
-        let keys = self.keys();
-        let has = |key: &&&[&str]| item.is_some_and(|item| self.key_of(item, key).is_some());
-        let is_usual = matches!(self.kind, Kind::Usual);
-        let first = keys.iter().find(has).or(keys.first().filter(|_| !is_usual));
-        (is_usual || keys.len() == 1) && first.is_none_or(|key| *key == name.key_fields())
     }
 
     pub(crate) fn key_of(&self, item: &Json, key: &[&str]) -> Option<String> {
@@ -113,14 +121,21 @@ impl<'a> Identity<'a> {
         a == b || (matches!(self.kind, Kind::Arguments) && self.meaning(a) == self.meaning(b))
     }
 
-    /// Whether the first key that both have differs.
+    /// Whether the first key that both have differs, or without one, a field that names them.
     pub(crate) fn tells_apart(&self, a: &Json, b: &Json) -> bool {
         if let Kind::Keyless(fields) = self.kind {
             return fields.iter().any(|field| a.get(field) != b.get(field));
         }
         let mut shared =
             self.keys().into_iter().filter_map(|key| self.key_of(a, key).zip(self.key_of(b, key)));
-        shared.next().is_some_and(|(a, b)| a != b)
+        if let Some((a, b)) = shared.next() {
+            return a != b;
+        }
+        a.fields().any(|(field, value)| {
+            NAME_ENDINGS.iter().any(|ending| field.ends_with(ending))
+                && value.is_string()
+                && b.get(field).is_some_and(|other| other != value)
+        })
     }
 
     /// Whether no writer fills in the fields of an item, so that a larger one is another.

@@ -96,7 +96,7 @@ fn leaves_of(identity: &Identity, item: &Json) -> Set<String> {
             }
         }
         for item in value.items().unwrap_or_default() {
-            collect(identity, &path.child(Step::item("", "")), item, leaves);
+            collect(identity, &path.child(Step::any_item()), item, leaves);
         }
         if !value.is_container() || value.is_empty_object() {
             leaves.insert(

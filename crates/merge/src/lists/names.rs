@@ -1,4 +1,4 @@
-//! The names that paths give to the items of one version of a list.
+//! The names that paths give to the items of a list.
 
 use std::cell::RefCell;
 
@@ -8,15 +8,27 @@ use super::Identity;
 use crate::path::Step;
 
 #[derive(Clone, Copy, Debug, PartialEq)]
-pub enum Found {
+enum Found {
     Nothing,
     At(usize),
     Twins,
 }
 
-pub struct Names<'a> {
-    pub items: &'a [Json],
-    /// For each key that has been asked about, what each name finds.
+/// Names the items of two versions of a list. A name finds its item in each version that has it,
+/// and nothing in the other.
+pub struct Namer<'a> {
+    old: Names<'a>,
+    new: Names<'a>,
+    /// The keys that may name an item. One that tells all items apart goes first.
+    keys: Vec<&'a [&'a str]>,
+    /// The names that edits have so far, by the position of their item in the new version.
+    in_use: Map<usize, Step>,
+}
+
+/// What each name finds in one version.
+struct Names<'a> {
+    items: &'a [Json],
+    /// One for each key that has been asked about.
     indices: RefCell<Vec<Index>>,
 }
 
@@ -25,47 +37,69 @@ struct Index {
     found: Map<Step, Found>,
 }
 
-impl Found {
-    pub fn position(self) -> Option<usize> {
-        if let Self::At(position) = self { Some(position) } else { None }
+impl<'a> Namer<'a> {
+    /// An item keeps a name that is `in_use`, for as long as that still finds it.
+    pub fn new(
+        identity: &'a Identity,
+        old: &'a [Json],
+        new: &'a [Json],
+        in_use: Vec<Step>,
+    ) -> Self {
+        let (old, new) = (Names::new(old), Names::new(new));
+        let mut keys = identity.naming_keys();
+        if let Some(best) = keys.iter().position(|key| old.are_told_by(key) && new.are_told_by(key))
+            && let Some(keys) = keys.get_mut(..=best)
+        {
+            keys.rotate_right(1);
+        }
+        let with_position = |name: Step| match new.find(&name) {
+            Found::At(position) => Some((position, name)),
+            _ => None,
+        };
+        let in_use = in_use.into_iter().filter_map(with_position).collect();
+        Self { old, new, keys, in_use }
+    }
+
+    /// The name of the item that has these positions.
+    pub fn name(&self, old: Option<usize>, new: Option<usize>) -> Option<Step> {
+        let found = |position: Option<usize>| position.map_or(Found::Nothing, Found::At);
+        let holds =
+            |name: &Step| self.old.find(name) == found(old) && self.new.find(name) == found(new);
+        let in_use = new.and_then(|position| self.in_use.get(&position));
+        let item = match old {
+            Some(position) => self.old.items.get(position)?,
+            None => self.new.items.get(new?)?,
+        };
+        let others = self.keys.iter().filter_map(|key| Step::naming(item, key));
+        in_use.cloned().into_iter().chain(others).find(holds)
+    }
+
+    /// The step for the order of the list, if one field tells all its items apart.
+    pub fn order(&self) -> Option<Step> {
+        match self.keys.first()? {
+            key @ [field] if self.old.are_told_by(key) && self.new.are_told_by(key) => {
+                Some(Step::order_by(field))
+            }
+            _ => None,
+        }
     }
 }
 
 impl<'a> Names<'a> {
-    pub fn new(items: &'a [Json]) -> Self {
+    fn new(items: &'a [Json]) -> Self {
         Self { items, indices: RefCell::default() }
     }
 
-    pub fn find(&self, name: &Step) -> Found {
+    fn find(&self, name: &Step) -> Found {
         self.with_index(&name.key_fields(), |index| {
-            index.get(name).map_or(Found::Nothing, |it| *it)
+            index.get(name).copied().unwrap_or(Found::Nothing)
         })
     }
 
-    /// The keys that may name an item. One that tells all items apart goes first.
-    pub fn keys<'k>(identity: &'k Identity, versions: &[&Self]) -> Vec<&'k [&'k str]> {
-        let mut keys = identity.naming_keys();
-        let position = keys.iter().position(|key| versions.iter().all(|it| it.are_told_by(key)));
-        keys.get_mut(..=position.unwrap_or(0)).into_iter().for_each(|keys| keys.rotate_right(1));
-        keys
-    }
-
-    pub fn are_told_by(&self, key: &[&str]) -> bool {
+    fn are_told_by(&self, key: &[&str]) -> bool {
         let has_key = |item| Step::naming(item, key).is_some();
         self.items.first().is_none_or(has_key)
             && self.with_index(key, |index| index.len() == self.items.len())
-    }
-
-    /// Whether `name` finds one item at its position in each version, and nothing where it has none.
-    pub fn holds(name: &Step, versions: &[(&Self, Option<usize>)]) -> bool {
-        versions.iter().all(|(names, at)| names.find(name) == at.map_or(Found::Nothing, Found::At))
-    }
-
-    /// The first name that [`Names::holds`].
-    pub fn choose(keys: &[&[&str]], versions: &[(&Self, Option<usize>)]) -> Option<Step> {
-        let item = versions.iter().find_map(|(names, at)| names.items.get((*at)?))?;
-        let mut names = keys.iter().filter_map(|key| Step::naming(item, key));
-        names.find(|name| Self::holds(name, versions))
     }
 
     fn with_index<T>(&self, key: &[&str], read: impl FnOnce(&Map<Step, Found>) -> T) -> T {
@@ -85,7 +119,7 @@ impl<'a> Names<'a> {
             if let Some(name) = Step::naming(item, key) {
                 index
                     .entry(name)
-                    .and_modify(|it| *it = Found::Twins)
+                    .and_modify(|found| *found = Found::Twins)
                     .or_insert(Found::At(position));
             }
         }

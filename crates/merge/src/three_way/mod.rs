@@ -1,175 +1,364 @@
-//! `[base, mine, theirs] → [result, next base, next mine]`, for a value that no path enters: an item
-//! without a name, or what a text means.
+//! `base + mine + theirs → result + next base`
 //!
-//! An item can hold a text, and a text a list, so [`mod@replay`] and [`texts`] are parts of this merge.
+//! The merge walks the three versions in step, and at each value asks, in this order:
+//!
+//! 1. Has the editor left it alone, or does it follow the operator? Then it is theirs.
+//! 2. Has the operator left it alone? Then it is mine.
+//! 3. Does the operator send the editor's value? It may only have read that from the stored object,
+//!    so the base stays as it was, and the edit with it.
+//! 4. Does it have parts? Then they are merged: the fields of an object here, the items of a list
+//!    in [`list`], and the fields or lines of a string in [`text`].
+//! 5. Otherwise mine wins and hides a change, unless it is a hotfix.
+//!
+//! A result is made of theirs, with parts of mine put in, so that it has the operator's layout.
 
-pub mod replay;
-pub mod texts;
+mod list;
+mod rows;
+mod text;
 
-use json::{Json, Set};
+use json::Json;
 
-use self::{
-    replay::{Replay, replay},
-    texts::MergedText,
-};
 use crate::{
-    edits::{Flags, ItemEdits, OperatorValue},
+    edits::{Base, Edits, Mine},
     formats::yaml,
-    lists,
-    path::Path,
-    rules::Rules,
+    marks::is_unknown,
+    path::{MAX_STEPS, Path, Step},
+    rules::{Rules, Scope},
 };
 
-/// What a merge has to tell, beside its result.
-#[derive(Clone, Debug, Default)]
-pub struct Findings {
-    pub flags: Flags,
-    /// Whether the operator's version has some of the editor's changes.
-    pub carries_edits: bool,
-    /// Where a text has conflicts.
-    pub lines: Vec<usize>,
+/// The three versions of something.
+#[derive(Clone, Copy, Debug)]
+pub struct Versions<T> {
+    /// The operator's last.
+    pub base: T,
+    /// The one with the editor's changes.
+    pub mine: T,
+    /// The operator's new one.
+    pub theirs: T,
 }
 
-pub struct ThreeWay<'a> {
-    rules: Rules<'a>,
-    pub findings: Findings,
+/// What a merge makes of one value.
+#[derive(Clone, Debug)]
+pub struct Merged {
+    /// What to store.
+    pub result: Option<Json>,
+    /// The next base: theirs, without the edits that it only carries. Its texts may be open.
+    pub base: Option<Json>,
 }
 
-type Versions = [Option<Json>; 3];
+/// What a merge has to tell about one path.
+#[derive(Clone, Debug, PartialEq)]
+pub enum Finding {
+    /// The edit hides a change of the operator's.
+    Moved,
+    /// Theirs has the edit, or a part of it.
+    Carried,
+    /// Both changed a list or these lines of a text, and mine stays where they clash.
+    Conflict(Vec<usize>),
+    /// Mine stays whole and the base as it was, so that the next write tries again.
+    HeldBack(Obstacle),
+    /// The operator has dropped the part that holds the edit, and the result lacks both.
+    Unplaced,
+    /// The operator has dropped this part, which stays for the sake of the edits in it.
+    CarriedOver,
+    /// The operator's value has changed, which ends a hotfix.
+    Upgraded,
+}
 
-impl Findings {
-    pub fn add(&mut self, other: Self) {
-        self.flags = self.flags.or(other.flags);
-        self.carries_edits |= other.carries_edits;
-        self.lines.extend(other.lines);
+/// Why a value is not merged.
+#[derive(Clone, Copy, Debug, PartialEq)]
+pub enum Obstacle {
+    /// The result would have unbalanced brackets, or would not mean what it should.
+    WrongResult,
+    /// It is too large.
+    PastLimits,
+    /// The write's [`crate::Meter`] has run out.
+    TooMuchAtOnce,
+}
+
+type Values<'a> = Versions<Option<&'a Json>>;
+
+struct Merger<'a> {
+    edits: &'a Edits,
+    findings: Vec<(Path, Finding)>,
+}
+
+/// Merges the versions of the value at `path`. `edits` are those that tell mine from base. They
+/// lend their notes, and the names of items for the paths of the findings.
+pub fn merge(
+    rules: &Rules,
+    edits: &Edits,
+    path: &Path,
+    values: Versions<Option<&Json>>,
+) -> (Merged, Vec<(Path, Finding)>) {
+    let mut merger = Merger { edits, findings: Vec::new() };
+    let merged = merger.merge(rules, path, values);
+    (merged, merger.findings)
+}
+
+/// Whether an edit of a list or a string from `base` to `mine` is merged with the operator's changes
+/// to it, and does not hide them all.
+pub fn has_parts(rules: &Rules, path: &Path, base: Option<&Json>, mine: &Json) -> bool {
+    match mine.is_list() {
+        true => list::has_parts(rules, path, base, mine),
+        false => text::has_lines(rules, path, base, mine),
     }
 }
 
-impl<'a> ThreeWay<'a> {
-    pub fn new(rules: Rules<'a>) -> Self {
-        Self { rules, findings: Findings::default() }
+impl<T> Versions<T> {
+    /// The versions of something that each of these gives.
+    pub fn map<U>(self, mut part: impl FnMut(T) -> U) -> Versions<U> {
+        Versions { base: part(self.base), mine: part(self.mine), theirs: part(self.theirs) }
     }
 
-    pub fn merge(&mut self, path: &Path, versions: [Option<&Json>; 3]) -> Versions {
-        let (rules, [base, mine, theirs]) = (self.rules, versions);
-        let is_object = |value: Option<&Json>| value.is_some_and(Json::is_object);
-        let has_fields =
-            is_object(mine) && base.is_none_or(Json::is_object) && !rules.schema.is_whole(path);
-        let is_reencoded = || mine.zip(theirs).is_some_and(|(a, b)| yaml::is_reencoded(a, b));
-        let picked = if base == mine || rules.is_followed(path) {
-            [theirs; 3]
-        } else if mine == theirs {
-            self.findings.carries_edits = true;
-            [theirs, base, mine]
-        } else if base != theirs && is_reencoded() {
-            self.findings.carries_edits = true;
-            [mine, base, mine]
-        } else if has_fields && is_object(theirs) {
-            return self.fields(path, versions);
-        } else if has_fields && base.is_some() && theirs.is_none() {
-            self.findings.flags.is_dormant = true;
-            [None, base, mine]
-        } else if let Some(merged) = self.items(path, versions) {
-            return merged;
-        } else {
-            return self.whole(path, versions);
-        };
-        picked.map(Option::<&Json>::cloned)
+    fn each(self) -> [T; 3] {
+        [self.base, self.mine, self.theirs]
+    }
+}
+
+impl Merged {
+    fn new(result: Option<&Json>, base: Option<&Json>) -> Self {
+        Self { result: result.cloned(), base: base.cloned() }
     }
 
-    /// The editor's value stays, unless all that differs in it is a text that can be merged.
-    pub fn whole(&mut self, path: &Path, versions: [Option<&Json>; 3]) -> Versions {
-        if let [Some(base), Some(mine), Some(theirs)] = versions
-            && base != theirs
-            && let Some([result, operators]) = self.only_text(path, [base, mine, theirs])
-        {
-            return [result.clone(), operators, result].map(Some);
+    fn theirs(values: Values) -> Self {
+        Self::new(values.theirs, values.theirs)
+    }
+}
+
+impl Merger<'_> {
+    fn merge(&mut self, rules: &Rules, path: &Path, values: Values) -> Merged {
+        let Versions { base, mine, theirs } = values;
+        let scope = (rules.scope)(path);
+        if base == mine || rules.is_followed(path) || scope == Scope::Nothing {
+            return Merged::theirs(values);
         }
-        let [base, mine, theirs] = versions;
-        self.findings.flags.has_moved |= base != theirs;
-        [mine, theirs, mine].map(Option::<&Json>::cloned)
-    }
-
-    /// The result and the next base of a text, or of a part in which nothing but one text differs:
-    /// an `env` entry, or a flag with its value.
-    pub fn only_text(&mut self, path: &Path, versions: [&Json; 3]) -> Option<[Json; 2]> {
-        let [base, mine, theirs] = versions;
-        if theirs.is_string() {
-            return texts::are_texts(&self.rules, path, Some(base), mine)
-                .then(|| self.text(path, versions));
+        let is_container = theirs.is_some_and(Json::is_container) && path.depth() < MAX_STEPS;
+        // A text's objects are always entered, for the operator's comments and layout.
+        let must_enter = scope == Scope::Part
+            || rules.overlaps_follow(path)
+            || (is_container && rules.schema.is_text);
+        let is_repeat = || rules.schema.is_same(path, base, theirs);
+        if !must_enter && is_repeat() {
+            return Merged::new(mine, base);
         }
-        if let [Some(base), Some(mine), Some(words)] = versions.map(Json::items) {
-            (base.len() == mine.len() && base.len() == words.len()).then_some(())?;
-            let all = base.iter().zip(mine).zip(words).map(|((a, b), c)| [a, b, c]);
-            let (at, texts) = only(all.enumerate().filter(|(_, [a, b, c])| a != b || a != c))?;
-            return Some(self.only_text(path, texts)?.map(|text| {
-                let mut words = words.to_vec();
-                words.splice(at..=at, [text]);
-                Json::list(words)
-            }));
+        let is_reencoded = || {
+            let is_alike = |(mine, theirs)| yaml::is_reencoded(mine, theirs);
+            rules.schema.is_text && base != theirs && mine.zip(theirs).is_some_and(is_alike)
+        };
+        if rules.schema.is_same(path, mine, theirs) {
+            self.note(path, Finding::Carried);
+            return Merged::new(theirs, base);
         }
-        let all = names(versions.map(Some)).into_iter();
-        let all = all.map(|name| (name, versions.map(|version| version.get(name))));
-        let (name, [Some(base), Some(mine), Some(text)]) =
-            only(all.filter(|(_, [a, b, c])| a != b || a != c))?
-        else {
-            return None;
-        };
-        Some(self.only_text(&path.child(name.clone()), [base, mine, text])?.map(|text| {
-            let mut part = theirs.clone();
-            part.set_field(name, Some(text));
-            part
-        }))
-    }
+        if is_reencoded() {
+            self.note(path, Finding::Carried);
+            return Merged::new(mine, base);
+        }
 
-    fn text(&mut self, path: &Path, versions: [&Json; 3]) -> [Json; 2] {
-        let Ok(MergedText { text, operators, findings }) =
-            texts::merge(&self.rules, path, versions)
-        else {
-            self.findings.flags.has_conflict = true;
-            return [versions[1].clone(), versions[0].clone()];
+        let found_before = self.findings.len();
+        let merged = match self.merge_parts(rules, path, values) {
+            Some(merged) => merged,
+            None if is_repeat() => return Merged::new(mine, theirs),
+            None => return self.keep_mine(rules, path, values),
         };
-        self.findings.add(findings);
-        [text, operators]
-    }
-
-    fn fields(&mut self, path: &Path, versions: [Option<&Json>; 3]) -> Versions {
-        let mut merged = [versions[2]; 3].map(Option::<&Json>::cloned);
-        for name in names(versions) {
-            let fields @ [base, mine, _] = versions.map(|version| version?.get(name));
-            if base != mine {
-                let fields = self.merge(&path.child(name.clone()), fields);
-                let objects = merged.iter_mut().flatten();
-                objects.zip(fields).for_each(|(object, field)| object.set_field(name, field));
-            }
+        // An edit of a list or of lines is one hotfix, though the merge has gone into it.
+        let is_one_edit = || self.edits.get(path).is_some() && merged.base.as_ref() != base;
+        if self.is_hotfix(rules, path, values) && is_one_edit() {
+            self.findings.truncate(found_before);
+            self.note(path, Finding::Upgraded);
+            return Merged::theirs(values);
         }
         merged
     }
 
-    fn items(&mut self, path: &Path, [base, mine, theirs]: [Option<&Json>; 3]) -> Option<Versions> {
-        let old = base.map_or(Some(&[][..]), lists::items_of)?;
-        let (stored, sent) = (lists::items_of(mine?)?, lists::items_of(theirs?)?);
-        let edits =
-            ItemEdits::default().then(&self.rules, path, old, stored, &OperatorValue::default())?;
-        let lists =
-            Replay { base: Some(old), stored, theirs: sent, is_own: false, adds_last: false };
-        let replayed = replay(&self.rules, path, &edits, &lists);
-        let is_dormant = replayed.findings.flags.is_dormant;
-        self.findings.add(replayed.findings);
-        let [items, operators] = [replayed.items, replayed.operators].map(|items| {
-            let mut list = theirs?.clone();
-            list.set_items(items);
-            Some(list)
-        });
-        Some(match is_dormant {
-            true => [items, base.cloned(), mine.cloned()],
-            false => [items.clone(), operators, items],
-        })
+    /// `None` where the value counts as one.
+    fn merge_parts(&mut self, rules: &Rules, path: &Path, values: Values) -> Option<Merged> {
+        let Versions { base, mine, theirs } = values;
+        if path.depth() >= MAX_STEPS || base.is_some_and(is_unknown) {
+            return None;
+        }
+        if rules.schema.is_whole(path) {
+            return self.merge_sole_text(rules, path, values);
+        }
+        // A list or map that is missing because it is empty has only lost its members.
+        let model = mine.or(base.filter(|base| rules.schema.vanishes_when_empty(path, base)))?;
+        if model.is_string() {
+            return self.merge_text(rules, path, values);
+        }
+        let is_alike = |other: &Json| {
+            !other.is_string()
+                && other.is_object() == model.is_object()
+                && other.is_list() == model.is_list()
+        };
+        if !model.is_container() || !base.is_none_or(is_alike) {
+            return None;
+        }
+        let vanishes = rules.schema.vanishes_when_empty(path, model);
+        match theirs {
+            Some(theirs) if is_alike(theirs) => {}
+            None if vanishes => {}
+            _ => return base.is_some().then(|| self.merge_dropped(rules, path, values)),
+        }
+        let mut merged = match model.is_object() {
+            true => self.merge_fields(rules, path, values),
+            false => self.merge_list(rules, path, values)?,
+        };
+        if vanishes && (mine.is_none() || theirs.is_none() || rules.schema.is_normalised) {
+            merged.result.take_if(|result| is_empty(result));
+        }
+        if base.is_none() || theirs.is_none() {
+            merged.base.take_if(|next| is_empty(next) && !theirs.is_some_and(is_empty));
+        }
+        Some(merged)
+    }
+
+    fn merge_fields(&mut self, rules: &Rules, path: &Path, values: Values) -> Merged {
+        let empty = Json::empty_object();
+        let Versions { base, mine, theirs } = values.map(|value| value.unwrap_or(&empty));
+        // Opened before it is cloned, so that its fields are split only once.
+        theirs.open();
+        let (mut result, mut next_base) = (theirs.clone(), theirs.clone());
+        for (name, mine, base) in mine.paired_fields(base) {
+            if base.zip(mine).is_some_and(|(base, mine)| base.is_spelled_like(mine)) {
+                continue;
+            }
+            let theirs = theirs.get(name);
+            let merged =
+                self.merge(rules, &path.child(name.clone()), Versions { base, mine, theirs });
+            if !is_untouched(merged.result.as_ref(), theirs) {
+                result.set_field(name, merged.result);
+            }
+            // Where both have added an item, its name is in both versions, or nothing would pair them.
+            let is_name = path.last().is_some_and(|item| item.keys().any(|(key, _)| key == name));
+            if !is_untouched(merged.base.as_ref(), theirs) && !(is_name && base.is_none()) {
+                next_base.set_field(name, merged.base);
+            }
+        }
+        Merged { result: Some(result), base: Some(next_base) }
+    }
+
+    /// The operator has dropped an object or a list that holds edits.
+    fn merge_dropped(&mut self, rules: &Rules, path: &Path, values: Values) -> Merged {
+        let Versions { base, mine, theirs } = values;
+        let edits = self.edits;
+        let inside = || edits.overlapping(path).map(|(_, edit)| edit);
+        let is_own = edits.below(path).any(|(_, edit)| edit.owns(path.depth()));
+        if theirs.is_none() && is_own {
+            return Merged { result: self.own_part(rules, path, values), base: None };
+        }
+        // What `keep` found may be a part that the editor added.
+        if theirs.is_none() && inside().any(|edit| edit.base == Base::Unknown) {
+            return Merged::new(mine, None);
+        }
+        let is_wanted = inside().any(|edit| edit.mine != Mine::Removed);
+        if is_wanted && rules.schema.is_text && !path.last().is_some_and(Step::is_item) {
+            self.note(path, Finding::CarriedOver);
+            return Merged::new(mine, base);
+        }
+        self.note(path, Finding::Unplaced);
+        Merged::theirs(values)
+    }
+
+    /// What the editor has put into a part that she added, and that the operator shipped for a while.
+    fn own_part(&mut self, rules: &Rules, path: &Path, values: Values) -> Option<Json> {
+        let mine = values.mine?;
+        let mut bare = Json::from_valid(if mine.is_list() { "[]" } else { "{}" });
+        for (field, _) in path.last().into_iter().flat_map(Step::keys) {
+            let field = field.split('.').next().unwrap_or(field);
+            bare.set_at(&[field], mine.get(field).cloned());
+        }
+        self.merge(rules, path, Versions { theirs: Some(&bare), ..values }).result
+    }
+
+    /// For a part whose members make sense only together, as an `env` entry's or a flag's and its
+    /// value's do. It is merged only if all that differs is one string.
+    fn merge_sole_text(&mut self, rules: &Rules, path: &Path, values: Values) -> Option<Merged> {
+        let Versions { base: Some(base), mine: Some(mine), theirs: Some(theirs) } = values else {
+            return None;
+        };
+        let parts = Versions { base, mine, theirs };
+        if theirs.is_string() {
+            return self.merge_text(rules, path, values);
+        }
+        let differs = |member: &Values| member.base != member.mine || member.base != member.theirs;
+        let is_text =
+            |member: &Values| member.each().iter().all(|it| it.is_some_and(Json::is_string));
+        if let Some(words) = theirs.items() {
+            let word = |at: usize| parts.map(|part| part.items()?.get(at));
+            let count = parts.each().iter().map(|part| part.item_count()).max()?;
+            let at = only((0..count).filter(|&at| differs(&word(at))))
+                .filter(|&at| is_text(&word(at)))?;
+            let merged = self.merge_text(rules, path, word(at))?;
+            let with = |text: Option<Json>| {
+                let mut words = words.to_vec();
+                words.splice(at..=at, text);
+                Some(Json::list(words))
+            };
+            return Some(Merged { result: with(merged.result), base: with(merged.base) });
+        }
+        let names: json::Set<_> =
+            parts.each().into_iter().flat_map(Json::fields).map(|(name, _)| name).collect();
+        let field = |name: &str| parts.map(|part| part.get(name));
+        let name = only(names.into_iter().filter(|name| differs(&field(name))))?;
+        let merged = Some(field(name))
+            .filter(is_text)
+            .and_then(|texts| self.merge_text(rules, &path.child(name.clone()), texts))?;
+        let with = |text: Option<Json>| {
+            let mut part = theirs.clone();
+            part.set_field(name, text);
+            Some(part)
+        };
+        Some(Merged { result: with(merged.result), base: with(merged.base) })
+    }
+
+    /// Both have changed a value that counts as one.
+    fn keep_mine(&mut self, rules: &Rules, path: &Path, values: Values) -> Merged {
+        let Versions { base, mine, theirs } = values;
+        let mut result = mine.cloned();
+        if self.is_hotfix(rules, path, values) {
+            let texts = values.map(|value| value.and_then(Json::as_str).unwrap_or_default());
+            let texts = Versions { base: &*texts.base, mine: &*texts.mine, theirs: &*texts.theirs };
+            let Some(rebased) = rules.schema.rebase.and_then(|rebase| rebase(texts)) else {
+                self.note(path, Finding::Upgraded);
+                return Merged::theirs(values);
+            };
+            result = Some(Json::string(&rebased));
+        }
+        if theirs.is_some() || !base.is_some_and(is_unknown) {
+            self.note(path, Finding::Moved);
+        }
+        Merged { result, base: theirs.cloned() }
+    }
+
+    /// Whether the edit ends with a change of the operator's, which only a certain base can show.
+    fn is_hotfix(&self, rules: &Rules, path: &Path, values: Values) -> bool {
+        let holds = || {
+            let notes = self.edits.covering(path).map(|(_, edit)| &edit.notes);
+            notes.is_some_and(|notes| notes.is_lasting || notes.is_assumed || notes.is_adopted)
+        };
+        rules.is_hotfix(path) && !values.base.is_some_and(is_unknown) && !holds()
+    }
+
+    fn hold_back(&mut self, path: &Path, values: Values, obstacle: Obstacle) -> Merged {
+        self.note(path, Finding::HeldBack(obstacle));
+        Merged::new(values.mine, values.base)
+    }
+
+    fn note(&mut self, path: &Path, finding: Finding) {
+        self.findings.push((path.clone(), finding));
     }
 }
 
-fn names(versions: [Option<&Json>; 3]) -> Set<&json::Substr> {
-    versions.into_iter().flatten().flat_map(Json::fields).map(|(name, _)| name).collect()
+fn is_empty(container: &Json) -> bool {
+    container.is_empty_object() || container.items().is_some_and(<[_]>::is_empty)
+}
+
+/// Whether a merge has left `theirs` as it is, so that its parent needs no new text.
+fn is_untouched(merged: Option<&Json>, theirs: Option<&Json>) -> bool {
+    match (merged, theirs) {
+        (Some(merged), Some(theirs)) => merged.is_spelled_like(theirs),
+        (merged, theirs) => merged.is_none() && theirs.is_none(),
+    }
 }
 
 fn only<T>(mut items: impl Iterator<Item = T>) -> Option<T> {

@@ -1,6 +1,6 @@
 //! Blocks, names and scripts: no line comes to mean what neither side wrote.
 
-use merge::{Work, formats::lines::merge_within};
+use merge::{Meter, formats::lines::merge_within};
 
 use crate::Key;
 use crate::cases::{echo, text, upgrade};
@@ -160,7 +160,7 @@ fn a_line_that_would_change_its_block_keeps_the_text_whole() {
 fn a_script_stays_whole_at_a_conflict_and_takes_the_upgrade_once_that_is_gone() {
     let [base, stored, sent] = ["a=1|b=1", "a=2|b=1", "x|a=3|b=2"];
     let merged =
-        merge_within(&Work::unlimited(), [&text(base), &text(stored), &text(sent)], true).unwrap();
+        merge_within(&Meter::unlimited(), [&text(base), &text(stored), &text(sent)], true).unwrap();
     assert_eq!((merged.text, merged.operators), (text(stored), text(base)));
     assert_eq!(merged.conflicts, [1]);
 

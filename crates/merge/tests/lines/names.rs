@@ -1,6 +1,6 @@
 //! Lines that both sides add under one name. In these texts, `|` ends a line.
 
-use merge::{Work, formats::lines::merge_within};
+use merge::{Meter, formats::lines::merge_within};
 
 use crate::Key;
 use crate::blocks::stays_whole;
@@ -89,7 +89,7 @@ fn a_scripts_commands_may_be_added_twice_and_its_variables_not() {
         stays_whole([&base, &script("export A=1|z"), &script("z|export A=2")], &[2]);
     }
     let [base, stored, sent] = ["z", "touch a|z", "touch b|z"].map(text);
-    let merged = merge_within(&Work::unlimited(), [&base, &stored, &sent], true).unwrap();
+    let merged = merge_within(&Meter::unlimited(), [&base, &stored, &sent], true).unwrap();
     assert_eq!(merged.text, text("touch a|touch b|z"));
 }
 

@@ -42,7 +42,7 @@ use settle::{Line, Settled, Settling};
 pub use text::{MAX_BYTES, MAX_LINES, is_same, is_within_limits};
 use versions::Versions;
 
-use crate::Work;
+use crate::Meter;
 
 /// The outcome of [`merge`].
 #[derive(Clone, Debug, PartialEq, Eq)]
@@ -72,12 +72,12 @@ pub enum Unmerged {
 /// `base` is the operator's last text, `stored` has the editor's changes to it, and `sent` is the
 /// operator's new text.
 pub fn merge(base: &str, stored: &str, sent: &str) -> Result<Merged, Unmerged> {
-    merge_within(&Work::unlimited(), [base, stored, sent], false)
+    merge_within(&Meter::unlimited(), [base, stored, sent], false)
 }
 
 /// [`merge`], which pays for its search. `is_script` says that the text's name or place shows it to
 /// be a script, which its lines may not.
-pub fn merge_within(work: &Work, texts: [&str; 3], is_script: bool) -> Result<Merged, Unmerged> {
+pub fn merge_within(work: &Meter, texts: [&str; 3], is_script: bool) -> Result<Merged, Unmerged> {
     let [base, mine, theirs] = texts;
     let texts = Versions { base, mine, theirs };
     if !texts.each().all(is_within_limits) {

@@ -1,0 +1,86 @@
+//! What an operator's write may not do to the object's own metadata.
+
+use json::{Cursor, Json};
+
+use crate::{
+    decision::{Decision, Event, Notice},
+    write::{MalformedData, PREFIX, RECORD, Write, annotation, body_of, metadata, set_annotation},
+};
+
+const REVISION: &str = "deployment.kubernetes.io/revision";
+
+type Decide<'a> = &'a dyn Fn(&Write) -> Result<Decision, MalformedData>;
+
+/// An operator that sees an edit as a difference writes, and is woken by its own write if that changes
+/// anything. So where the edit is put back, and all else that would change is a dropped revision or
+/// a new time, the write is stored as no change.
+pub fn end_fight(write: &Write, decide: Decide) -> Result<Decision, MalformedData> {
+    if let Some(stored) =
+        write.stored.as_ref().filter(|stored| annotation(stored, RECORD).is_some())
+        && let Some(quiet) = without_noise(write, stored)
+    {
+        let mut decision = decide(&quiet)?;
+        let object = decision.object.get_or_insert(quiet.sent);
+        let is_put_back = decision.events.iter().any(|(_, event)| *event == Event::Applied);
+        if is_put_back && is_as_stored(object, stored) {
+            // The updater has become the owner of its new time.
+            object.set_at(
+                &["metadata", "managedFields"],
+                metadata(stored, "managedFields").map(Cursor::to_json),
+            );
+            return Ok(decision);
+        }
+    }
+    decide(write)
+}
+
+/// The write with the stored revision and times, if it has others.
+fn without_noise<'a>(write: &Write<'a>, stored: &Json) -> Option<Write<'a>> {
+    let mut quiet = write.sent.clone();
+    for old in metadata(stored, "annotations")?.members() {
+        let key = old.name();
+        let is_noise = match annotation(&write.sent, &key) {
+            Some(new) => new.text() != old.text() && is_time(old) && is_time(new),
+            None => key == REVISION,
+        };
+        if is_noise {
+            set_annotation(&mut quiet, &key, Some(old.to_json()));
+        }
+    }
+    quiet.is_edited().then(|| write.sending(&quiet))
+}
+
+/// A date with a time, as most programs print one, or the seconds since 1970, or a finer count.
+fn is_time(value: Cursor) -> bool {
+    let text = value.as_str().unwrap_or_default();
+    let is_count =
+        matches!(text.len(), 10 | 13 | 16 | 19) && text.bytes().all(|byte| byte.is_ascii_digit());
+    is_count || text.get(..19).is_some_and(|start| start.parse::<jiff::civil::DateTime>().is_ok())
+}
+
+fn is_as_stored(object: &Json, stored: &Json) -> bool {
+    let is_same = |path: &[&str]| object.at(path) == stored.at(path);
+    body_of(stored).chain(body_of(object)).all(|field| is_same(&[&field.name()]))
+        && ["labels", "annotations", "ownerReferences", "finalizers"]
+            .into_iter()
+            .all(|field| is_same(&["metadata", field]))
+}
+
+/// A label of the policy's own may be what puts the object under guard, so only an editor changes it.
+pub fn keep_own_labels(write: &Write, decision: &mut Decision) {
+    let Some(labels) = write.stored.as_ref().and_then(|stored| metadata(stored, "labels")) else {
+        return;
+    };
+    let mut kept = Vec::new();
+    for label in labels.members().filter(|label| label.name().starts_with(PREFIX)) {
+        let sent = metadata(&write.sent, "labels").and_then(|labels| labels.get(&label.name()));
+        if sent.map(Cursor::text) != Some(label.text()) {
+            let object = decision.object.get_or_insert_with(|| write.sent.clone());
+            object.set_at(&["metadata", "labels", &label.name()], Some(label.to_json()));
+            kept.push(label.name().into_owned());
+        }
+    }
+    if !kept.is_empty() {
+        decision.notices.push(Notice::LabelsKept(kept));
+    }
+}

@@ -1,0 +1,265 @@
+//! An operator's write. It is always allowed, and passes these steps:
+//!
+//! 1. Mine is the stored document with every edit in effect, and base is that without them.
+//! 2. Theirs is what the write says of the operator's wishes ([`theirs`]).
+//! 3. Some edits begin ([`unseen`]) or end ([`endings`]) by what it says.
+//! 4. The three are merged, and the edits are flagged by what that finds ([`flags`]).
+//! 5. The next edits are the difference between the next base and the result.
+//! 6. The result is mended so that the API server accepts it, or held back by a [`freeze`].
+
+mod endings;
+mod fights;
+mod flags;
+mod freeze;
+mod theirs;
+mod unseen;
+
+use json::Json;
+use merge::{Edits, Finding, Mine, Obstacle, Rules, Versions, Walker, comments, path::Path, texts};
+
+pub use self::fights::{end_fight, keep_own_labels};
+use self::flags::Flagging;
+use crate::{
+    context::{Context, Draft},
+    decision::{Decision, End, Event, Ignored, Notice, PinState, SavedFault},
+    ownership::Managers,
+    pins,
+    record::{Digests, Source, credentials},
+    repair,
+    saved::SavedEdits,
+    size_budget,
+    store::{self, Outcome},
+};
+
+pub fn write(context: &Context, source: Source, decision: &mut Decision) {
+    let managers = &Managers::read(context);
+    let mut told = Decision::default();
+    let edits = source.edits(context, &mut told);
+    let mut outcome = if context.was_frozen() || source.record.is_none() {
+        freeze::hold(context, managers, &source, edits, &mut told)
+    } else {
+        reconcile(context, managers, &source, edits, &mut told)
+    };
+    if context.is_create() && !source.is_brought() {
+        restore(context, &mut outcome.draft, &mut told);
+    }
+
+    let changes_data = || {
+        !merge::is_same(
+            &Rules { text_levels: 0, ..context.freeze_rules },
+            &context.stored,
+            &outcome.draft.document,
+        )
+    };
+    // To an immutable object, only the repeat of the write that made it so can succeed.
+    if context.is_immutable() && (context.is_create() || changes_data()) {
+        return store::leave_alone(context, &source, decision);
+    }
+    decision.events = told.events;
+    decision.notices.extend(told.notices);
+    decision.ignore_commands(context.write.commands(), Ignored::Operator);
+    store::store(context, &source, managers, outcome, decision);
+}
+
+/// No operator is denied its object: saved edits that cannot be imported are a warning.
+fn restore(context: &Context, draft: &mut Draft, told: &mut Decision) {
+    match SavedEdits::to_restore(context) {
+        Some(Ok(_)) if context.is_immutable() => {
+            told.notices.push(Notice::NotRestored(SavedFault::ForImmutable));
+        }
+        Some(Ok(saved)) => {
+            let restored = saved.import(context, draft, None, told);
+            told.tell(restored, Event::Restored);
+        }
+        Some(Err(fault)) => told.notices.push(Notice::NotRestored(fault)),
+        None => {}
+    }
+}
+
+/// The edits of one write, sorted by what is to become of them.
+struct Reconciler<'a> {
+    context: &'a Context<'a>,
+    managers: &'a Managers<'a>,
+    /// The document that was sent, with the pins, and with each settled text as it is stored.
+    sent: Json,
+    /// The edits that take part in the merge.
+    edits: Edits,
+    /// Those that stand as they are: comments, edits under a pin, and edits in a settled text.
+    aside: Edits,
+    /// Those that have no place in the stored document, nor in the operator's.
+    dormant: Edits,
+    findings: Vec<(Path, Finding)>,
+}
+
+fn reconcile(
+    context: &Context,
+    managers: &Managers,
+    source: &Source,
+    mut edits: Edits,
+    told: &mut Decision,
+) -> Outcome {
+    let Context { rules, stored, sent, .. } = context;
+    let before = edits.clone();
+    let mut digests = source.digests(context, &edits);
+    let aside = edits.take_where(&mut |path, _| path.is_comment() || rules.is_pinned(path));
+    let (sent, dormant, findings) = (pins::applied(rules, sent), Edits::default(), Vec::new());
+    let mut reconciler = Reconciler { context, managers, sent, edits, aside, dormant, findings };
+    reconciler.set_aside_texts(&digests);
+
+    let mut versions = reconciler.versions();
+    let mut is_revised = credentials::recall(context, &mut reconciler.edits, &versions.theirs);
+    is_revised |=
+        endings::end_displaced(context, managers, source, &mut reconciler.edits, &versions, told);
+    is_revised |= flags::end_conflicts(rules, &mut reconciler.edits, &versions);
+    is_revised |= unseen::adopt(&mut reconciler, &versions.theirs, &digests, told);
+    if is_revised {
+        versions = reconciler.versions();
+    }
+    let (mut result, mut next_base) = reconciler.merge(&versions);
+    if let Some(mine) =
+        endings::end_rollback(context, &mut reconciler.edits, &versions, &next_base, told)
+    {
+        versions.mine = mine;
+        (result, next_base) = reconciler.merge(&versions);
+    }
+
+    let Reconciler { mut edits, mut aside, mut dormant, findings, .. } = reconciler;
+    let shipped =
+        endings::take_shipped(context, managers, &edits, &findings, &versions, &mut next_base);
+    let is_news = !merge::is_same(rules, &versions.mine, &result)
+        || !merge::is_same(rules, &versions.base, &next_base);
+    let mut flagging = Flagging::new(context, managers, &versions, &next_base, is_news);
+    flagging.note(&mut edits, &mut aside, &mut dormant, &findings);
+    if is_news {
+        edits = merge::diff(rules, &next_base, &result, &edits);
+        edits.take_where(&mut |path, _| rules.is_followed(path) || rules.is_pinned(path));
+    }
+    flagging.put_back(&mut edits, dormant);
+
+    let mut draft = Draft { document: texts::close(rules, &result), edits };
+    let mut repairs = mend(context, managers, &mut draft, &versions.theirs, told);
+    let own_comments = aside
+        .clone()
+        .take_where(&mut |path, _| path.is_comment() && digests.settled_around(path).is_none());
+    draft.document = comments::lay(rules, &draft.document, stored, &own_comments);
+    flagging.finish(&before, &mut draft.edits, &repairs, told);
+    for (path, edit) in aside.iter() {
+        if !draft.edits.any_overlaps(path) || path.is_comment() {
+            draft.edits.insert(path.clone(), edit.clone());
+        }
+    }
+
+    flags::tell_standing(context, &digests, &draft, &repairs, told);
+    told.tell(
+        shipped.into_iter().filter(|path| !draft.edits.any_overlaps(path)),
+        Event::Ended(End::Shipped),
+    );
+    told.events.append(&mut repairs);
+    told.tell_pins(pins::unmet(rules, &context.sent));
+    digests.note_merge(context, &draft);
+    let dropped = freeze::held_removals(context, managers, source, &draft, &findings);
+    Outcome { draft, digests, dropped, ..Outcome::default() }
+}
+
+/// Makes of a merged document one that has the pins, and that the API server accepts.
+fn mend(
+    context: &Context,
+    managers: &Managers,
+    draft: &mut Draft,
+    theirs: &Json,
+    told: &mut Decision,
+) -> Vec<(Path, Event)> {
+    repair::keep_restart(&context.rules, &mut draft.document, &context.stored);
+    told.tell_pins(enforce_pins(context, &mut draft.document));
+    let shed = size_budget::shed_keys(context, draft, theirs);
+    let mut repairs: Vec<_> = shed.into_iter().map(|key| (key, Event::TooLarge)).collect();
+    repairs.extend(repair::after_merge(context, draft, theirs, &|path| managers.leaves_out(path)));
+    repairs
+}
+
+/// Returns the pins that have no place. An immutable object stays as it is stored.
+fn enforce_pins(context: &Context, document: &mut Json) -> Vec<(Path, PinState)> {
+    let Context { rules, stored, sent, .. } = context;
+    if context.is_immutable() && pins::about_immutable(rules, stored).is_some() {
+        *document = merge::guarded_part(&context.freeze_rules, stored, document);
+        return Vec::new();
+    }
+    let mut states = pins::enforce(rules, document, sent, stored);
+    states.retain(|(_, state)| *state == PinState::NoPlace);
+    states
+}
+
+impl Reconciler<'_> {
+    /// A text needs no reading where the write only repeats it, and gets none where the write has
+    /// more than it can afford. Either way it stays as it is stored.
+    fn set_aside_texts(&mut self, digests: &Digests) {
+        let Context { rules, stored, .. } = self.context;
+        let mut texts = Vec::new();
+        for (path, is_echo) in digests.settled() {
+            if is_echo {
+                self.findings.push((path.clone(), Finding::Carried));
+            }
+            texts.push(path.clone());
+        }
+        let (mut stored, mut sent) = (Walker::new(rules, stored), Walker::new(rules, &self.sent));
+        for path in &texts {
+            self.aside.extend(self.edits.take_below(path));
+            sent.set(path, stored.get(path));
+        }
+        if !size_budget::is_far_from_limits(self.context.write) {
+            // A merge reads a text three times: as it is stored, as it is sent, and as the result.
+            let floor = rules.meter.left() / 3 * 2;
+            for path in Digests::texts_around(rules, self.edits.paths(), &self.context.stored) {
+                let Some(text) = stored.get(&path) else { continue };
+                if rules.meter.left() > floor {
+                    texts::open(rules, &path, &text);
+                    continue;
+                }
+                let is_echo = sent.get(&path).is_some_and(|sent| sent == text);
+                let finding = if is_echo {
+                    Finding::Carried
+                } else {
+                    Finding::HeldBack(Obstacle::TooMuchAtOnce)
+                };
+                self.aside.extend(self.edits.take_below(&path));
+                sent.set(&path, Some(text));
+                self.findings.push((path, finding));
+            }
+        }
+        self.sent = sent.finish();
+    }
+
+    fn versions(&mut self) -> Versions<Json> {
+        let Context { rules, stored, .. } = self.context;
+        let mut laid = merge::lay(rules, stored, &self.edits);
+        if !laid.unplaced.is_empty() {
+            // The operator may bring back the part that a dormant edit lies in.
+            let (mut woken, mut sent) =
+                (Walker::new(rules, stored), Walker::new(rules, &self.sent));
+            for (path, depth) in &laid.unplaced {
+                let is_lost = self.edits.get(path).is_some_and(|edit| edit.mine == Mine::Stored);
+                if let Some(part) = sent.get(path.prefix(*depth)).filter(|_| !is_lost) {
+                    woken.set(path.prefix(*depth), Some(part));
+                }
+            }
+            laid = merge::lay(rules, &woken.finish(), &self.edits);
+            for (path, _) in &laid.unplaced {
+                self.dormant.extend(self.edits.take_below(path));
+            }
+        }
+        let base = merge::base_of(rules, &laid.document, &self.edits);
+        let theirs = theirs::of(self.context, self.managers, &self.edits, &base, &self.sent);
+        Versions { base, mine: laid.document, theirs }
+    }
+
+    /// Returns the result and the next base.
+    fn merge(&mut self, versions: &Versions<Json>) -> (Json, Json) {
+        let Versions { base, mine, theirs } = versions;
+        let values = Versions { base, mine, theirs }.map(Some);
+        let (merged, findings) =
+            merge::merge(&self.context.rules, &self.edits, &Path::default(), values);
+        self.findings.extend(findings);
+        let or_theirs = |document: Option<Json>| document.unwrap_or_else(|| theirs.clone());
+        (or_theirs(merged.result), or_theirs(merged.base))
+    }
+}
