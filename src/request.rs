@@ -75,7 +75,6 @@ pub struct Metadata<'a> {
     pub labels: Pairs<'a>,
     pub annotations: Pairs<'a>,
     pub owner_references: Option<Cursor<'a>>,
-    pub managed_fields: Option<Cursor<'a>>,
 }
 
 /// Labels or annotations. A value is unescaped only when it is asked for.
@@ -182,7 +181,6 @@ impl<'a> Metadata<'a> {
                 b"labels" => self.labels = Pairs(Some(map(field, "labels")?)),
                 b"annotations" => self.annotations = Pairs(Some(map(field, "annotations")?)),
                 b"ownerReferences" => self.owner_references = Some(field),
-                b"managedFields" => self.managed_fields = Some(field),
                 _ => {}
             }
         }
