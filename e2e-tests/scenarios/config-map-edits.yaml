@@ -73,13 +73,13 @@ scenarios:
         replace: {<<: *cm, data: {blob: now text}, binaryData: {other: BBBB}}
         expect: {stored: {/binaryData: {blob: eyJhIjoxfQ==, other: BBBB}}, absent: [/data/blob]}
 
-  - name: takes reformatting for no change, and keeps the stored text
+  - name: takes reformatting for no edit
     settings: *settings
     stored: *v1
     steps:
       - edit: {data: {deploy: "{\r\n\t\"mode\" : \"Server\\u006cess\"\r\n}  \r\n"}}
         expect: {unpatched: true, silent: true}
-      - {<<: *reconcile, expect: {unchanged: true, silent: true}}
+      - {<<: *reconcile, expect: {unpatched: true, silent: true}}
 
   - name: rewrites a value in the operator's order, spelling and layout
     settings: *settings
@@ -126,7 +126,7 @@ scenarios:
     stored: *v1
     steps:
       - edit: {data: {router: {limits: {memory: 3Gi}}}}
-        expect: {record: [{path: /router/limits/memory, value: 3Gi, operatorLacks: /router, own: /router}]}
+        expect: {keeps: [/router]}
       - {<<: *reconcile, expect: {unchanged: true}}
       - {<<: *upgrade, expect: {stored: {/data/router: {image: "router:2", limits: {memory: 3Gi}}}}}
 
@@ -303,12 +303,12 @@ scenarios:
       - {by: operator, replace: {<<: *cm, data: {logger: "limit: 2Gi"}}, expect: {stored: {/data/logger: "limit: 2Gi"}}}
       - {<<: *upgrade, expect: {absent: [/data/logger/cpu], neverSays: [dormant]}}
 
-  - name: compares a key by field once the editor has turned their own text into JSON
+  - name: keeps an added key as one edit, also once it is JSON
     settings: *settings
     stored: *v1
     steps:
       - edit: {data: {mine: "a: 1"}}
-      - {edit: {data: {mine: '{"a": 1}'}}, expect: {keeps: [/mine/a]}}
+      - {edit: {data: {mine: '{"a": 1}'}}, expect: {keeps: [/mine]}}
 
   - name: ends the removal of a key that the editor brings back with only followed fields
     settings: *settings

@@ -137,7 +137,7 @@ scenarios:
     stored: *v1
     steps:
       - edit: {data: {logger: {limit: {soft: 1}}}}
-      - edit: {metadata: {labels: {a: b}}}
+      - edit: {metadata: {finalizers: [a]}}
         settings: {configMaps: [{name: demo, pins: {logger/limit/hard: 2}}]}
         expect: {stored: {/data/logger/limit: {soft: 1, hard: 2}}, record: [{path: /logger/limit, value: {soft: 1}, operatorValue: 1Gi}]}
 
@@ -148,7 +148,7 @@ scenarios:
       - {edit: {data: {mine: {image: {tag: 1}}}}, expect: {keeps: [/mine], stored: {/data/logger/a/b: 1}}}
       - edit: {data: {other: {x: 1}}}
         settings: {configMaps: [{name: demo, pins: {other/a/b: 1}}]}
-        expect: {keeps: [/mine, /other/x], stored: {/data/other/a/b: 1}}
+        expect: {keeps: [/mine, /other], stored: {/data/other/a/b: 1}}
 
   - name: lets no edit fall dormant under a freeze, where no write could have laid it
     settings: *settings

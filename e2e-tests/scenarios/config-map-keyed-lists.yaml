@@ -37,7 +37,7 @@ scenarios:
     stored: *v1
     steps:
       - edit: {metadata: {annotations: {operator-guard/keep: "*"}}}
-      - {<<: *upgrade, expect: {stored: {/data/k/list: [*a1, *b1, *c]}}}
+      - {<<: *upgrade, expect: {stored: {/data/k/list: [*a2, *b2, *c]}}}
       - {<<: *release, expect: {stored: {/data/k/list: [*a2, *b2, *c]}}}
 
   - name: keeps a removed item out when the operator changes it, and releases it to its place
@@ -73,7 +73,7 @@ scenarios:
         expect:
           stored: {/data/k/list: [*b2], /metadata/annotations/operator-guard~1overrides/overrides/0/dormant: true}
           says: [no place for the edit at /k/list/name=a/cpu, lies dormant]
-      - {audit: true, expect: {says: ["These edits lie dormant: /k/list/name=a/cpu."]}}
+      - {audit: true, expect: {denied: 400, says: [no place for the edit at /k/list/name=a/cpu]}}
       - {<<: *upgrade, expect: {stored: {/data/k/list/name=a: {<<: *a2, cpu: 4}}, neverSays: [dormant]}}
 
   - name: keeps the editor's order, takes upgrades, and gives the order back
@@ -96,7 +96,7 @@ scenarios:
       - {edit: {data: {k: {list: []}}}, expect: {keeps: [/k/list]}}
       - {by: operator, replace: *none, expect: {unchanged: true}}
       - edit: {data: {k: {list: [*a1]}}}
-      - {<<: *upgrade, expect: {stored: {/data/k/list: [*a1, *b2, *c]}}}
+      - {<<: *upgrade, expect: {stored: {/data/k/list: [*a2, *b2, *c]}}}
 
   - name: enters a list by follow, pins and commands, where * is any item
     settings: {configMaps: [{name: demo, follow: [k/list/*/image], pins: {k/list/name=b/cpu: 8}}]}
@@ -104,7 +104,7 @@ scenarios:
     steps:
       - {edit: {metadata: {annotations: {operator-guard/keep: k/list/name=a}}}, expect: {keeps: [/k/list/name=a/cpu, /k/list/name=a/name]}}
       - {<<: *upgrade, expect: {stored: {/data/k/list: [*a2, {<<: *b2, cpu: 8}, *c]}}}
-      - {edit: {metadata: {annotations: {operator-guard/release: k/list/*/cpu}}}, expect: {keeps: [/k/list/name=a/name]}}
+      - {edit: {metadata: {annotations: {operator-guard/release: k/list/*/cpu}}}, expect: {keeps: []}}
 
   - name: takes field=value below an object for a field's name
     settings: *settings

@@ -10,7 +10,7 @@ scenarios:
     stored: *ab
     steps:
       - edit: {data: {k: {list: [a, b, mine]}}}
-        expect: {record: [{path: /k/list, addedItems: [mine], operatorValue: [a, b]}]}
+        expect: {record: [{path: /k/list, value: [a, b, mine], operatorValue: [a, b]}]}
       - {<<: *upgrade, expect: {stored: {/data/k/list: [b, mine, c]}}}
       - {<<: *upgrade, expect: {unchanged: true}}
 
@@ -21,7 +21,7 @@ scenarios:
       - edit: {data: {k: {list: [a, b, mine]}}}
       - by: operator
         edit: {data: {k: {list: [a, b, mine, z]}}}
-        expect: {record: [{path: /k/list, addedItems: [mine], operatorValue: [a, b, z], inferred: carried}]}
+        expect: {record: [{path: /k/list, value: [a, b, mine, z], operatorValue: [a, b, z], inferred: carried}]}
       - edit: {data: {k: {list: [a, b, mine, z, more]}}}
       - {by: operator, replace: *ab, expect: {stored: {/data/k/list: [a, b, mine, more]}}}
 
@@ -40,7 +40,7 @@ scenarios:
       - edit: {data: {k: {list: [a]}}}
       - by: operator
         edit: {data: {k: {list: [a, z]}}}
-        expect: {record: [{path: /k/list, removedItems: [b], operatorValue: [a, b, z], inferred: carried}]}
+        expect: {record: [{path: /k/list, value: [a, z], operatorValue: [a, b, z], inferred: carried}]}
       - {<<: *upgrade, expect: {stored: {/data/k/list: [c]}}}
 
   - name: ends the override when the editor takes the appended items out again
@@ -48,7 +48,7 @@ scenarios:
     stored: *ab
     steps:
       - edit: {data: {k: {list: [a, b, x, y]}}}
-      - {edit: {data: {k: {list: [a, b, y]}}}, expect: {stored: {/metadata/annotations/operator-guard~1overrides/overrides/0/addedItems: [y]}}}
+      - {edit: {data: {k: {list: [a, b, y]}}}, expect: {stored: {/metadata/annotations/operator-guard~1overrides/overrides/0/value: [a, b, y]}}}
       - {edit: {data: {k: {list: [a, b]}}}, expect: {keeps: []}}
 
   - name: keeps the editor's order, and takes the operator's additions

@@ -58,14 +58,14 @@ scenarios:
       - {by: operator, edit: {}, expect: {unchanged: true}}
       - *applies
 
-  - name: doubts a list of which an operator sends back one change and undoes another
+  - name: keeps the flag that an operator sends back, and lets one follow that the editor sets to the operator's
     settings: *settings
     stored: &flags {<<: *cm, data: {k: {args: [--a=1, --b=1]}}}
     steps:
       - edit: {data: {k: {args: [--a=2, --b=2]}}}
       - {by: operator, edit: {data: {k: {args: [--a=2, --b=3]}}}}
       - {edit: {data: {k: {args: [--a=2, --b=3]}}}, expect: {neverSays: [operator's value again]}}
-      - {by: operator, replace: *flags, expect: {stored: {/data/k/args: [--a=2, --b=3]}}}
+      - {by: operator, replace: *flags, expect: {stored: {/data/k/args: [--a=2, --b=1]}}}
 
   - name: learns nothing from the stored value under a freeze
     settings: *settings
@@ -84,7 +84,7 @@ scenarios:
       - {<<: *hotfix, expect: {says: [keeps /k/tag until the operator's own value there changes]}}
       - {by: operator, replace: {<<: *cm, data: {k: {tls: true, tag: 1}}}, expect: {stored: {/data/k: {tls: true, tag: 9}}}}
       - {by: operator, edit: {data: {k: {tls: false}}}, expect: {keeps: [/k/tag]}}
-      - {by: operator, replace: *on, expect: {stored: {/data/k/tag: 2}, keeps: [], says: [no longer keeps /k/tag, untilUpgrade]}}
+      - {by: operator, replace: *on, expect: {stored: {/data/k/tag: 2}, keeps: [], says: [no longer keeps /k/tag, hotfix]}}
 
   - name: ends a hotfix at the release after the one that shipped it
     settings: *hotfixes
@@ -103,7 +103,7 @@ scenarios:
       - *hotfix
       - {by: operator, edit: {data: {k: {tls: false}}}}
       - {by: operator, edit: {data: {k: {tls: false}}}, expect: {unchanged: true}}
-      - {by: operator, replace: *on, expect: {stored: {/data/k/tag: 9}, keeps: [/k/tag], neverSays: [new value]}}
+      - {by: operator, replace: *on, expect: {stored: {/data/k/tag: 9}, keeps: [/k/tag], says: [new value]}}
       - {by: operator, replace: *on, expect: {unchanged: true}}
       - {by: operator, replace: {<<: *cm, data: {k: {tag: 3}}}, expect: {stored: {/data/k/tag: 3}, keeps: []}}
 
@@ -117,13 +117,13 @@ scenarios:
       - {by: operator, edit: {data: {k: {tls: false}}}, expect: {stored: {/data/k/tag: 9}, keeps: [/k/tag]}}
       - {by: operator, replace: *off, expect: {stored: {/data/k/tag: 9}, keeps: [/k/tag]}}
 
-  - name: lets follow win over untilUpgrade, and keep skip both
+  - name: lets follow win over untilUpgrade, and keep skip both unless it names the hotfix
     settings: {configMaps: [{name: demo, follow: [k/tag], untilUpgrade: [k/tag, k/tls]}]}
     stored: {<<: *cm, data: {k: {tls: false, tag: 1, cpu: 1}}}
     steps:
       - {<<: *hotfix, expect: {keeps: [], says: [does not keep /k/tag]}}
       - {edit: {metadata: {annotations: {operator-guard/keep: "*"}}}, expect: {keeps: [/k/cpu]}}
-      - {edit: {metadata: {annotations: {operator-guard/keep: k/tls}}}, expect: {keeps: [/k/cpu], says: [nothing new]}}
+      - {edit: {metadata: {annotations: {operator-guard/keep: k/tls}}}, expect: {keeps: [/k/cpu, /k/tls]}}
 
   - name: ends a hotfix under a freeze, and leaves the data until that is lifted
     settings: *hotfixes

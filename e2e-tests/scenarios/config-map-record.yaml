@@ -39,7 +39,7 @@ scenarios:
               operator-guard/overrides: '{"version": 1, "overrides": [{"path": "/logger/limit", "value": "4Gi", "operatorValue": "1Gi"}]}'
         expect: {stored: {/data/logger/limit: 4Gi}}
       - create: *backup
-        expect: {record: [{path: /logger/limit, value: 2Gi, operatorValue: 1Gi}]}
+        expect: {record: [{path: /logger/limit, value: 2Gi, operatorValue: 1Gi, claimed: true}]}
       - {<<: *reconcile, expect: {stored: {/data/logger/limit: 2Gi}}}
       - {create: *v1, expect: {unpatched: true, says: [keeps nothing yet]}}
       - story: A validating instance never checks the record that a write brings.
@@ -55,7 +55,7 @@ scenarios:
       - edit: {data: {logger: {cpu: 9}}}
       - {audit: true, expect: {says: ["ConfigMap apps/demo keeps /logger/cpu."], unpatched: true}}
       - bypass: {data: {logger: {cpu: 16}}}
-      - edit: {metadata: {annotations: {note: unrelated}}}
+      - edit: {metadata: {finalizers: [unrelated]}}
         expect: {unpatched: true, says: [differs from what is kept at /logger/cpu]}
       - {audit: true, expect: {denied: 400, says: [differs from what is kept at /logger/cpu]}}
       - {<<: *reconcile, expect: {stored: {/data/logger/cpu: 9}}}
@@ -80,7 +80,7 @@ scenarios:
     stored: {<<: *v1, metadata: {annotations: {operator-guard/overrides: "{oops"}}}
     steps:
       - {<<: *upgrade, expect: {unchanged: true, says: [unreadable, operator-guard/release=*]}}
-      - bypass: {metadata: {annotations: {operator-guard/overrides: '{"version": 4, "overrides": []}'}}}
+      - bypass: {metadata: {annotations: {operator-guard/overrides: '{"version": 5, "overrides": []}'}}}
       - {<<: *upgrade, expect: {unchanged: true, says: [newer version]}}
       - {<<: *raise, expect: {unpatched: true, says: [edits are not recorded]}}
       - {audit: true, expect: {denied: 400, says: [unreadable]}}
@@ -99,7 +99,7 @@ scenarios:
       - {edit: {data: {deploy: "{"}}, expect: {denied: 400}}
       - {edit: {metadata: {annotations: {operator-guard/keep: notes}}}, expect: {unpatched: true, says: [ignores operator-guard/keep]}}
 
-  - name: leaves an edited key to nobody, and names its applier in the record
+  - name: leaves an edited key to its applier, and none to the editor's tool
     settings: *settings
     stored:
       <<: *v1
@@ -111,12 +111,12 @@ scenarios:
           data: {logger: {limit: 4Gi}, router: {limit: 1Gi}}
           metadata:
             managedFields:
-              - &rest {manager: kserve, operation: Apply, fieldsV1: {"f:data": {"f:deploy": {}}}}
+              - {manager: kserve, operation: Apply, fieldsV1: {"f:data": {"f:deploy": {}}}}
               - {manager: kubectl-edit, operation: Update, fieldsV1: {"f:data": {"f:logger": {}, "f:router": {}}, "f:metadata": {"f:labels": {}}}}
         expect:
           stored:
-            /metadata/managedFields: [*rest, {manager: kubectl-edit, operation: Update, fieldsV1: {"f:metadata": {"f:labels": {}}}}]
-            /metadata/annotations/operator-guard~1overrides/appliers: [{manager: kserve, fieldsV1: {"f:data": {"f:logger": {}}}}]
+            /metadata/managedFields:
+              - {manager: kserve, operation: Apply, fieldsV1: {"f:data": {"f:deploy": {}, "f:logger": {}}}}
       - edit: {metadata: {annotations: {operator-guard/release: "*"}}}
         expect: {stored: {/metadata/managedFields/0/fieldsV1: {"f:data": {"f:deploy": {}, "f:logger": {}}}}}
 
@@ -131,10 +131,10 @@ scenarios:
           metadata:
             annotations:
               operator-guard/overrides: '{"version": 2, "overrides": [{"path": "/logger/limit", "value": "4Gi", "by": "bob"}, {"path": "/notes", "value": "gone"}]}'
-        expect: &restored {record: [{path: /logger/limit, value: 4Gi, by: bob, since: 2}], says: [restored its record]}
+        expect: {record: [{path: /logger/limit, value: 4Gi, by: bob, mayBeUpgrade: true}], says: [restored its record]}
       - {<<: *upgrade, expect: {stored: {/data/logger/limit: 4Gi, /data/logger/cpu: 2, /data/notes: newer text}}}
       - {by: operator, create: *v2}
-      - {replace: *saved, expect: *restored}
+      - {replace: *saved, expect: {record: [{path: /logger/limit, value: 4Gi, by: alice, mayBeUpgrade: true}]}}
       - {create: *saved, expect: {says: [Only the recorded paths are protected]}}
 
   - name: takes no backup's record over one that has edits
@@ -158,7 +158,8 @@ scenarios:
     steps:
       - edit: {data: {logger: {tls: {ca: mine}, extra: {a: 1}}, mine: {a: 1}}}
       - bypass: {data: {logger: {tls: false, extra: [1]}, mine: text}}
-      - {by: operator, edit: {}, expect: &back {stored: {/data/logger/tls/ca: mine, /data/logger/extra: {a: 1}, /data/mine/a: 1}}}
+      - {by: operator, edit: {}, expect: {stored: {/data/logger/extra: {a: 1}, /data/mine/a: 1}, says: [no place for the edit at /logger/tls/ca]}}
+      - {<<: *reconcile, expect: &back {stored: {/data/logger/tls/ca: mine, /data/logger/extra: {a: 1}, /data/mine/a: 1}}}
       - bypass: {data: {logger: "a: text", mine: "a: 2"}}
       - {<<: *reconcile, expect: *back}
 
@@ -176,7 +177,7 @@ scenarios:
             - {path: /logger/limit, value: 4Gi, operatorValue: 2Gi, moved: true, by: alice, at: "2026-01-02T03:04:05Z"}
             - {path: /notes, value: mine, operatorValue: newer text, moved: true, by: bob}
           absent: [/metadata/annotations/operator-guard~1overrides/overrides/1/at]
-      - {audit: true, expect: {says: ["The operator's value has moved since the edit at /logger/limit, /notes."]}}
+      - {audit: true, expect: {denied: 400, says: ["new value from the operator under the edit at /logger/limit, /notes."]}}
       - by: bob
         edit: {data: {logger: {limit: 8Gi}}}
         expect:
@@ -190,12 +191,12 @@ scenarios:
       - bypass: {metadata: {annotations: {operator-guard/overrides: '{"version": 1, "overrides": [], "replaces": "a"}'}}}
       - {<<: *upgrade, expect: {unchanged: true, says: [unreadable]}}
 
-  - name: leaves an edit dormant on a repeat, where a bypassing write and the operator both have a text
+  - name: brings an added key back, where a bypassing write and the operator both have a text
     settings: *settings
     stored: *v1
     steps:
       - edit: {data: {mine: {a: 1}}}
       - bypass: {data: {mine: one text}}
-      - &text {by: operator, replace: {<<: *cm, data: {mine: another}}, expect: {says: [lies dormant]}}
+      - &text {by: operator, replace: {<<: *cm, data: {mine: another}}, expect: {stored: {/data/mine/a: 1}, says: [new value]}}
       - {<<: *text, expect: {unchanged: true}}
       - {<<: *reconcile, expect: {stored: {/data/mine/a: 1}}}

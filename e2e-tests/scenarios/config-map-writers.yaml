@@ -18,7 +18,7 @@ scenarios:
         manager: kubectl-client-side-apply
         expect:
           stored: {/data/logger/image: "agent:2", /data/router: {image: "router:2", cpu: 1}}
-          keeps: [/logger/cpu, /router/cpu]
+          keeps: [/logger/cpu, /router]
 
   - name: takes the add-on managers for operators, and system:admin for a person
     settings: *settings
@@ -56,14 +56,19 @@ scenarios:
     steps:
       - {<<: *raise, by: *script, manager: kubectl-patch, expect: {unchanged: true, says: [is frozen], neverSays: [took this]}}
 
-  - name: warns a service account that changes data with kubectl, and names the cure
+  - name: warns a script in a Pod that changes data with kubectl, and names the cure
     settings: *settings
     stored: *v1
     steps:
-      - {<<: *raise, by: *script, manager: kubectl-patch, expect: &missorted {keeps: [], says: [for an operator's write, --field-manager=operator-guard-edit]}}
-      - {by: *script, manager: kubectl-edit, edit: {data: {note: a}}, expect: *missorted}
-      - {by: *script, manager: kubectl-set, edit: {data: {note: b}}, expect: *missorted}
-      - {by: *script, manager: kubectl-patch, edit: {metadata: {labels: {a: b}}}, expect: {silent: true}}
+      - {<<: *raise, by: *script, request: &in-pod {userInfo: {extra: {authentication.kubernetes.io/pod-name: [hook]}}}, manager: kubectl-patch, expect: &missorted {keeps: [], says: [for an operator's write, --field-manager=operator-guard-edit]}}
+      - {by: *script, request: *in-pod, manager: kubectl-edit, edit: {data: {note: a}}, expect: *missorted}
+      - {by: *script, request: *in-pod, manager: kubectl-set, edit: {data: {note: b}}, expect: *missorted}
+      - {by: *script, request: *in-pod, manager: kubectl-patch, edit: {metadata: {finalizers: [a]}}, expect: {silent: true}}
+      - story: A person who holds a service account's token edits like any other.
+        by: *script
+        manager: kubectl-edit
+        edit: {data: {note: c}}
+        expect: {keeps: [/note]}
 
   - name: takes installers for operators whoever runs them, and whatever operators lists
     settings: {configMaps: [{name: demo, operators: {users: [robot]}}]}
@@ -92,7 +97,7 @@ scenarios:
       - edit: {metadata: {annotations: {operator-guard/release: "*"}}}
         expect: {keeps: [], stored: {/data/logger/image: "agent:2", /data/router/image: "router:2"}}
 
-  - name: lets an edit of an earlier release yield to Helm, where Helm was an editor
+  - name: flags an edit of an earlier release that may have been Helm's upgrade
     settings: *settings
     stored:
       <<: *cm
@@ -107,4 +112,4 @@ scenarios:
       - edit: {data: {logger: {limit: 8Gi}}}
       - manager: helm
         replace: {<<: *cm, data: {logger: {image: "agent:3", limit: 1Gi, cpu: 3}}}
-        expect: {keeps: [/logger/limit], stored: {/data/logger: {image: "agent:3", limit: 8Gi, cpu: 3}}, says: [no longer keeps /logger/cpu]}
+        expect: {stored: {/data/logger: {image: "agent:3", limit: 8Gi, cpu: 2}}, says: [under the edit at /logger/cpu. To take it]}

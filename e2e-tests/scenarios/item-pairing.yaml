@@ -30,9 +30,9 @@ scenarios:
         replace: {<<: *service, spec: {ports: [{<<: *udp, name: udp}, {<<: *tcp, name: tcp}]}}
         expect:
           stored: {/spec/ports: [{<<: *udp, name: udp}, {<<: *edited, name: tcp}]}
-          keeps: [/spec/ports/port=53~+protocol=TCP/targetPort]
+          keeps: [/spec/ports/name=tcp/targetPort]
       - {<<: *both, expect: *repeat}
-      - edit: {metadata: {annotations: {operator-guard/release: spec/ports/port=53~+protocol=TCP}}}
+      - edit: {metadata: {annotations: {operator-guard/release: spec/ports/name=tcp}}}
         expect: {keeps: [], stored: {/spec/ports/1/targetPort: 53}}
 
   - name: lets no added port swallow the operator's new one of another protocol

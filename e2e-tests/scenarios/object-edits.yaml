@@ -40,15 +40,15 @@ scenarios:
         replace: {<<: *namespace, metadata: {labels: {release: "2"}}}
         expect: {stored: {/metadata/labels: {release: "2", team: vision}}}
 
-  - name: By default the labels are kept, and all outside metadata and status
+  - name: By default the labels and annotations are kept, and all outside metadata and status
     settings: *widgets
     stored: *widget
     steps:
       - edit: {metadata: {labels: {a: b}, annotations: {a: b}, finalizers: [a]}, status: {ready: true}, extra: 1}
-        expect: {keeps: [/extra, /metadata/labels/a]}
+        expect: {keeps: [/extra, /metadata/annotations/a, /metadata/labels/a]}
       - by: operator
         replace: *widget
-        expect: {stored: {/extra: 1, /metadata/labels/a: b}, absent: [/metadata/annotations/a, /metadata/finalizers, /status]}
+        expect: {stored: {/extra: 1, /metadata/labels/a: b, /metadata/annotations/a: b}, absent: [/metadata/finalizers, /status]}
 
   - name: Only what fields names is kept, and a star reaches neither metadata nor status
     settings: {objects: [{<<: *guard, fields: ["*/col*"]}]}
@@ -149,7 +149,7 @@ scenarios:
     stored: *with-parent
     steps:
       - edit: {metadata: {annotations: {operator-guard/keep: spec/p/b}}}
-      - {<<: *drop, expect: {stored: {/spec/p/b: 1}, says: [kept /spec/p whole]}}
+      - {<<: *drop, expect: {stored: {/spec/p/b: 1}, keeps: [/spec/p/a, /spec/p/b]}}
       - {<<: *drop, expect: {unchanged: true}}
       - {<<: *drop, expect: {unchanged: true}}
 
@@ -160,7 +160,7 @@ scenarios:
       - edit: {spec: {ports: [{name: a, protocol: TCP}]}}
         expect: {keeps: [/spec/ports/name=a/name, /spec/ports/name=a/protocol]}
 
-  - name: lays an edit at once into a parent that a later path brings back
+  - name: leaves edits dormant whose parent neither the stored object nor the operator has
     settings: {objects: [{apiVersion: example.com/v1, kind: Widget, name: demo}]}
     stored: {apiVersion: example.com/v1, kind: Widget, spec: {size: 1, part: {z: 1}}}
     steps:
@@ -169,4 +169,7 @@ scenarios:
       - bypass: {spec: {part: null}}
       - by: operator
         replace: {apiVersion: example.com/v1, kind: Widget, spec: {size: 2}}
+        expect: {stored: {/spec: {size: 2}}, says: ["no place for the edit at /spec/part/added/leaf, /spec/part/z"]}
+      - by: operator
+        replace: {apiVersion: example.com/v1, kind: Widget, spec: {size: 2, part: {z: 2}}}
         expect: {stored: {/spec: {size: 2, part: {added: {leaf: 1}, z: 1}}}}

@@ -45,11 +45,10 @@ scenarios:
     settings: *deployments
     stored: *deployment
     steps:
-      - {edit: {metadata: {annotations: {note: a}}}, expect: {keeps: [], says: [does not keep /metadata/annotations/note, outside the guard's fields]}}
       - edit: {spec: {minReadySeconds: 5, revisionHistoryLimit: 5}}
       - edit: {spec: {minReadySeconds: 7}}
         settings: {objects: [{<<: *guard, fields: [spec/revisionHistoryLimit]}]}
-        expect: {keeps: [/spec/revisionHistoryLimit], says: [no longer keeps /spec/minReadySeconds, does not keep /spec/minReadySeconds]}
+        expect: {keeps: [/spec/revisionHistoryLimit], says: [no longer keeps /spec/minReadySeconds, does not keep /spec/minReadySeconds, outside the guard's fields]}
       - edit: {spec: {template: {metadata: {annotations: {kubectl.kubernetes.io/restartedAt: "2026-03-01T09:00:00Z"}}}}}
       - <<: *reconcile
         expect: {stored: {/spec/minReadySeconds: 1, /spec/revisionHistoryLimit: 5, /spec/template/metadata/annotations: {olm.hash: "1"}}}

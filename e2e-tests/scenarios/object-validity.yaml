@@ -51,10 +51,10 @@ scenarios:
         edit: {}
         expect: *repeat
       - {audit: true, expect: {denied: 400, says: [has a conflict in]}}
-      - {edit: *release, expect: {keeps: [], stored: {/spec/containers/0/livenessProbe/httpGet/path: /b}}}
+      - {edit: *release, expect: {keeps: [], stored: {/spec/containers/0/livenessProbe/httpGet/path: /a}}}
       - story: A patch puts the operator's handler beside the released one.
         by: operator
-        edit: {spec: {containers: [{name: a, livenessProbe: {httpGet: {path: /b, port: 1}, grpc: {port: 2}}}]}}
+        edit: {spec: {containers: [{name: a, livenessProbe: {httpGet: {path: /a, port: 1}, grpc: {port: 2}}}]}}
         expect:
           stored: {/spec/containers/0/livenessProbe: {grpc: {port: 2}}}
           says: [dropped /spec/containers/name=a/livenessProbe/httpGet]
@@ -117,7 +117,7 @@ scenarios:
           says: [kept the stored request and limit at /spec/containers/name=a/resources/requests/memory]
       - {<<: *large, expect: *repeat}
       - {by: operator, replace: *small, expect: {neverSays: [request and limit]}}
-      - {audit: true, expect: {neverSays: [conflict]}}
+      - {audit: true, expect: {denied: 400, says: [new value], neverSays: [conflict]}}
 
   - name: A request stays with its limit though fields names only the limit
     settings: {objects: [{apiVersion: v1, kind: Pod, name: demo, fields: ["spec/containers/*/resources/limits"]}]}
@@ -180,7 +180,7 @@ scenarios:
           stored: {/spec: {containers: [{name: a}]}}
           says: [has no volume for the mount at /spec/containers/name=a/volumeMounts/mountPath=~1v]
       - {<<: *no-volume, expect: *repeat}
-      - {audit: true, expect: {says: [These edits lie dormant]}}
+      - {audit: true, expect: {denied: 400, says: [lies dormant]}}
       - {by: operator, replace: *with-volume, expect: {stored: {/spec/containers: *mounted}}}
 
   - name: The operator's mount of a volume that the editor removed is left out

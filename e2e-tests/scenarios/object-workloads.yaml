@@ -38,7 +38,7 @@ scenarios:
             - /spec/template/spec/containers/name=side/name
       - {<<: *reconcile, expect: {unchanged: true}}
 
-  - name: An added variable keeps its place when the operator comes to ship it too
+  - name: An added variable takes the operator's place for it, where it may refer to earlier ones
     settings: *deployments
     stored: *deployment
     steps:
@@ -46,7 +46,7 @@ scenarios:
       - &adopts
         by: operator
         replace: {<<: *deployment, spec: {template: {spec: {containers: [{<<: *main, env: [{name: A}, {name: B}]}]}}}}
-        expect: {stored: {/spec/template/spec/containers/0/env: [{name: B, value: mine}, {name: A}]}}
+        expect: {stored: {/spec/template/spec/containers/0/env: [{name: A}, {name: B, value: mine}]}}
       - {<<: *adopts, expect: {unchanged: true}}
 
   - name: A change to the default value is an edit
@@ -72,14 +72,14 @@ scenarios:
       - {<<: *reconcile, expect: {unchanged: true, stored: {/spec/replicas: 7}}}
       - {audit: true, expect: {neverSays: [bypassed]}}
 
-  - name: An editor's scale is warned, and an autoscaler's is not
+  - name: An editor's scale to 0 is warned, and no other
     settings: *deployments
     stored: {apiVersion: autoscaling/v1, kind: Scale, spec: {replicas: 1}}
     steps:
-      - {edit: {spec: {replicas: 2}}, request: *scale, expect: {unpatched: true, says: [operator-guard/keep=spec/replicas]}}
+      - {edit: {spec: {replicas: 0}}, request: *scale, expect: {unpatched: true, says: [operator-guard/keep=spec/replicas]}}
       - {edit: {spec: {replicas: 2}}, request: *scale, expect: &quiet {unpatched: true, silent: true}}
-      - {by: "system:serviceaccount:kube-system:horizontal-pod-autoscaler", edit: {spec: {replicas: 3}}, request: *scale, expect: *quiet}
-      - {edit: {spec: {replicas: 4}}, request: {<<: *scale, resource: {group: apps, resource: statefulsets}}, expect: *quiet}
+      - {by: "system:serviceaccount:kube-system:horizontal-pod-autoscaler", edit: {spec: {replicas: 0}}, request: *scale, expect: *quiet}
+      - {edit: {spec: {replicas: 0}}, request: {<<: *scale, resource: {group: apps, resource: statefulsets}}, expect: *quiet}
 
   - name: The time of the last restart stays, whoever set it
     settings: *deployments

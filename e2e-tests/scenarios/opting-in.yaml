@@ -30,4 +30,4 @@ scenarios:
     stored: *v1
     steps:
       - {edit: {data: {app: {limit: 4}}}, expect: {keeps: [/app/limit], neverSays: [never guarded]}}
-      - {edit: {metadata: {labels: {tier: test}}}, expect: {keeps: [], neverSays: [never guarded]}}
+      - {edit: {metadata: {labels: {tier: test}}}, expect: {keeps: [/~metadata/labels/tier], neverSays: [never guarded]}}

@@ -79,7 +79,7 @@ scenarios:
         replace: {<<: *cm, data: {app: {limit: 1, same: 1}}}
         expect:
           says: [new value from the operator under the edit at /app/limit.]
-          record: [{path: /app/limit, value: 4, operatorValue: 1, moved: true}, {path: /app/mine, value: 1, operatorLacks: /app/mine}, {path: /app/same, value: 1}]
+          record: [{path: /app/limit, value: 4, operatorValue: 1, moved: true}, {path: /app/mine, value: 1, operatorLacks: /app/mine}, {path: /app/same, value: 1, operatorValue: 1, inferred: carried}]
 
   - name: a reason goes to the edits that its write makes or keeps
     settings: *settings

@@ -32,7 +32,7 @@ scenarios:
           record:
             - {path: /Corefile, value: "errors\ncache 99\nloop\nreload\nready\n", operatorValue: "errors\ncache 30\nloop\nreload\nready\n", by: alice}
             - {path: /app/debug, removed: true, operatorValue: true, by: alice}
-            - {path: /app/hosts, addedItems: [mine], operatorValue: [a, b, c], by: alice}
+            - {path: /app/hosts, value: [a, mine, b, c], operatorValue: [a, b, c], by: alice}
             - {path: /app/limit, value: 4, operatorValue: 1, by: alice, reason: load}
       - {by: operator, replace: *v2, expect: {stored: *merged}}
       - {edit: {metadata: {annotations: {operator-guard/release: "*"}}}, expect: {stored: {/data/app/limit: 1, /data/app/hosts: [a, b, c]}}}
@@ -45,10 +45,10 @@ scenarios:
         expect:
           neverSays: [left out, new value]
           record:
-            - {path: /Corefile, value: "errors\ncache 99\nloop\nreload\n", operatorValue: "errors\ncache 30\nloop\nreload\n"}
-            - {path: /app/debug, removed: true, operatorValue: true}
-            - {path: /app/hosts, addedItems: [mine], operatorValue: [a, b]}
-            - {path: /app/limit, value: 4, operatorValue: 1, reason: load}
+            - {path: /Corefile, value: "errors\ncache 99\nloop\nreload\n", operatorValue: "errors\ncache 30\nloop\nreload\n", claimed: true}
+            - {path: /app/debug, removed: true, operatorValue: true, claimed: true}
+            - {path: /app/hosts, value: [a, mine, b], operatorValue: [a, b], claimed: true}
+            - {path: /app/limit, value: 4, operatorValue: 1, reason: load, claimed: true}
       - by: operator
         edit: {data: {app: {image: "app:2", limit: 1, debug: true, hosts: [a, b, c]}, Corefile: "errors\ncache 30\nloop\nreload\nready\n"}}
         expect: {stored: *merged}
@@ -129,7 +129,7 @@ scenarios:
       - {edit: {metadata: {annotations: {operator-guard/import: '{"version": 3, "overrides": [{"pa'}}}, expect: {denied: 400, says: [cut short]}}
       - {edit: {metadata: {annotations: {operator-guard/import: ""}}}, expect: {denied: 400, says: [empty]}}
       - {edit: {metadata: {annotations: {operator-guard/import: "version: 3"}}}, expect: {denied: 400, says: [not valid JSON]}}
-      - {edit: {metadata: {annotations: {operator-guard/import: '{"version": 4, "overrides": []}'}}}, expect: {denied: 400, says: [version 4, upgrade the policy]}}
+      - {edit: {metadata: {annotations: {operator-guard/import: '{"version": 5, "overrides": []}'}}}, expect: {denied: 400, says: [version 5, upgrade the policy]}}
       - {edit: {metadata: {annotations: {operator-guard/import: '{"version": 3, "kind": "Service", "overrides": []}'}}}, expect: {denied: 400, says: [saved from a Service]}}
       - {edit: {metadata: {annotations: {operator-guard/import: *limit}}}, expect: {denied: 400, says: [saved from a ConfigMap]}}
       - {edit: {metadata: {annotations: {operator-guard/import: '{"replicas": 3}'}}}, expect: {denied: 400, says: [not in the form of]}}

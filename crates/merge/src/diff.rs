@@ -175,10 +175,6 @@ impl Differ<'_> {
                 return false;
             }
         }
-        // All that an added part holds may be the server's defaults.
-        if base.is_none() && self.found.len() == count && scope == Scope::All {
-            return false;
-        }
         if scope == Scope::All {
             self.add_order(rules, path, &members, base, mine);
         }

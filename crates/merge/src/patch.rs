@@ -26,6 +26,7 @@ pub struct Laid {
 /// Gives `document` the editor's value at each edit. A stored document mostly has them all.
 pub fn lay(rules: &Rules, document: &Json, edits: &Edits) -> Laid {
     let mut tree = Walker::new(rules, document);
+    let mut recognised = Walker::by_formats(rules, document);
     let (mut changed, mut unplaced) = (Vec::new(), Vec::new());
     for (path, edit) in orders_last(edits) {
         let present = tree.get(path);
@@ -46,6 +47,12 @@ pub fn lay(rules: &Rules, document: &Json, edits: &Edits) -> Laid {
             Mine::Removed => missing_part(&mut tree, path, None),
             Mine::Value(_) => missing_part(&mut tree, path, edit.notes.own),
         };
+        // `limit: 1Gi` would pass for YAML, but is not the document that a dormant edit waits for.
+        let in_plain_text = || {
+            let depth = recognised.obstacle(path)?;
+            recognised.get(path.prefix(depth)).filter(Json::is_string).map(|_| depth)
+        };
+        let missing = if edit.notes.is_dormant { missing.or_else(in_plain_text) } else { missing };
         if let Some(depth) = missing {
             unplaced.push((path.clone(), depth));
         } else if !is_shown {
@@ -144,7 +151,7 @@ fn missing_part(tree: &mut Walker, path: &Path, own: Option<usize>) -> Option<us
         let is_empty = |step| schema.vanishes_when_empty(path.prefix(depth), &empty_parent(step));
         own.is_some_and(|own| own <= depth) || path.get(depth).is_some_and(is_empty)
     };
-    let is_blocked = tree.get(path.prefix(first)).is_some();
+    let is_blocked = tree.get(path.prefix(first)).is_some() && own.is_none_or(|own| own > first);
     (is_blocked || !(first..path.depth()).all(can_make)).then_some(first)
 }
 

@@ -56,6 +56,7 @@ impl Commands {
         let named = released.clone().take_where(&mut |_, edit| !edit.notes.is_released);
         let mut waiting = released.take_where(&mut |path, _| is_waiting(path));
         for (_, edit) in waiting.iter_mut() {
+            edit.notes.may_be_upgrade &= edit.notes.is_assumed;
             (edit.notes.is_released, edit.notes.is_assumed) = (true, true);
         }
         draft.edits.extend(waiting);

@@ -13,6 +13,7 @@ use crate::{
     ownership::Managers,
     record::Digests,
     scope::{self, Reach},
+    writers::is_installer,
 };
 
 /// Where an editor has changed the document.
@@ -143,6 +144,10 @@ fn record_values(
         edit.notes.is_assumed |= is_frozen && !earlier.any_overlaps(path);
         edit.notes.is_rollback =
             is_rollback && path.starts_with(&Path::from_iter(["spec", "template"]));
+        // Where `editors` lists whoever runs Helm, a release must not undo her upgrade.
+        if is_installer(&context.write.writer.manager) {
+            (edit.notes.may_be_upgrade, edit.notes.is_assumed) = (true, true);
+        }
         if doubted.any_overlaps(path) {
             (edit.notes.is_assumed, edit.notes.is_carried) = (true, false);
         }

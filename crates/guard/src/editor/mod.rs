@@ -5,8 +5,8 @@ mod events;
 mod faults;
 mod last_applied;
 
-use json::Set;
-use merge::{Edits, path::Path, texts};
+use json::{Json, Set};
+use merge::{Edits, Mine, path::Path, texts};
 
 pub use self::{changes::as_shown, faults::broken_texts, last_applied::without_mistaken_drops};
 use crate::{
@@ -46,7 +46,17 @@ pub fn write(context: &Context, mut source: Source, decision: &mut Decision) {
         }
         Outcome { draft, ..Outcome::default() }
     };
-    decision.tell_pins(pins::enforce(rules, &mut outcome.draft.document, stored, stored));
+    let pinned = pins::enforce(rules, &mut outcome.draft.document, stored, stored);
+    for (path, _) in &pinned {
+        // An added text is one edit, which has the pin in it from now on.
+        let Draft { document, edits } = &mut outcome.draft;
+        edits.change_overlapping(path, &mut |path, edit| {
+            if edit.mine.value().is_some_and(Json::is_string) && !rules.is_pinned(path) {
+                edit.mine = Mine::of(merge::value_at(rules, document, path).as_ref());
+            }
+        });
+    }
+    decision.tell_pins(pinned);
     if context.freeze == Freeze::Dropped {
         decision.notices.push(Notice::Lifted);
     }

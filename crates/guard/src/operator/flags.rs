@@ -5,8 +5,9 @@
 
 use json::{Json, Map, Substr};
 use merge::{
-    Base, Before, Edit, Edits, Finding, Mine, Notes, Rules, Versions, Walker, path::Path, texts,
-    value_at,
+    Base, Before, Edit, Edits, Finding, Mine, Notes, Rules, Versions, Walker,
+    path::{Path, Step},
+    texts, value_at,
 };
 
 use super::theirs;
@@ -50,9 +51,9 @@ pub fn end_conflicts(rules: &Rules, edits: &mut Edits, versions: &Versions<Json>
         let (_, findings) = merge::merge(&tree.rules_at(path), &Edits::default(), path, values);
         // An echo of what the conflict left merges cleanly against any base.
         let is_echo = theirs == value_at(rules, &versions.mine, path);
-        let is_clean = findings
-            .iter()
-            .all(|(_, finding)| matches!(finding, Finding::Moved | Finding::Carried));
+        let is_clean = findings.iter().all(|(_, finding)| {
+            matches!(finding, Finding::Moved | Finding::Carried | Finding::FilledIn)
+        });
         if is_clean && !is_echo && theirs.as_ref() != edit.base.value() {
             edit.mine = Mine::Value(before.mine.clone());
             edit.base =
@@ -69,10 +70,14 @@ impl<'a> Flagging<'a> {
         context: &'a Context,
         managers: &'a Managers,
         versions: &Versions<Json>,
-        next_base: &Json,
+        [result, next_base]: [&Json; 2],
         is_news: bool,
     ) -> Self {
         let Versions { base, mine, theirs } = versions;
+        // A write that only sets a label is no release.
+        let rules = &context.freeze_rules;
+        let is_news = is_news
+            && !(merge::is_same(rules, mine, result) && merge::is_same(rules, base, next_base));
         let [base, mine, theirs, next_base] =
             [base, mine, theirs, next_base].map(|tree| Walker::new(&context.rules, tree));
         let is_news = is_news || managers.applies_other_fields();
@@ -111,11 +116,18 @@ impl<'a> Flagging<'a> {
         }
         for (path, finding) in findings {
             match finding {
-                Finding::Carried => {}
+                // What was not made from the stored object has the operator's own item.
+                Finding::FilledIn if theirs::is_afresh(self.context) => {
+                    self.flag(edits, path, Event::Moved)
+                }
+                Finding::Carried | Finding::FilledIn => {}
                 Finding::Upgraded => self.tell_of_each(edits, path, Event::Ended(End::Upgraded)),
                 Finding::Unplaced => {
                     let held = edits.covering(path).map_or(path, |(above, _)| above).clone();
-                    dormant.extend(edits.take_below(&held));
+                    let full_name = self.in_full(&held);
+                    for (path, edit) in edits.take_below(&held).iter() {
+                        dormant.insert(full_name.join(path.suffix(held.depth())), edit.clone());
+                    }
                 }
                 Finding::Moved => self.flag(edits, path, Event::Moved),
                 Finding::CarriedOver => {
@@ -137,6 +149,17 @@ impl<'a> Flagging<'a> {
                 }
             }
         }
+    }
+
+    /// `path`, with all keys of the item that it ends in. While the TCP port is gone, `port=53` would
+    /// find the UDP port.
+    fn in_full(&mut self, path: &Path) -> Path {
+        let (list, schema) = (path.parent(), self.mine.rules_at(path).schema);
+        let is_short =
+            |key: &&[&str]| path.last().is_some_and(|name| key.starts_with(&name.key_fields()));
+        let key = schema.key(&list).filter(is_short).filter(|_| self.theirs.get(path).is_some());
+        let name = key.zip(self.mine.get(path)).and_then(|(key, item)| Step::naming(&item, key));
+        name.map_or_else(|| path.clone(), |name| list.child(name))
     }
 
     /// The write has the editor's value, which may be an echo, or the operator's new default.
@@ -210,7 +233,10 @@ impl<'a> Flagging<'a> {
                 edit.notes.before = Some(Box::new(Before { mine, base }));
             }
         }
-        self.found.entry(path.clone()).or_insert_with(|| (digest, Vec::new())).1.push(event);
+        let (_, events) = self.found.entry(path.clone()).or_insert_with(|| (digest, Vec::new()));
+        if !events.contains(&event) {
+            events.push(event);
+        }
     }
 
     /// Adds the edits that have no place, as they were.

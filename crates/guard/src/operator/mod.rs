@@ -102,7 +102,9 @@ fn reconcile(
     let before = edits.clone();
     let mut digests = source.digests(context, &edits);
     let aside = edits.take_where(&mut |path, _| path.is_comment() || rules.is_pinned(path));
-    let (sent, dormant, findings) = (pins::applied(rules, sent), Edits::default(), Vec::new());
+    let mut pinned = sent.clone();
+    pins::enforce(rules, &mut pinned, sent, stored);
+    let (sent, dormant, findings) = (pinned, Edits::default(), Vec::new());
     let mut reconciler = Reconciler { context, managers, sent, edits, aside, dormant, findings };
     reconciler.set_aside_texts(&digests);
 
@@ -128,7 +130,7 @@ fn reconcile(
         endings::take_shipped(context, managers, &edits, &findings, &versions, &mut next_base);
     let is_news = !merge::is_same(rules, &versions.mine, &result)
         || !merge::is_same(rules, &versions.base, &next_base);
-    let mut flagging = Flagging::new(context, managers, &versions, &next_base, is_news);
+    let mut flagging = Flagging::new(context, managers, &versions, [&result, &next_base], is_news);
     flagging.note(&mut edits, &mut aside, &mut dormant, &findings);
     if is_news {
         edits = merge::diff(rules, &next_base, &result, &edits);
@@ -248,7 +250,8 @@ impl Reconciler<'_> {
             }
         }
         let base = merge::base_of(rules, &laid.document, &self.edits);
-        let theirs = theirs::of(self.context, self.managers, &self.edits, &base, &self.sent);
+        let theirs =
+            theirs::of(self.context, self.managers, &self.edits, &base, &self.sent, &laid.changed);
         Versions { base, mine: laid.document, theirs }
     }
 

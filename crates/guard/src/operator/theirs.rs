@@ -2,7 +2,7 @@
 //! and a patch are merged into the stored object first, so the editor's values show through.
 
 use json::Json;
-use merge::{Base, Edit, Edits, path::Path, texts};
+use merge::{Base, Edit, Edits, Rules, Walker, path::Path, texts, value_at};
 
 use crate::{
     context::Context,
@@ -11,26 +11,88 @@ use crate::{
 };
 
 /// The operator's version: `sent`, with the base wherever the write does not speak of an edit.
-pub fn of(context: &Context, managers: &Managers, edits: &Edits, base: &Json, sent: &Json) -> Json {
-    let rules = &context.rules;
+/// The stored document does not show the `bypassed` edits.
+pub fn of(
+    context: &Context,
+    managers: &Managers,
+    edits: &Edits,
+    base: &Json,
+    sent: &Json,
+    bypassed: &[Path],
+) -> Json {
+    let Context { rules, stored, write, .. } = context;
     if edits.is_empty() {
         return sent.clone();
     }
     if let Some(applied) = ownership::applied_version(managers, base, sent) {
         return applied;
     }
-    // Another controller's change to a list or a text is merged all the same.
-    let has_parts =
-        |value: &Json| value.is_list() || value.as_str().is_some_and(|text| text.contains('\n'));
-    let passed_over = edits.clone().take_where(&mut |path, edit| {
-        !speaks_of(context, managers, path, edit)
-            && matches!(&edit.base, Base::Value(base) if !has_parts(base))
-            && context.annotation_at(path).is_none()
+    let is_from_stored = !is_afresh(context);
+    let passed_over = edits.clone().take_where(&mut |path, edit| match &edit.base {
+        _ if context.annotation_at(path).is_some() => false,
+        // Another controller's change to a list or a text is merged all the same.
+        Base::Value(base) if has_parts(base) => false,
+        Base::Value(_) => {
+            let is_read_back = || value_at(rules, sent, path) == value_at(rules, stored, path);
+            !speaks_of(context, managers, path, edit)
+                || (is_from_stored && bypassed.contains(path) && is_read_back())
+        }
+        // A text that has the kept lines in it must not become their base.
+        Base::Unknown => {
+            let is_changed_text = |mine: &Json| {
+                mine.is_string()
+                    && has_parts(mine)
+                    && value_at(rules, sent, path).as_ref() != Some(mine)
+            };
+            is_from_stored
+                && !write.writer.ships_manifests()
+                && edit.mine.value().is_some_and(is_changed_text)
+        }
+        Base::Absent { .. } => false,
     });
-    if passed_over.is_empty() {
-        return sent.clone();
+    let mut theirs = sent.clone();
+    if !passed_over.is_empty() {
+        theirs = texts::close(rules, &merge::undo(rules, sent, &passed_over, &Edits::default()));
     }
-    texts::close(rules, &merge::undo(rules, sent, &passed_over, &Edits::default()))
+    if is_from_stored { without_leftovers(rules, edits, &theirs) } else { theirs }
+}
+
+fn has_parts(value: &Json) -> bool {
+    value.is_list() || value.as_str().is_some_and(|text| text.contains('\n'))
+}
+
+/// A patch only adds. So it leaves the editor's port beside the one that she renumbered, and her
+/// source of a volume beside the operator's.
+fn without_leftovers(rules: &Rules, edits: &Edits, sent: &Json) -> Json {
+    let mut tree = Walker::new(rules, sent);
+    for (path, edit) in edits.iter() {
+        let Some(mine) = edit.mine.value() else { continue };
+        if rules.schema.is_key(path) && edit.base.value().is_some() {
+            let ([.., name, key], list) = (&**path, path.parent().parent()) else { continue };
+            let Some(mut items) = tree.get(&list).and_then(|list| Some(list.items()?.to_vec()))
+            else {
+                continue;
+            };
+            if items.iter().filter(|item| name.names(item)).count() == 2 {
+                items.retain(|item| !name.names(item) || item.get(key.text()) != Some(mine));
+                tree.set(&list, Some(Json::list(items)));
+            }
+        } else if rules.schema.is_whole(path)
+            && let Some(mut item) = tree.get(path)
+        {
+            if item.fields().all(|(name, _)| mine.get(name).is_some()) {
+                continue;
+            }
+            for (name, value) in mine.fields() {
+                let is_hers = edit.base.value().is_none_or(|base| base.get(name).is_none());
+                if is_hers && name != "name" && item.get(name) == Some(value) {
+                    item.set_field(name, None);
+                    tree.set(path, Some(item.clone()));
+                }
+            }
+        }
+    }
+    tree.finish()
 }
 
 /// Whether the write tells what the operator wants at an edit. Where a field manager applies a

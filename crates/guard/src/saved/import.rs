@@ -3,7 +3,8 @@
 
 use json::Json;
 use merge::{
-    Author, Base, Edits, Finding, Mine, Notes, Scope, Versions, Walker, comments, path::Path, texts,
+    Author, Base, Before, Edits, Finding, Mine, Notes, Scope, Versions, Walker, comments,
+    path::Path, texts,
 };
 
 use super::SavedEdits;
@@ -113,7 +114,13 @@ impl SavedEdits {
         for (path, finding) in &findings {
             saved.change_overlapping(path, &mut |path, edit| match finding {
                 Finding::Moved | Finding::CarriedOver => edit.notes.has_moved = true,
-                Finding::Conflict(_) => edit.notes.has_conflict = true,
+                Finding::Conflict(_) => {
+                    edit.notes.has_conflict = true;
+                    let base = edit.base.value().cloned();
+                    let mine = edit.mine.value().cloned();
+                    edit.notes.before = mine.map(|mine| Box::new(Before { mine, base }));
+                }
+                Finding::FilledIn => {}
                 Finding::Carried => edit.notes.is_carried |= editor.is_none(),
                 Finding::Unplaced | Finding::Upgraded | Finding::HeldBack(_) => {
                     unshown.push(path.clone())
@@ -137,6 +144,7 @@ impl SavedEdits {
                 own,
                 has_moved,
                 has_conflict,
+                before,
                 is_carried,
                 is_adopted,
                 is_lasting,
@@ -157,6 +165,7 @@ impl SavedEdits {
                 own,
                 has_moved,
                 has_conflict,
+                before,
                 is_assumed,
                 is_carried,
                 is_claimed,

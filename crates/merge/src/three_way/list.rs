@@ -185,10 +185,11 @@ impl Merger<'_> {
             }
             Certainty::FilledIn if theirs.is_some() => {
                 self.note(path, Finding::Carried);
-                Merged::new(
-                    if identity.is_exact() || !list.has_objects() { mine } else { theirs },
-                    None,
-                )
+                if identity.is_exact() || !list.has_objects() {
+                    return Merged::new(mine, None);
+                }
+                self.note(path, Finding::FilledIn);
+                Merged::new(theirs, None)
             }
             _ if !list.are_arguments => self.merge(rules, path, values),
             _ if is_same(base, theirs) => Merged::new(mine, theirs),
@@ -257,6 +258,30 @@ pub fn has_parts(rules: &Rules, path: &Path, base: Option<&Json>, mine: &Json) -
         || is_tuple(items)
         || !((base.is_none() && may_be_tuple(mine))
             || changes_twins(&Identity::of(rules, path), items))
+}
+
+/// The argument lists of an object from which the operator has moved an edited flag into another,
+/// as from `command` to `args`. The edit does not follow it there.
+pub fn left_by_edited_flags(rules: &Rules, object: Versions<&Json>) -> Vec<&'static str> {
+    let units = |list: &str| {
+        let words = object.map(|object| object.get(list).and_then(Json::items).unwrap_or_default());
+        arguments::units(words.each())
+    };
+    let lists = rules.schema.argument_lists.iter().copied();
+    let has_lost_flag = |list: &&str| {
+        if object.base.get(list) == object.mine.get(list) {
+            return false;
+        }
+        let [base, mine, _] = units(list);
+        let edited = base.iter().filter(|unit| !mine.contains(unit));
+        let edited: Set<String> = edited.filter_map(arguments::name_of).collect();
+        lists.clone().filter(|other| other != list).any(|other| {
+            let [base, _, theirs] = units(other);
+            let new = theirs.iter().filter(|unit| !base.contains(unit));
+            new.filter_map(arguments::name_of).any(|name| edited.contains(&name))
+        })
+    };
+    lists.clone().filter(has_lost_flag).collect()
 }
 
 fn are_arguments(rules: &Rules, path: &Path, items: Versions<&[Json]>) -> bool {

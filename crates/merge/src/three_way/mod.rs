@@ -53,6 +53,8 @@ pub enum Finding {
     Moved,
     /// Theirs has the edit, or a part of it.
     Carried,
+    /// Theirs has an item that the editor added, with more fields than she gave it.
+    FilledIn,
     /// Both changed a list or these lines of a text, and mine stays where they clash.
     Conflict(Vec<usize>),
     /// Mine stays whole and the base as it was, so that the next write tries again.
@@ -139,7 +141,8 @@ impl Merger<'_> {
             || rules.overlaps_follow(path)
             || (is_container && rules.schema.is_text);
         let is_repeat = || rules.schema.is_same(path, base, theirs);
-        if !must_enter && is_repeat() {
+        // Where theirs only spells out a default, it is entered, so that the result has that too.
+        if !must_enter && (base == theirs || (!is_container && is_repeat())) {
             return Merged::new(mine, base);
         }
         let is_reencoded = || {
@@ -233,6 +236,10 @@ impl Merger<'_> {
             if !is_untouched(merged.base.as_ref(), theirs) && !(is_name && base.is_none()) {
                 next_base.set_field(name, merged.base);
             }
+        }
+        let parts = Versions { base, mine, theirs };
+        for list in list::left_by_edited_flags(rules, parts) {
+            self.note(&path.child(list), Finding::Conflict(Vec::new()));
         }
         Merged { result: Some(result), base: Some(next_base) }
     }

@@ -90,7 +90,13 @@ fn pair_additions(identity: &Identity, lists: Versions<&[Json]>, rows: &mut [Row
         let Some((at, added)) = row.at.mine.and_then(|at| Some((at, lists.mine.get(at)?))) else {
             continue;
         };
-        row.at.theirs = by_key.partner(at).filter(|at| !taken.contains(at));
+        // The operator's probes find its port by name, so one of the same number is still another.
+        let has_other_name = |at: &usize| {
+            let names =
+                added.get("name").zip(lists.theirs.get(*at).and_then(|item| item.get("name")));
+            names.is_some_and(|(mine, theirs)| mine != theirs)
+        };
+        row.at.theirs = by_key.partner(at).filter(|at| !taken.contains(at) && !has_other_name(at));
         if row.at.theirs.is_none() && may_search {
             let is_filled_in = |item: &Json| {
                 yaml::is_reencoded(added, item)
