@@ -25,12 +25,12 @@ scenarios:
         replace: {<<: *cm, data: {pem: "-----BEGIN X-----\naaaa\ncccc\n-----END X-----\n", line: a b c}}
         expect: {stored: {/data: *mine}, says: ["new value from the operator under the edit at /line, /pem"]}
 
-  - name: An edit that breaks recognised YAML, or changes its comments, is allowed and merged as lines
+  - name: An edit that breaks recognised YAML is allowed and merged as lines, and a first line of comment stays first
     settings: *named
     stored: {<<: *cm, data: {broken: "a: 1\nb: 1\nc: 1\n", commented: "a: 1\nb: 1\nc: 1\n"}}
     steps:
       - edit: {data: {broken: "a: 1: 2\nb: 1\nc: 1\n", commented: "#cloud-config\na: 1\nb: 1\nc: 1\n"}}
-        expect: {keeps: [/broken, /commented]}
+        expect: {keeps: [/broken, /commented/~comment]}
       - by: operator
         replace: {<<: *cm, data: {broken: "a: 1\nb: 1\nc: 2\n", commented: "a: 1\nb: 1\nc: 2\n"}}
         expect: {stored: {/data: {broken: "a: 1: 2\nb: 1\nc: 2\n", commented: "#cloud-config\na: 1\nb: 1\nc: 2\n"}}}
@@ -62,7 +62,7 @@ scenarios:
       - edit: {data: {config: "tls: off\nport: 1\n"}}
       - by: operator
         edit: {data: {config: "port: 1\ntls: false\n"}}
-        expect: {keeps: [/config/tls], neverSays: [no longer keeps], stored: {/data/config: "port: 1\ntls: off\n"}}
+        expect: {keeps: [/config/tls], neverSays: [no longer keeps], stored: {/data/config: "tls: off\nport: 1\n"}}
       - by: operator
         replace: {<<: *cm, data: {config: "tls: true\nport: 1\n"}}
         expect: {stored: {/data/config: "tls: off\nport: 1\n"}}
@@ -76,3 +76,49 @@ scenarios:
       - by: operator
         replace: {<<: *cm, data: {tab: "a:\n\tb: 1\n\tc: 3\n", space: "a:\u00a01\nb:\u00a03\n"}}
         expect: {stored: {/data: {tab: "a:\n\tb: 2\n\tc: 3\n", space: "a:\u00a02\nb:\u00a03\n"}}}
+
+  - name: A property list, JSON with comments, HOCON and Python are lines, though a YAML parser takes them
+    settings: *named
+    stored:
+      <<: *cm
+      data:
+        plist: "{\n  Workers = 1;\n  Alarms = NO;\n}\n"
+        jsonc: "{\n  // The pool.\n  \"workers\": 1,\n  \"alarms\": false\n}\n"
+        commas: "{\n  \"workers\": 1,\n  \"alarms\": false,\n}\n"
+        app.conf: "pool: {\n  workers = 1\n  alarms = off\n}\n"
+        hook: "def pool():\n    workers = 1\n    alarms = False\n"
+    steps:
+      - edit:
+          data:
+            plist: "{\n  Workers = 9;\n  Alarms = NO;\n}\n"
+            jsonc: "{\n  // The pool.\n  \"workers\": 9,\n  \"alarms\": false\n}\n"
+            commas: "{\n  \"workers\": 9,\n  \"alarms\": false,\n}\n"
+            app.conf: "pool: {\n  workers = 9\n  alarms = off\n}\n"
+            hook: "def pool():\n    workers = 9\n    alarms = False\n"
+        expect: {keeps: [/app.conf, /commas, /hook, /jsonc, /plist]}
+      - &alarms
+        by: operator
+        replace:
+          <<: *cm
+          data:
+            plist: "{\n  Workers = 1;\n  Alarms = YES;\n}\n"
+            jsonc: "{\n  // The pool.\n  \"workers\": 1,\n  \"alarms\": true\n}\n"
+            commas: "{\n  \"workers\": 1,\n  \"alarms\": true,\n}\n"
+            app.conf: "pool: {\n  workers = 1\n  alarms = on\n}\n"
+            hook: "def pool():\n    workers = 1\n    alarms = True\n"
+        expect:
+          stored:
+            /data:
+              plist: "{\n  Workers = 9;\n  Alarms = YES;\n}\n"
+              jsonc: "{\n  // The pool.\n  \"workers\": 9,\n  \"alarms\": true\n}\n"
+              commas: "{\n  \"workers\": 9,\n  \"alarms\": true,\n}\n"
+              app.conf: "pool: {\n  workers = 9\n  alarms = on\n}\n"
+              hook: "def pool():\n    workers = 9\n    alarms = True\n"
+      - {<<: *alarms, expect: {unchanged: true}}
+
+  - name: A key's name settles its format, unless it ends in conf, as kube-proxy's YAML does
+    settings: *named
+    stored: {<<: *cm, data: {a.properties: &pairs "a: 1\nb: 1\n", config.conf: *pairs, a.yaml: "a b: 1\n"}}
+    steps:
+      - edit: {data: {a.properties: &other-pairs "a: 2\nb: 1\n", config.conf: *other-pairs, a.yaml: "a b: 2\n"}}
+        expect: {keeps: [/a.properties, /a.yaml/a b, /config.conf/a]}

@@ -88,9 +88,10 @@ scenarios:
       - edit:
           data:
             app.yaml: |
+              # Release 1
               image: app:1
               log:
-                level: info
+                level: info  # or debug
                 color: "off"
                 banner: |  # shown at start
                   Hello,
@@ -100,6 +101,7 @@ scenarios:
         expect:
           record:
             - {path: /app.yaml/log/banner, value: "Hello,\n  world\n", operatorLacks: /app.yaml/log/banner}
+            - {path: /app.yaml/log/banner/~comment, value: [" # shown at start"], operatorValue: []}
             - {path: /app.yaml/log/color, value: "off", operatorValue: "!yaml off"}
             - {path: /app.yaml/mode, value: "!yaml 0644", operatorValue: "!yaml 0600"}
             - {path: /app.yaml/version, value: "!yaml 1.10", operatorLacks: /app.yaml/version}
@@ -133,7 +135,7 @@ scenarios:
     settings: *settings
     stored: *v1
     steps:
-      - edit: {data: {app.yaml: "image: app:1\nlog: {level: info, color: off}\n"}}
+      - edit: {data: {app.yaml: "# Release 1\nimage: app:1\nlog:\n  level: info # or debug\n  color: off\n"}}
         expect: {record: [{path: /app.yaml/mode, removed: true, operatorValue: "!yaml 0600"}]}
       - <<: *upgrade
         expect:
@@ -146,12 +148,12 @@ scenarios:
               image: "app:2"
       - *again
 
-  - name: takes a change of comments or layout alone for no edit
+  - name: takes a change of layout alone for no edit
     settings: *settings
     stored: *v1
     steps:
       - edit:
-          data: {app.yaml: "\uFEFF# Mine\r\n{mode: 0600, 'image': \"app:1\", log: {color: off, level: info}}"}
+          data: {app.yaml: "\uFEFF# Release 1\r\n{mode: 0600, 'image': \"app:1\", log: {color: off, level: info # or debug\r\n}}"}
         expect: {unpatched: true, keeps: []}
       - {<<: *upgrade, expect: {unpatched: true, silent: true}}
 
@@ -159,7 +161,7 @@ scenarios:
     settings: *settings
     stored: *v1
     steps:
-      - edit: {data: {app.yaml: "\uFEFFimage: app:1\r\nlog:\r\n  level:\tdebug\r\n  color: off\r\nmode: 0600"}}
+      - edit: {data: {app.yaml: "\uFEFF# Release 1\r\nimage: app:1\r\nlog:\r\n  level:\tdebug\t# or debug \r\n  color: off\r\nmode: 0600"}}
         expect: {keeps: [/app.yaml/log/level]}
       - {<<: *upgrade, expect: {stored: {/data/app.yaml: *merged}}}
 
@@ -168,7 +170,7 @@ scenarios:
     stored: *v1
     steps:
       - *debug
-      - edit: {data: {app.yaml: "image: app:1\nlog: {level: 'info', color: off}\nmode: 0600\n"}}
+      - edit: {data: {app.yaml: "# Release 1\nimage: app:1\nlog:\n  level: 'info' # or debug\n  color: off\nmode: 0600\n"}}
         expect: {keeps: []}
       - {<<: *upgrade, expect: {unpatched: true}}
 
@@ -193,7 +195,7 @@ scenarios:
               - two
               - 'three'
         expect:
-          keeps: [/app.yaml/args, /app.yaml/hosts, /app.yaml/jobs/job_name=a/interval, /app.yaml/jobs/job_name=mine/interval, /app.yaml/jobs/job_name=mine/job_name]
+          keeps: [/app.yaml/args, /app.yaml/hosts, /app.yaml/jobs/job_name=a/interval, /app.yaml/jobs/job_name=mine/interval, /app.yaml/jobs/job_name=mine/interval/~comment, /app.yaml/jobs/job_name=mine/job_name]
       - &jobs-upgrade
         by: operator
         replace:
@@ -243,7 +245,7 @@ scenarios:
     settings: {configMaps: [{name: demo, formats: {app.yaml: yaml}, follow: ["*/image"]}]}
     stored: *v1
     steps:
-      - edit: {data: {app.yaml: "image: mine\nlog: {level: debug, color: off}\nmode: 0600\n"}}
+      - edit: {data: {app.yaml: "# Release 1\nimage: mine\nlog:\n  level: debug # or debug\n  color: off\nmode: 0600\n"}}
         expect: {keeps: [/app.yaml/log/level], says: [/app.yaml/image]}
       - {<<: *upgrade, expect: {stored: {/data/app.yaml: *merged}}}
 
@@ -340,7 +342,7 @@ scenarios:
       - edit: {data: {app.yaml: "base: &base\n  retries: 5\none:\n  <<: *gone\n"}}
         expect: {denied: 400, says: [line 4]}
 
-  - name: merges several documents as lines
+  - name: merges each of several documents
     settings: *settings
     stored: {<<: *cm, data: {app.yaml: "a: 1\n---\nb: 1\n"}}
     steps:
@@ -435,3 +437,162 @@ scenarios:
       - edit: {data: {app.yaml: "a: 1\nmine: [{b: 1}, {b: 2}]\n"}}
       - edit: {data: {app.yaml: "a: 1\nmine: []\n"}}
       - {by: operator, replace: *plain, expect: {stored: {/data/app.yaml: "a: 1\nmine: []\n"}}}
+
+  - name: keeps an addition in its own document when the operator moves the documents
+    settings: &named {configMaps: [{name: demo}]}
+    stored: &stages {<<: *cm, data: {app.yaml: "env: dev\nreplicas: 1\nlog: info\n---\nenv: prod\nreplicas: 3\nlog: info\n"}}
+    steps:
+      - &debug-dev
+        edit: {data: {app.yaml: "env: dev\nreplicas: 1\nlog: info\ndebug: true\n---\nenv: prod\nreplicas: 3\nlog: info\n"}}
+      - &swapped
+        by: operator
+        replace: {<<: *cm, data: {app.yaml: "env: prod\nreplicas: 3\nlog: info\n---\nenv: dev\nreplicas: 1\nlog: info\n"}}
+        expect: {stored: {/data/app.yaml: "env: prod\nreplicas: 3\nlog: info\n---\nenv: dev\nreplicas: 1\nlog: info\ndebug: true\n"}}
+      - {<<: *swapped, expect: {unchanged: true}}
+
+  - name: gives no other document the addition to one that the operator drops
+    settings: *named
+    stored: *stages
+    steps:
+      - *debug-dev
+      - &only-prod
+        by: operator
+        replace: {<<: *cm, data: {app.yaml: "env: prod\nreplicas: 3\nlog: info\n"}}
+        expect: {stored: {/data/app.yaml: "env: prod\nreplicas: 3\nlog: info\n"}, says: [/app.yaml]}
+      - {<<: *only-prod, expect: {unchanged: true}}
+
+  - name: pairs documents by their kind and name
+    settings: *named
+    stored:
+      <<: *cm
+      data: {app.yaml: "kind: A\nmetadata: {name: x}\nsize: 1\n---\nkind: B\nmetadata: {name: x}\nsize: 1\n"}
+    steps:
+      - edit: {data: {app.yaml: "kind: A\nmetadata: {name: x}\nsize: 1\n---\nkind: B\nmetadata: {name: x}\nsize: 7\n"}}
+      - by: operator
+        replace:
+          <<: *cm
+          data: {app.yaml: "---\nkind: B\nmetadata: {name: z}\nsize: 1\n---\nkind: B\nmetadata: {name: x}\nsize: 1\nnew: 1\n"}
+        expect:
+          stored: {/data/app.yaml: "---\nkind: B\nmetadata: {name: z}\nsize: 1\n---\nkind: B\nmetadata: {name: x}\nsize: 7\nnew: 1\n"}
+
+  - name: keeps an edit while a text gains a second document and loses it again
+    settings: *named
+    stored: &one-document {<<: *cm, data: {app.yaml: "name: a\nsize: 1\n"}}
+    steps:
+      - edit: {data: {app.yaml: "name: a\nsize: 7 # why\n"}}
+      - by: operator
+        replace: {<<: *cm, data: {app.yaml: "name: b\nsize: 1\n---\nname: a\nsize: 1\n"}}
+        expect: {stored: {/data/app.yaml: "name: b\nsize: 1\n---\nname: a\nsize: 7 # why\n"}}
+      - {by: operator, replace: *one-document, expect: {stored: {/data/app.yaml: "name: a\nsize: 7 # why\n"}}}
+
+  - name: keeps a document that the editor adds to a text of one
+    settings: *named
+    stored: *one-document
+    steps:
+      - edit: {data: {app.yaml: "name: a\nsize: 1\n---\n# Ours.\nname: mine\n"}}
+      - &larger
+        by: operator
+        replace: {<<: *cm, data: {app.yaml: "name: a\nsize: 2\n"}}
+        expect: {stored: {/data/app.yaml: "name: a\nsize: 2\n---\n# Ours.\nname: mine\n"}}
+      - {<<: *larger, expect: {unchanged: true}}
+
+  - name: keeps a commented edit on the item that listKeys names
+    settings: {configMaps: [{name: demo, listKeys: {app.yaml/links: zone}}]}
+    stored: {<<: *cm, data: {app.yaml: "links:\n- zone: a\n  timeout: 30\n- zone: b\n  timeout: 30\n"}}
+    steps:
+      - edit: {data: {app.yaml: "links:\n- zone: a\n  timeout: 90 # slow link\n- zone: b\n  timeout: 30\n"}}
+      - &links
+        by: operator
+        replace: {<<: *cm, data: {app.yaml: "links:\n- zone: c\n  timeout: 30\n- zone: b\n  timeout: 30\n- zone: a\n  timeout: 30\n"}}
+        expect:
+          stored: {/data/app.yaml: "links:\n- zone: c\n  timeout: 30\n- zone: b\n  timeout: 30\n- zone: a\n  timeout: 90 # slow link\n"}
+      - {<<: *links, expect: {unchanged: true}}
+
+  - name: ends a commented hotfix at the upgrade, and its comment with it
+    settings: {configMaps: [{name: demo, untilUpgrade: ["*/image"]}]}
+    stored: &first-image {<<: *cm, data: {app.yaml: "image: app:1\nport: 80\n"}}
+    steps:
+      - edit: {data: {app.yaml: "image: app:fix # why\nport: 80\n"}}
+      - {by: operator, replace: *first-image, expect: {unchanged: true}}
+      - by: operator
+        replace: {<<: *cm, data: {app.yaml: "image: app:2\nport: 80\n"}}
+        expect: {keeps: [], stored: {/data/app.yaml: "image: app:2\nport: 80\n"}}
+
+  - name: keeps a setting that the editor comments out, as a comment
+    settings: *named
+    stored: {<<: *cm, data: {app.yaml: "log:\n  level: info\n  file: a\nport: 80\n"}}
+    steps:
+      - edit: {data: {app.yaml: "log:\n  level: info\n  # file: a\nport: 80\n"}}
+      - &next-port
+        by: operator
+        replace: {<<: *cm, data: {app.yaml: "log:\n  level: info\n  file: a\nport: 81\n"}}
+        expect: {stored: {/data/app.yaml: "log:\n  level: info\n  # file: a\nport: 81\n"}}
+      - {<<: *next-port, expect: {unchanged: true}}
+
+  - name: keeps a setting that the editor uncomments, without its comment
+    settings: *named
+    stored: {<<: *cm, data: {app.yaml: "log: {}\n  # level: debug\nport: 80\n"}}
+    steps:
+      - edit: {data: {app.yaml: "log:\n  level: debug\nport: 80\n"}}
+      - &still-commented
+        by: operator
+        replace: {<<: *cm, data: {app.yaml: "log: {}\n  # level: debug\nport: 81\n"}}
+        expect: {stored: {/data/app.yaml: "log:\n  level: debug\nport: 81\n"}}
+      - {<<: *still-commented, expect: {unchanged: true}}
+
+  - name: keeps the editor's comments in their order among the operator's
+    settings: *named
+    stored: {<<: *cm, data: {app.yaml: "# Licence.\na: 1\n# One.\n# Two.\nb: 1\n"}}
+    steps:
+      - edit: {data: {app.yaml: "# Licence.\n# Ours.\na: 1\n# First.\n#\n# One.\n# Two!\nb: 1\n"}}
+      - &among
+        by: operator
+        replace: {<<: *cm, data: {app.yaml: "# Licence.\na: 2\n# One.\n# Two.\nb: 1\n"}}
+        expect: {stored: {/data/app.yaml: "# Licence.\n# Ours.\na: 2\n# First.\n#\n# One.\n# Two!\nb: 1\n"}}
+      - {<<: *among, expect: {unchanged: true}}
+
+  - name: fills a key that is shipped as an empty mapping, or empty
+    settings: *named
+    stored: &unfilled {<<: *cm, data: {a.yaml: "{}", b.yaml: "{}\n", c.yml: ""}}
+    steps:
+      - edit: {data: {a.yaml: &filled "log:\n  level: debug\n", b.yaml: *filled, c.yml: *filled}}
+      - {by: operator, replace: *unfilled, expect: {unchanged: true}}
+      - by: operator
+        replace: {<<: *cm, data: {a.yaml: &shipped "log:\n  file: a\n", b.yaml: *shipped, c.yml: *shipped}}
+        expect: {stored: {/data: {a.yaml: &both "log:\n  file: a\n  level: debug\n", b.yaml: *both, c.yml: *both}}}
+
+  - name: keeps the fields away that the editor removed by writing an empty mapping
+    settings: *named
+    stored: *first-image
+    steps:
+      - edit: {data: {app.yaml: "{}\n"}}
+      - {by: operator, replace: *first-image, expect: {unchanged: true}}
+      - by: operator
+        replace: {<<: *cm, data: {app.yaml: "image: app:1\nport: 80\nnew: 1\n"}}
+        expect: {stored: {/data/app.yaml: "new: 1\n"}}
+      - {by: operator, replace: *first-image, expect: {stored: {/data/app.yaml: "{}\n"}}}
+
+  - name: keeps a comment away that the editor removed, and lets the operator's next one in
+    settings: *named
+    stored: &remarked {<<: *cm, data: {app.yaml: "a: 1 # Old.\nb: 1\n"}}
+    steps:
+      - edit: {data: {app.yaml: "a: 1\nb: 1\n"}}
+        expect: {record: [{path: /app.yaml/a/~comment, value: [], operatorValue: [" # Old."]}]}
+      - {by: operator, replace: *remarked, expect: {unchanged: true}}
+      - by: operator
+        replace: {<<: *cm, data: {app.yaml: "a: 1 # New.\nb: 2\n"}}
+        expect: {stored: {/data/app.yaml: "a: 1 # New.\nb: 2\n"}}
+
+  - name: adds no comment twice when the operator sends back what it read
+    settings: *named
+    stored: {<<: *cm, data: {app.yaml: "a: 1\nl:\n- x\n- w\n"}}
+    steps:
+      - edit: {data: {app.yaml: "# Ours.\na: 1 # Why.\nl:\n- x\n#\n# Slow.\n#\n- w\n# End.\n"}}
+      - by: operator
+        edit: {data: {app.yaml: &echoed "# Ours.\na: 2 # Why.\nl:\n- x\n#\n# Slow.\n#\n- w\n# End.\n"}}
+        expect: {stored: {/data/app.yaml: *echoed}}
+      - by: operator
+        replace: {<<: *cm, data: {app.yaml: "a: 2\nl:\n- v\n- x\n- w\n"}}
+        expect: {stored: {/data/app.yaml: "# Ours.\na: 2 # Why.\nl:\n- v\n- x\n#\n# Slow.\n#\n- w\n# End.\n"}}
+      - edit: {metadata: {annotations: {operator-guard/release: app.yaml}}}
+        expect: {keeps: [], stored: {/data/app.yaml: "a: 2\nl:\n- v\n- x\n- w\n"}}

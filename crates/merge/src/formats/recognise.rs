@@ -12,7 +12,9 @@ const PEM_START: &str = "-----BEGIN ";
 /// The format that the name of a key gives away.
 #[derive(Clone, Copy, Debug, PartialEq)]
 pub enum Named {
+    /// `.yaml` or `.yml`.
     Yaml,
+    /// `.json`.
     Json,
     /// A shell script.
     Script,
@@ -111,7 +113,7 @@ pub fn may_be_yaml(text: &str) -> bool {
 /// PEM or base64, of which a mixture of two versions is worth nothing.
 pub fn is_encoded(text: &str) -> bool {
     let is_base64 = |line: &str| {
-        line.trim_ascii().bytes().all(|it| it.is_ascii_alphanumeric() || b"+/=-_".contains(&it))
+        line.trim_ascii().bytes().all(|byte| byte.is_ascii_alphanumeric() || b"+/=-_".contains(&byte))
     };
     let mut lines = text.trim_ascii().lines();
     let is_wrapped = lines.next_back().is_some_and(is_base64)
@@ -120,16 +122,6 @@ pub fn is_encoded(text: &str) -> bool {
     is_wrapped || text.trim_ascii_start().starts_with(PEM_START) || text.contains("\n-----BEGIN ")
 }
 
-/// Whether half of an upgrade could break it: a script, or a file with a certificate inside.
-pub fn is_indivisible(text: &str) -> bool {
-    is_script(text) || text.contains(PEM_START)
-}
-
-/// Whether it starts with `#!`.
-pub fn is_script(text: &str) -> bool {
+fn is_script(text: &str) -> bool {
     text.trim_start_matches('\u{feff}').starts_with("#!")
-}
-
-pub fn names_script(name: &str) -> bool {
-    by_name(name) == Named::Script
 }

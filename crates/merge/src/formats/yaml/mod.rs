@@ -12,7 +12,7 @@ mod writer;
 use json::Json;
 
 pub use self::{
-    comments::{Comment, Place, comments, has_same_comments, with_comments},
+    comments::{Comment, Place, comments, with_comments},
     source::is_documents,
     spelling::{is_reencoded, may_be_reencoded},
 };
@@ -36,8 +36,15 @@ pub const MAX_DEPTH: usize = 100;
 /// Why a text is not merged as a tree.
 #[derive(Clone, Debug, PartialEq)]
 pub enum Unread {
-    /// No YAML. `reason` quotes none of the text. A repeated key counts as this too.
-    Invalid { reason: String, line: usize, column: usize },
+    /// No YAML. A repeated key counts as this too.
+    Invalid {
+        /// What is wrong, in words that quote none of the text.
+        reason: String,
+        /// From 1.
+        line: usize,
+        /// In characters, from 1.
+        column: usize,
+    },
     /// Valid, with anchors, aliases, merge keys, keys that are not scalars, tagged collections or a
     /// scalar among several documents: merged as lines.
     NeedsLines,

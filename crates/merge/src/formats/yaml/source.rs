@@ -1,12 +1,10 @@
 //! A text together with the tree that was read from it, so that a value leads back to its place.
 
-use std::borrow::Cow;
-
 use json::{Json, quote};
 
 use super::{
     Form, Node,
-    reader::{self, Reading},
+    reader::Reading,
 };
 
 /// A text, its tree, and the place of each value.
@@ -14,7 +12,7 @@ pub struct Source<'a> {
     pub text: &'a str,
     pub tree: &'a Json,
     /// The first is the list of documents. A collection's members follow it.
-    pub nodes: Cow<'a, [Node]>,
+    pub nodes: &'a [Node],
     /// The index of the tree's own node: that of the list of documents, or of the only one.
     pub root: usize,
 }
@@ -45,12 +43,7 @@ fn note_of(tree: &Json) -> Option<&Note> {
 impl<'a> Source<'a> {
     /// `None` if `tree` was not read from YAML.
     pub fn new(text: &'a str, tree: &'a Json) -> Option<Self> {
-        let nodes = match note_of(tree) {
-            Some(note) => note.nodes.as_slice().into(),
-            // `{}` is JSON too, and may have been read as that.
-            None if tree.is_empty_object() => reader::read(text).ok()?.nodes.into(),
-            None => return None,
-        };
+        let nodes = &note_of(tree)?.nodes;
         Some(Self { text, tree, nodes, root: usize::from(!is_documents(tree)) })
     }
 

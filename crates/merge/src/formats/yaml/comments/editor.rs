@@ -10,24 +10,35 @@ use crate::formats::yaml::{
     source::{first_line, is_break},
 };
 
+/// How many comments of one place are searched for one that is added, so that work stays linear.
+const MAX_SEARCH: usize = 200;
+
 /// Gathers the changes to a text's comments, and makes them in one pass.
 pub struct Editor<'a> {
     source: &'a Source<'a>,
     line_break: &'static str,
     /// The parts of the text that are replaced, and by what.
     changes: Vec<(Range<usize>, String)>,
-    /// Where the last comment that stays starts, for each node and place that has one.
-    last: Map<(usize, Place), usize>,
+    /// The comments that stay, by their node and place.
+    kept: Map<(usize, Place), Kept>,
+}
+
+/// The comments that stay in one place.
+#[derive(Default)]
+struct Kept {
+    starts: Vec<usize>,
+    /// How many of them stand before the next that is added.
+    passed: usize,
 }
 
 impl<'a> Editor<'a> {
     pub fn new(source: &'a Source) -> Self {
-        Self { source, line_break: source.line_break(), changes: Vec::new(), last: Map::default() }
+        Self { source, line_break: source.line_break(), changes: Vec::new(), kept: Map::default() }
     }
 
     /// Notes a comment that stays.
     pub fn keep(&mut self, found: &Found) {
-        self.last.insert((found.node, found.place), found.start);
+        self.kept.entry((found.node, found.place)).or_default().starts.push(found.start);
     }
 
     /// Removes the comment at `start`, with its line if nothing else is on that.
@@ -49,13 +60,26 @@ impl<'a> Editor<'a> {
         if !text.starts_with('#') || text.contains(['\n', '\r', '\u{85}', '\u{2028}', '\u{2029}']) {
             return None;
         }
-        let last = self.last.get(&(index, comment.place)).copied();
-        match (comment.place, last, self.room_beside(node)) {
+        let kept = self.kept.entry((index, comment.place)).or_default();
+        let is_same = |&start: &usize| source.slice(start, source.line_end(start)).trim_ascii_end() == text;
+        if let Some(distance) = kept.starts.iter().skip(kept.passed).take(MAX_SEARCH).position(is_same) {
+            kept.passed += distance + 1;
+            return Some(());
+        }
+        let first = kept.starts.first().copied();
+        let previous = kept.passed.checked_sub(1).and_then(|last| kept.starts.get(last).copied());
+        if comment.place != Place::Beside && let Some(previous) = previous.or(first.filter(|&first| self.is_mark(first))) {
+            self.add_below(previous, source.column(previous), text);
+            return Some(());
+        }
+        match (comment.place, first, self.room_beside(node)) {
             (Place::Beside, Some(old), _) => {
                 self.changes.push((old..source.line_end(old), text.to_owned()));
             }
             (Place::Beside, None, Some(end)) => self.changes.push((end..end, [" ", text].concat())),
-            (Place::End, Some(old), _) => self.add_below(old, source.column(old), text),
+            (_, Some(first), _) if comment.place == Place::End || node.parent != 0 => {
+                self.add_line(source.line_start(first), source.column(first), text);
+            }
             (Place::End, None, _) if node.form == Form::Flow && self.starts_line(node.end - 1) => {
                 let bracket = node.end - 1;
                 self.add_line(source.line_start(bracket), source.column(bracket) + 2, text);
@@ -98,12 +122,12 @@ impl<'a> Editor<'a> {
             Some(lead) if source.line_end(lead) < node.start => source.next_line(lead),
             _ => node.entry,
         };
-        // A mark such as `#cloud-config` only works on the first line.
-        let has_mark = matches!(source.slice(start, start + 2).as_bytes(), [b'#', b'!'..=b'~']);
-        match self.last.get(&(index, Place::Above)) {
-            Some(&last) if has_mark => self.add_below(last, 0, text),
-            _ => self.add_line(start, 0, text),
-        }
+        self.add_line(start, 0, text);
+    }
+
+    /// A mark such as `#cloud-config` only works on the first line.
+    fn is_mark(&self, at: usize) -> bool {
+        at == first_line(self.source.text) && matches!(self.source.slice(at, at + 2).as_bytes(), [b'#', b'!'..=b'~'])
     }
 
     fn add_below(&mut self, at: usize, column: usize, text: &str) {

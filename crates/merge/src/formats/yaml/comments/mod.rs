@@ -13,6 +13,7 @@ use super::Source;
 pub struct Comment {
     /// The positions of the members from the root of the tree to the node. The root's is empty.
     pub route: Vec<usize>,
+    /// Where it stands.
     pub place: Place,
     /// From its `#` to the end of its line, less trailing space.
     pub text: String,
@@ -40,6 +41,7 @@ pub fn comments(text: &str, tree: &Json) -> Vec<Comment> {
 
 /// `text`, which was read as `tree`, less some comments and with others. It means the same, or is
 /// `None`. An added comment beside a node replaces the one there, or goes above where none fits.
+/// One that is there already stays, and shows where those listed before and after it go.
 pub fn with_comments(
     text: &str,
     tree: &Json,
@@ -76,21 +78,6 @@ pub fn with_comments(
     }
     let result = editor.result();
     (super::read_like(&result, tree)?.cursor().text() == tree.cursor().text()).then_some(result)
-}
-
-/// Whether two texts have the same comments, in the same order.
-pub fn has_same_comments(a: &str, b: &str) -> bool {
-    let texts = |text: &str| {
-        let comments = comments(text, &super::read_documents(text).ok()?).into_iter();
-        Some(
-            comments
-                .map(|it| it.text.trim_start_matches('#').trim().to_owned())
-                .collect::<Vec<_>>(),
-        )
-    };
-    let has_sign = |line: &&str| line.contains('#');
-    // This spares most edits a second parse.
-    a.lines().filter(has_sign).eq(b.lines().filter(has_sign)) || texts(a) == texts(b)
 }
 
 fn describe(source: &Source, positions: &[usize], found: &Found) -> Comment {
