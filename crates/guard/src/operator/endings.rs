@@ -1,7 +1,11 @@
 //! The ways in which an operator's write ends an edit, beside the hotfixes that the merge ends.
 
 use json::Json;
-use merge::{Edits, Finding, Mine, Versions, Walker, path::Path, texts, value_at};
+use merge::{
+    Edits, Finding, Mine, Versions, Walker,
+    path::{Path, Step},
+    texts, value_at,
+};
 
 use super::theirs;
 use crate::{
@@ -30,6 +34,13 @@ pub fn end_displaced(
     told.tell_ended(&answered, End::Answered);
     told.tell_ended(&outdated, End::KeyPair);
     !(answered.is_empty() && outdated.is_empty())
+}
+
+/// The comment in `image: app:fix # until the next release` ends with its hotfix.
+pub fn end_hotfix_comments(edits: &mut Edits, findings: &[(Path, Finding)]) {
+    for (hotfix, _) in findings.iter().filter(|(_, finding)| *finding == Finding::Upgraded) {
+        edits.take_below(&hotfix.child(Step::comment()));
+    }
 }
 
 /// An annotation may be a request to a controller, which removes it once it has acted, or that

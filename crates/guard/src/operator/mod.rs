@@ -126,6 +126,7 @@ fn reconcile(
     }
 
     let Reconciler { mut edits, mut aside, mut dormant, findings, .. } = reconciler;
+    endings::end_hotfix_comments(&mut aside, &findings);
     let shipped =
         endings::take_shipped(context, managers, &edits, &findings, &versions, &mut next_base);
     let is_news = !merge::is_same(rules, &versions.mine, &result)

@@ -10,10 +10,16 @@ mod text;
 
 use json::{Json, Map};
 
-use self::{change::{Change, line_of}, routes::Routes};
+use self::{
+    change::{Change, line_of},
+    routes::Routes,
+};
 use crate::{
     edits::Edits,
-    formats::{self, yaml::{self, Comment}},
+    formats::{
+        self,
+        yaml::{self, Comment},
+    },
     members,
     path::Path,
     rules::{Rules, Scope},
@@ -109,7 +115,11 @@ fn compare(rules: &Rules, path: &Path, old: &Json, new: &Json, changes: &mut Map
         }
     }
     for comment in after.iter().filter(has_changed) {
-        changes.entry(routes.path_of(new, &comment.route)).or_default().added.push(line_of(comment));
+        changes
+            .entry(routes.path_of(new, &comment.route))
+            .or_default()
+            .added
+            .push(line_of(comment));
     }
 }
 

@@ -38,7 +38,9 @@ impl<'a> Routes<'a> {
     pub fn path_of(&mut self, tree: &'a Json, route: &[usize]) -> Path {
         let (mut path, mut value) = (self.text.clone(), tree);
         for &position in route {
-            let Some(Member { name: Some(name), value: member }) = self.member(&path, value, position) else {
+            let Some(Member { name: Some(name), value: member }) =
+                self.member(&path, value, position)
+            else {
                 break;
             };
             (path, value) = (path.child(name), member);
@@ -52,7 +54,10 @@ impl<'a> Routes<'a> {
         for step in path.parent().suffix(self.text.depth()) {
             let (position, member) = match value.items() {
                 Some(items) => items.iter().enumerate().find(|(_, item)| step.names(item))?,
-                None => (value.fields().position(|(name, _)| name == step.text())?, value.get(step.text())?),
+                None => (
+                    value.fields().position(|(name, _)| name == step.text())?,
+                    value.get(step.text())?,
+                ),
             };
             self.rules.meter.count(position, members::ITEM_COST);
             route.push(position);
@@ -62,7 +67,12 @@ impl<'a> Routes<'a> {
     }
 
     /// The route in `new` of the value that has `route` in `old`.
-    pub fn follow(&mut self, mut old: &'a Json, mut new: &'a Json, route: &[usize]) -> Option<Vec<usize>> {
+    pub fn follow(
+        &mut self,
+        mut old: &'a Json,
+        mut new: &'a Json,
+        route: &[usize],
+    ) -> Option<Vec<usize>> {
         let (mut path, mut followed) = (self.text.clone(), Vec::new());
         for &position in route {
             let pair = || partners(self.rules, &path, old, new);
@@ -84,10 +94,14 @@ impl<'a> Routes<'a> {
 
 fn members<'a>(rules: &Rules, path: &Path, parent: &'a Json) -> Vec<Member<'a>> {
     let Some(items) = parent.items() else {
-        return parent.fields().map(|(name, value)| Member { name: Some(name.clone().into()), value }).collect();
+        return parent
+            .fields()
+            .map(|(name, value)| Member { name: Some(name.clone().into()), value })
+            .collect();
     };
     let named = members_of(rules, &Edits::default(), path, parent);
-    let names: Map<usize, Step> = named.into_iter().map(|(name, item)| (address(item), name)).collect();
+    let names: Map<usize, Step> =
+        named.into_iter().map(|(name, item)| (address(item), name)).collect();
     items.iter().map(|value| Member { name: names.get(&address(value)).cloned(), value }).collect()
 }
 
@@ -98,12 +112,16 @@ fn partners(rules: &Rules, path: &Path, old: &Json, new: &Json) -> Vec<Option<us
     };
     let is_unmoved = |position| old.get(position) == new.get(position);
     if (0..old.len()).all(is_unmoved) || rules.meter.has_run_out() {
-        return (0..old.len()).map(|position| Some(position).filter(|&at| is_unmoved(at))).collect();
+        return (0..old.len())
+            .map(|position| Some(position).filter(|&at| is_unmoved(at)))
+            .collect();
     }
     rules.meter.count(old.len() + new.len(), members::ITEM_COST);
     let identity = Identity::of(rules, path);
     let pairing = Pairing::of(&identity, old, new);
-    let partner = |position| pairing.certain_partner(position).or(Some(position).filter(|&at| is_unmoved(at)));
+    let partner = |position| {
+        pairing.certain_partner(position).or(Some(position).filter(|&at| is_unmoved(at)))
+    };
     (0..old.len()).map(partner).collect()
 }
 

@@ -8,14 +8,23 @@ use super::{
     routes::Routes,
 };
 use crate::{
-    formats::{self, yaml::{self, Comment, Place}},
+    formats::{
+        self,
+        yaml::{self, Comment, Place},
+    },
     path::Path,
     rules::Rules,
 };
 
 /// The opened `text` at `path` with `changes`, or `None` where it stays as it is. `hers` is the
 /// editor's version, which shows where each added comment stands.
-pub fn changed(rules: &Rules, path: &Path, text: &Json, hers: &Json, changes: &[(&Path, Change)]) -> Option<String> {
+pub fn changed(
+    rules: &Rules,
+    path: &Path,
+    text: &Json,
+    hers: &Json,
+    changes: &[(&Path, Change)],
+) -> Option<String> {
     if formats::is_json(text) {
         return None;
     }
@@ -30,7 +39,9 @@ pub fn changed(rules: &Rules, path: &Path, text: &Json, hers: &Json, changes: &[
         }
         for line in &change.added {
             // Paths change when a text gains a second document.
-            if sources.take(&mut routes, path, line, true).is_some() || present.take(&mut routes, path, line, false).is_some() {
+            if sources.take(&mut routes, path, line, true).is_some()
+                || present.take(&mut routes, path, line, false).is_some()
+            {
                 continue;
             }
             if let Some(route) = routes.route_of(text.content(), path) {
@@ -48,7 +59,11 @@ pub fn changed(rules: &Rules, path: &Path, text: &Json, hers: &Json, changes: &[
 
 /// The comments that were taken from `sources`, with their routes in the text of `present`. Those of
 /// the operator's that stand among them come too, to show their order.
-fn carried<'a>(routes: &mut Routes<'a>, sources: &Comments<'a>, present: &Comments<'a>) -> Vec<Comment> {
+fn carried<'a>(
+    routes: &mut Routes<'a>,
+    sources: &Comments<'a>,
+    present: &Comments<'a>,
+) -> Vec<Comment> {
     let taken = sources.taken.iter().filter_map(|&index| sources.all.get(index));
     let owners: Set<&[usize]> = taken.map(|comment| comment.route.as_slice()).collect();
     let mut operators = Map::<&Comment, usize>::default();
@@ -60,7 +75,9 @@ fn carried<'a>(routes: &mut Routes<'a>, sources: &Comments<'a>, present: &Commen
         if !owners.contains(source.route.as_slice()) {
             continue;
         }
-        let Some(route) = routes.follow(sources.tree, present.tree, &source.route) else { continue };
+        let Some(route) = routes.follow(sources.tree, present.tree, &source.route) else {
+            continue;
+        };
         let comment = Comment { route, ..source.clone() };
         match operators.get_mut(&comment) {
             _ if sources.taken.contains(&index) => {
@@ -107,16 +124,25 @@ impl<'a> Comments<'a> {
     }
 
     fn has_elsewhere(&self, comment: &Comment) -> bool {
-        let first = self.by_line.get(&line_of(comment)).and_then(|indices| self.all.get(*indices.first()?));
+        let first =
+            self.by_line.get(&line_of(comment)).and_then(|indices| self.all.get(*indices.first()?));
         first.is_some_and(|first| first != comment)
     }
 
     /// Takes a comment of that `line` at `path`, or if it `may_have_moved`, the only one anywhere.
-    fn take(&mut self, routes: &mut Routes<'a>, path: &Path, line: &str, may_have_moved: bool) -> Option<Comment> {
+    fn take(
+        &mut self,
+        routes: &mut Routes<'a>,
+        path: &Path,
+        line: &str,
+        may_have_moved: bool,
+    ) -> Option<Comment> {
         let indices = self.by_line.get(line)?;
         let by_path = self.by_path.entry(line.to_owned()).or_insert_with(|| {
             let mut by_path = Map::<Path, Vec<usize>>::default();
-            for (index, comment) in indices.iter().filter_map(|&index| Some((index, self.all.get(index)?))) {
+            for (index, comment) in
+                indices.iter().filter_map(|&index| Some((index, self.all.get(index)?)))
+            {
                 by_path.entry(routes.path_of(self.tree, &comment.route)).or_default().push(index);
             }
             by_path

@@ -113,7 +113,9 @@ pub fn may_be_yaml(text: &str) -> bool {
 /// PEM or base64, of which a mixture of two versions is worth nothing.
 pub fn is_encoded(text: &str) -> bool {
     let is_base64 = |line: &str| {
-        line.trim_ascii().bytes().all(|byte| byte.is_ascii_alphanumeric() || b"+/=-_".contains(&byte))
+        line.trim_ascii()
+            .bytes()
+            .all(|byte| byte.is_ascii_alphanumeric() || b"+/=-_".contains(&byte))
     };
     let mut lines = text.trim_ascii().lines();
     let is_wrapped = lines.next_back().is_some_and(is_base64)

@@ -2,10 +2,7 @@
 
 use json::{Json, quote};
 
-use super::{
-    Form, Node,
-    reader::Reading,
-};
+use super::{Form, Node, reader::Reading};
 
 /// A text, its tree, and the place of each value.
 pub struct Source<'a> {

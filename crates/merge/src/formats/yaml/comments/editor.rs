@@ -61,14 +61,19 @@ impl<'a> Editor<'a> {
             return None;
         }
         let kept = self.kept.entry((index, comment.place)).or_default();
-        let is_same = |&start: &usize| source.slice(start, source.line_end(start)).trim_ascii_end() == text;
-        if let Some(distance) = kept.starts.iter().skip(kept.passed).take(MAX_SEARCH).position(is_same) {
+        let is_same =
+            |&start: &usize| source.slice(start, source.line_end(start)).trim_ascii_end() == text;
+        if let Some(distance) =
+            kept.starts.iter().skip(kept.passed).take(MAX_SEARCH).position(is_same)
+        {
             kept.passed += distance + 1;
             return Some(());
         }
         let first = kept.starts.first().copied();
         let previous = kept.passed.checked_sub(1).and_then(|last| kept.starts.get(last).copied());
-        if comment.place != Place::Beside && let Some(previous) = previous.or(first.filter(|&first| self.is_mark(first))) {
+        if comment.place != Place::Beside
+            && let Some(previous) = previous.or(first.filter(|&first| self.is_mark(first)))
+        {
             self.add_below(previous, source.column(previous), text);
             return Some(());
         }
@@ -127,7 +132,8 @@ impl<'a> Editor<'a> {
 
     /// A mark such as `#cloud-config` only works on the first line.
     fn is_mark(&self, at: usize) -> bool {
-        at == first_line(self.source.text) && matches!(self.source.slice(at, at + 2).as_bytes(), [b'#', b'!'..=b'~'])
+        at == first_line(self.source.text)
+            && matches!(self.source.slice(at, at + 2).as_bytes(), [b'#', b'!'..=b'~'])
     }
 
     fn add_below(&mut self, at: usize, column: usize, text: &str) {
