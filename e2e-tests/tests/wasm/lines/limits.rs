@@ -41,6 +41,28 @@ pub fn register(suite: &mut Suite) {
             move || is_linear(line),
         );
     }
+    // Each line has the value, so the operator changes all of them.
+    let rewritten: [(&str, Line); 3] = [
+        ("directives", |n, value| format!("allow host-{n} {value}\n")),
+        ("like blocks", |n, value| match n % 3 {
+            0 => "[[rule]]\n".to_owned(),
+            1 => format!("host = {n}\n"),
+            _ => format!("limit = {value}\n"),
+        }),
+        ("lists with commas", |n, value| match n % 4 {
+            0 => format!("list-{n} = [\n"),
+            1 => format!("  {value},\n"),
+            2 => format!("  {n}\n"),
+            _ => "]\n".to_owned(),
+        }),
+    ];
+    for (name, line) in rewritten {
+        suite.add(
+            &format!("limits: ten times the {name}, all rewritten, cost at most 15 times as much"),
+            None,
+            move || is_linear_when_rewritten(line),
+        );
+    }
     suite.add("limits: a text whose halves change places is merged", None, swapped_halves);
     suite.add("limits: 1 MB of one-character lines counts whole", None, one_character_lines);
 
@@ -115,18 +137,39 @@ fn merges_large(line: Line) -> Result<()> {
     Ok(())
 }
 
+/// The instructions that the upgrade to `theirs` takes, whose result must be `both`.
+fn upgrade_cost(base: &str, mine: &str, theirs: &str, both: &str) -> Result<u64> {
+    let (stored, _) = write(mine, &config_map(base), "alice")?;
+    let upgrade = request(&config_map(theirs), Some(&stored), OPERATOR);
+    let cost = METER.measure(&payload(&upgrade, &settings()), &no_cluster())?;
+    let merged = cost.outcome()?.mutated_object.unwrap_or_default();
+    ensure!(merged["data"]["config"] == both, "it is not merged");
+    Ok(cost.instructions)
+}
+
 fn is_linear(line: Line) -> Result<()> {
-    let cost = |lines: usize| -> Result<u64> {
-        let (stored, _) =
-            write(&version(line, lines, 1, 0), &config_map(&version(line, lines, 0, 0)), "alice")?;
-        let upgrade = request(&config_map(&version(line, lines, 0, 2)), Some(&stored), OPERATOR);
-        let cost = METER.measure(&payload(&upgrade, &settings()), &no_cluster())?;
-        let merged = cost.outcome()?.mutated_object.unwrap_or_default();
-        ensure!(merged["data"]["config"] == version(line, lines, 1, 2), "it is not merged");
-        Ok(cost.instructions)
+    let cost = |lines: usize| {
+        let version = |editors, operators| version(line, lines, editors, operators);
+        upgrade_cost(&version(0, 0), &version(1, 0), &version(0, 2), &version(1, 2))
     };
     let (small, large) = (cost(1_600)?, cost(16_000)?);
     ensure!(large <= 15 * small, "{small} and {large} instructions");
+    Ok(())
+}
+
+fn is_linear_when_rewritten(line: Line) -> Result<()> {
+    let cost = |lines: usize| {
+        let version = |top: &str, value| -> String {
+            let body: String = (0..lines).map(|n| line(n, value)).collect();
+            format!("top = {top}\n{body}")
+        };
+        upgrade_cost(&version("a", 0), &version("b", 0), &version("a", 1), &version("b", 1))
+    };
+    let (small, medium, large) = (cost(24)?, cost(240)?, cost(2_400)?);
+    ensure!(
+        medium <= 15 * small && large <= 15 * medium,
+        "{small}, {medium} and {large} instructions"
+    );
     Ok(())
 }
 
