@@ -5,9 +5,10 @@ use json::{Json, Map};
 use super::{
     Identity, arguments,
     identity::Kind,
-    likeness::{self, Match},
+    likeness::{self, Match, Unpaired},
 };
 
+/// The partners of an old list's items in a new list.
 pub struct Pairing<'a> {
     identity: &'a Identity<'a>,
     old: &'a [Json],
@@ -18,6 +19,7 @@ pub struct Pairing<'a> {
 }
 
 impl<'a> Pairing<'a> {
+    /// Pairs by keys, then by equal values, and then by likeness.
     pub fn of(identity: &'a Identity, old: &'a [Json], new: &'a [Json]) -> Self {
         let mut pairing = Self::exact(identity, old, new);
         pairing.by_likeness();
@@ -29,14 +31,18 @@ impl<'a> Pairing<'a> {
         let mut pairing = Self::unpaired(identity, old, new);
         // No key could part these, and most items of most lists are among them.
         for (at, (old, new)) in old.iter().zip(new).enumerate() {
-            let stays = old.is_spelled_like(new);
-            stays.then(|| pairing.pair(Match { old: at, new: at, is_clear: true }));
+            if old.is_spelled_like(new) {
+                pairing.pair(Match { old: at, new: at, is_clear: true });
+            }
         }
-        identity.keys().into_iter().for_each(|key| pairing.by_key(key));
+        for key in identity.keys() {
+            pairing.by_key(key);
+        }
         pairing.by_value();
         pairing
     }
 
+    /// Pairs only equal items.
     pub fn equal(identity: &'a Identity, old: &'a [Json], new: &'a [Json]) -> Self {
         let mut pairing = Self::unpaired(identity, old, new);
         pairing.by_value();
@@ -48,10 +54,12 @@ impl<'a> Pairing<'a> {
         self.partners.get(old).copied().flatten().map(|(new, _)| new)
     }
 
+    /// Whether an old item has a partner that may be another item.
     pub fn is_doubtful(&self, old: usize) -> bool {
         matches!(self.partners.get(old), Some(Some((_, false))))
     }
 
+    /// The partner of an old item, unless it is doubtful.
     pub fn certain_partner(&self, old: usize) -> Option<usize> {
         self.partner(old).filter(|_| !self.is_doubtful(old))
     }
@@ -60,8 +68,9 @@ impl<'a> Pairing<'a> {
     pub fn origins(&self) -> Vec<Option<usize>> {
         let mut origins = vec![None; self.new.len()];
         for old in 0..self.old.len() {
-            let origin = self.certain_partner(old).and_then(|new| origins.get_mut(new));
-            origin.into_iter().for_each(|origin| *origin = Some(old));
+            if let Some(origin) = self.certain_partner(old).and_then(|new| origins.get_mut(new)) {
+                *origin = Some(old);
+            }
         }
         origins
     }
@@ -80,9 +89,12 @@ impl<'a> Pairing<'a> {
         }
     }
 
-    fn free(&self) -> [Vec<usize>; 2] {
-        let old = (0..self.old.len()).filter(|&old| self.partner(old).is_none());
-        [old.collect(), (0..self.new.len()).filter(|&new| !self.is_taken(new)).collect()]
+    fn free_old(&self) -> impl Iterator<Item = (usize, &'a Json)> {
+        self.old.iter().enumerate().filter(|(at, _)| self.partner(*at).is_none())
+    }
+
+    fn free_new(&self) -> impl DoubleEndedIterator<Item = (usize, &'a Json)> {
+        self.new.iter().enumerate().filter(|(at, _)| !self.is_taken(*at))
     }
 
     fn is_done(&self) -> bool {
@@ -103,19 +115,12 @@ impl<'a> Pairing<'a> {
             return;
         }
         let identity = self.identity;
-        let [old, new] = [self.old, self.new].map(|items| {
-            let mut sole = Map::<String, Option<(usize, &Json)>>::default();
-            for (position, item) in items.iter().enumerate() {
-                if let Some(key) = identity.key_of(item, key) {
-                    sole.entry(key).and_modify(|it| *it = None).or_insert(Some((position, item)));
-                }
-            }
-            sole
-        });
-        for (key, old) in old {
-            if let Some(((old, a), (new, b))) = old.zip(new.get(&key).copied().flatten())
-                && !self.is_taken(new)
-                && !(matches!(identity.kind, Kind::Usual) && identity.tells_apart(a, b))
+        let in_new = sole_holders(identity, self.new, key);
+        for (value, holder) in sole_holders(identity, self.old, key) {
+            if let Some((old, old_item)) = holder
+                && let Some(&Some((new, new_item))) = in_new.get(&value)
+                && !(matches!(identity.kind, Kind::Usual)
+                    && identity.tells_apart(old_item, new_item))
             {
                 self.pair(Match { old, new, is_clear: true });
             }
@@ -128,19 +133,19 @@ impl<'a> Pairing<'a> {
         }
         // Of equal twins, each stays in its place.
         for (at, (old, new)) in self.old.iter().zip(self.new).enumerate() {
-            (old == new).then(|| self.pair(Match { old: at, new: at, is_clear: true }));
+            if old == new {
+                self.pair(Match { old: at, new: at, is_clear: true });
+            }
         }
         if self.is_done() {
             return;
         }
-        let ([old_free, new_free], identity) = (self.free(), self.identity);
-        let meaning = |items: &[Json], at: usize| items.get(at).map(|item| identity.meaning(item));
-        let mut waiting = Map::<Option<String>, Vec<usize>>::default();
-        for new in new_free.into_iter().rev() {
-            waiting.entry(meaning(self.new, new)).or_default().push(new);
+        let mut waiting = Map::<String, Vec<usize>>::default();
+        for (new, item) in self.free_new().rev() {
+            waiting.entry(self.identity.meaning(item)).or_default().push(new);
         }
-        for old in old_free {
-            if let Some(new) = waiting.get_mut(&meaning(self.old, old)).and_then(Vec::pop) {
+        for (old, item) in Vec::from_iter(self.free_old()) {
+            if let Some(new) = waiting.get_mut(&self.identity.meaning(item)).and_then(Vec::pop) {
                 self.pair(Match { old, new, is_clear: true });
             }
         }
@@ -149,19 +154,35 @@ impl<'a> Pairing<'a> {
     fn by_likeness(&mut self) {
         let are_arguments = matches!(self.identity.kind, Kind::Arguments);
         let takes_part = if are_arguments { arguments::is_operand } else { Json::is_container };
-        let [mut old, mut new] = self.free();
-        old.retain(|&old| self.old.get(old).is_some_and(takes_part));
-        new.retain(|&new| self.new.get(new).is_some_and(takes_part));
-        let matches = match are_arguments {
+        let position = |(at, item)| takes_part(item).then_some(at);
+        let old =
+            Unpaired { items: self.old, free: self.free_old().filter_map(position).collect() };
+        let new =
+            Unpaired { items: self.new, free: self.free_new().filter_map(position).collect() };
+        if !are_arguments {
+            for found in likeness::matches(self.identity, &old, &new) {
+                self.pair(found);
+            }
+        } else if old.free.len() == new.free.len() {
             // An operand means what its place says, so one that is replaced is still that operand.
-            true if old.len() == new.len() => old
-                .into_iter()
-                .zip(new)
-                .map(|(old, new)| Match { old, new, is_clear: true })
-                .collect(),
-            true => Vec::new(),
-            false => likeness::matches(self.identity, [self.old, self.new], [old, new]),
-        };
-        matches.into_iter().for_each(|found| self.pair(found));
+            for (old, new) in old.free.into_iter().zip(new.free) {
+                self.pair(Match { old, new, is_clear: true });
+            }
+        }
     }
+}
+
+/// Each value of `key` with the item that has it and its position, or with none if several have it.
+fn sole_holders<'j>(
+    identity: &Identity,
+    items: &'j [Json],
+    key: &[&str],
+) -> Map<String, Option<(usize, &'j Json)>> {
+    let mut holders = Map::default();
+    for (at, item) in items.iter().enumerate() {
+        if let Some(value) = identity.key_of(item, key) {
+            holders.entry(value).and_modify(|holder| *holder = None).or_insert(Some((at, item)));
+        }
+    }
+    holders
 }
