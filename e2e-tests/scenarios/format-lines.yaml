@@ -2,6 +2,7 @@
 shared:
   - &map {apiVersion: v1, kind: ConfigMap, metadata: {name: demo}}
   - &lines {configMaps: [{name: demo, formats: {conf: lines}}]}
+  - &named {configMaps: [{name: demo}]}
   - &shipped {<<: *map, data: {conf: "errors\ncache 30\nloop\n"}}
   - &edit {edit: {data: {conf: "errors\ncache 120\nloop\n"}}, expect: {keeps: [/conf]}}
   - &upgrade
@@ -32,6 +33,50 @@ scenarios:
       - by: operator
         replace: {<<: *map, data: {conf: "last\nerrors\ntheirs\ncache 30\nloop\n"}}
         expect: {stored: {/data/conf: "errors\nlog\nmine\ntheirs\ncache 30\nloop\nlast\n"}, neverSays: [conflict]}
+
+  - name: A directive that both add to one block is stored once, as a conflict
+    settings: *named
+    stored: {<<: *map, data: {nginx.conf: "server {\n  listen 80;\n  gzip off;\n}\n"}}
+    steps:
+      - edit: {data: {nginx.conf: "server {\n  listen 80;\n  gzip off;\n  client_max_body_size 50m;\n}\n"}}
+      - &ships-directive
+        by: operator
+        replace: {<<: *map, data: {nginx.conf: "server {\n  client_max_body_size 8m;\n  listen 80;\n  gzip on;\n}\n"}}
+        expect:
+          stored: {/data/nginx.conf: "server {\n  listen 80;\n  gzip on;\n  client_max_body_size 50m;\n}\n"}
+          says: [conflict, line 4]
+      - {<<: *ships-directive, expect: {unchanged: true}}
+
+  - name: A removed element does not return with another value
+    settings: *named
+    stored: {<<: *map, data: {app.xml: "<app>\n  <debug>on</debug>\n  <port>80</port>\n</app>\n"}}
+    steps:
+      - edit: {data: {app.xml: "<app>\n  <port>80</port>\n</app>\n"}}
+      - by: operator
+        replace: {<<: *map, data: {app.xml: "<app>\n  <debug>all</debug>\n  <port>81</port>\n</app>\n"}}
+        expect: {stored: {/data/app.xml: "<app>\n  <port>81</port>\n</app>\n"}, says: [conflict]}
+
+  - name: A script gets no empty if where the operator wraps a line that the editor removed
+    settings: *named
+    stored: {<<: *map, data: {run.sh: "prepare\nwipe /data\nserve\n"}}
+    steps:
+      - edit: {data: {run.sh: &unwiped "prepare\nserve\n"}}
+      - &wraps
+        by: operator
+        replace: {<<: *map, data: {run.sh: "prepare\nif test -d /data; then\n  wipe /data\nfi\nserve\n"}}
+        expect: {stored: {/data/run.sh: *unwiped}, says: [conflict]}
+      - {<<: *wraps, expect: {unchanged: true}}
+
+  - name: JSON with comments takes a last member from each side
+    settings: *named
+    stored: {<<: *map, data: {settings.json: "{\n  // Seconds\n  \"wait\": 1\n}\n"}}
+    steps:
+      - edit: {data: {settings.json: "{\n  // Seconds\n  \"wait\": 1,\n  \"mine\": true // why\n}\n"}}
+      - by: operator
+        replace: {<<: *map, data: {settings.json: "{\n  // Seconds\n  \"wait\": 2,\n  \"theirs\": true\n}\n"}}
+        expect:
+          stored: {/data/settings.json: "{\n  // Seconds\n  \"wait\": 2,\n  \"mine\": true, // why\n  \"theirs\": true\n}\n"}
+          neverSays: [conflict]
 
   - name: A role is not granted to somebody whom the editor never named
     settings: *lines
