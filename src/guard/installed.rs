@@ -80,6 +80,11 @@ impl GuardEntry {
         self.guard.selector.namespaces.iter().any(|it| it.as_str() == namespace)
     }
 
+    /// Whether `operators` lists this field manager.
+    pub fn names_operator(&self, manager: &str) -> bool {
+        self.guard.operators.names_field_manager(manager)
+    }
+
     /// Whether `editors` lists this field manager.
     pub fn names_editor(&self, manager: &str) -> bool {
         self.guard.editors.names_field_manager(manager)

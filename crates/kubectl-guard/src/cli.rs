@@ -9,11 +9,13 @@ use clap::{
 use guard::inspect::State;
 use jiff::SignedDuration;
 
+use crate::output::Console;
+
 /// Find, adopt, preview and review the edits that operator-guard keeps.
 #[derive(Parser)]
 #[command(name = "kubectl-guard", bin_name = "kubectl guard", version)]
 #[command(
-    after_help = "The exit status is 1 for a state that --fail-on names, 2 for an error, and otherwise 0."
+    after_help = "The exit status is 1 for what --fail-on names or doctor finds, 2 for an error, and otherwise 0."
 )]
 pub struct Cli {
     #[command(subcommand)]
@@ -101,6 +103,7 @@ pub enum Command {
     #[command(after_help = "Examples:
   kubectl guard status -A
   kubectl guard status cm/coredns -n kube-system -o wide
+  kubectl guard status -A --state moved,conflict -l team=shop
   kubectl guard status -A --fail-on conflict,lost")]
     Status(Status),
 
@@ -112,12 +115,14 @@ pub enum Command {
 
     /// Find hand edits that nothing protects
     #[command(after_help = "Examples:
-  kubectl guard scan -A
+  kubectl guard scan -A --fail-on findings
+  kubectl guard scan -A -o values > guards.yaml
   kubectl guard scan rayclusters -n training")]
     Scan(Scan),
 
-    /// Record how an object differs from what its operator shipped
+    /// Record how objects differ from what their operators shipped
     #[command(after_help = "Examples:
+  kubectl guard adopt -A
   kubectl guard adopt deploy/app
   kubectl guard adopt cm/coredns -n kube-system --base shipped.yaml --dry-run")]
     Adopt(Adopt),
@@ -125,7 +130,7 @@ pub enum Command {
     /// Show what an upgrade would store, by the server's dry run
     #[command(after_help = "Examples:
   helm template app ./chart -n shop | kubectl guard preview -n shop -f -
-  kubectl guard preview -f release.yaml --fail-on conflict,dormant")]
+  kubectl guard preview -f release.yaml --summary --fail-on lost,conflict,dormant")]
     Preview(Preview),
 
     /// Mark flagged edits as seen, or keep present values as edits
@@ -140,10 +145,28 @@ pub enum Command {
   kubectl guard release deploy app '*' --dry-run")]
     Release(Paths),
 
+    /// End edits and leave their values, or take off every record and opt-in label
+    #[command(after_help = "Examples:
+  kubectl guard forget cm/app /config.json/workers
+  kubectl guard forget -A --dry-run")]
+    Forget(Forget),
+
+    /// Lay exported edits over the manifests on standard input, with no cluster
+    #[command(after_help = "Examples:
+  helm template app ./chart | kubectl guard render --edits edits.yaml --fail-on conflict,lost")]
+    Render(Render),
+
+    /// Check the policy, its guards and the edited objects, in every namespace unless -n names one
+    #[command(after_help = "Examples:
+  kubectl guard doctor
+  kubectl guard doctor -n shop --watch 30")]
+    Doctor(Doctor),
+
     /// Print saved edits, which outlive their objects
     #[command(after_help = "Examples:
   kubectl guard export -A > edits.yaml
-  kubectl guard export deploy/app -o values > saved-values.yaml")]
+  kubectl guard export deploy/app -o values > saved-values.yaml
+  kubectl guard export -n shop -o kustomize >> kustomization.yaml")]
     Export(Export),
 
     /// Import what export printed
@@ -166,11 +189,30 @@ For completion after `kubectl guard`, put a link to this program on PATH as kube
     Completion { shell: clap_complete::Shell },
 }
 
+impl Command {
+    /// Whether it has `-o wide`.
+    pub fn is_wide(&self) -> bool {
+        match self {
+            Self::Status(Status { listing, .. })
+            | Self::Preview(Preview { listing, .. })
+            | Self::Labels(Labels { listing, .. }) => listing.output == Format::Wide,
+            Self::Scan(scan) => scan.output == ScanFormat::Wide,
+            _ => false,
+        }
+    }
+}
+
 #[derive(Args)]
 pub struct Status {
     /// Kinds or objects, as in `cm,deploy`, `cm/coredns` or `deploy app`
     #[arg(value_name = "OBJECT")]
     pub objects: Vec<String>,
+    /// List only the edits in these states
+    #[arg(long = "state", value_name = "STATE,...", value_delimiter = ',', value_parser = state())]
+    pub only: Vec<State>,
+    /// Look only at the objects that have these labels
+    #[arg(short = 'l', long)]
+    pub selector: Option<String>,
     #[command(flatten)]
     pub listing: Listing,
     #[command(flatten)]
@@ -190,24 +232,27 @@ pub struct Scan {
     #[arg(value_name = "OBJECT")]
     pub objects: Vec<String>,
     #[command(flatten)]
-    pub editors: Editors,
+    pub managers: Managers,
+    /// What to print
+    #[arg(short, long, value_enum, default_value_t)]
+    pub output: ScanFormat,
     #[command(flatten)]
-    pub listing: Listing,
+    pub fail_on: FailOnFindings,
 }
 
 #[derive(Args)]
 pub struct Adopt {
-    /// As in `cm/coredns` or `deploy app`
-    #[arg(required = true, num_args = 1..=2)]
+    /// As in `cm/coredns` or `deploy app`; without one, all that `scan` finds
+    #[arg(num_args = 1..=2)]
     pub object: Vec<String>,
     /// Manifests that hold the object as its operator shipped it; - is standard input
-    #[arg(long, value_name = "FILE")]
+    #[arg(long, value_name = "FILE", requires = "object")]
     pub base: Option<PathBuf>,
     /// Why the edits were made
     #[arg(long)]
     pub reason: Option<String>,
     #[command(flatten)]
-    pub editors: Editors,
+    pub managers: Managers,
     #[command(flatten)]
     pub writing: Writing,
 }
@@ -216,6 +261,14 @@ pub struct Adopt {
 pub struct Preview {
     #[command(flatten)]
     pub files: Files,
+    /// Leave out the diffs
+    #[arg(long)]
+    pub summary: bool,
+    /// The upgrade will be run with this flag of Helm's and kubectl's
+    #[arg(long)]
+    pub force_conflicts: bool,
+    #[command(flatten)]
+    pub managers: Managers,
     #[command(flatten)]
     pub listing: Listing,
     #[command(flatten)]
@@ -238,6 +291,36 @@ pub struct Paths {
     pub words: Vec<String>,
     #[command(flatten)]
     pub writing: Writing,
+}
+
+#[derive(Args)]
+pub struct Forget {
+    /// One object and any paths; without an object, all in -n or -A
+    #[arg(value_name = "OBJECT PATH")]
+    pub words: Vec<String>,
+    /// Forget also the edits that no Helm release ships
+    #[arg(short, long)]
+    pub yes: bool,
+    #[command(flatten)]
+    pub writing: Writing,
+}
+
+#[derive(Args)]
+pub struct Render {
+    /// What `export` printed; can be repeated
+    #[arg(long, required = true, value_name = "FILE")]
+    pub edits: Vec<PathBuf>,
+    #[command(flatten)]
+    pub fail_on: FailOn,
+}
+
+#[derive(Args)]
+pub struct Doctor {
+    /// How long to watch the edited objects for a fight
+    #[arg(long, value_name = "SECONDS", default_value_t = 5)]
+    pub watch: u64,
+    #[command(flatten)]
+    pub listing: Listing,
 }
 
 #[derive(Args)]
@@ -269,22 +352,6 @@ pub struct Labels {
 }
 
 #[derive(Args)]
-pub struct FailOnFindings {
-    /// Exit with 1 if there are any
-    #[arg(long, value_name = "WHAT", value_parser = ["findings"])]
-    fail_on: Option<String>,
-}
-
-impl FailOnFindings {
-    /// Sets the exit status by the number of findings.
-    pub fn judge(&self, console: &crate::output::Console, count: usize) {
-        if self.fail_on.is_some() && count > 0 {
-            console.fail();
-        }
-    }
-}
-
-#[derive(Args)]
 pub struct Files {
     /// A file of YAML or JSON; - is standard input; can be repeated
     #[arg(short = 'f', long = "filename", required = true, value_name = "FILE")]
@@ -292,10 +359,22 @@ pub struct Files {
 }
 
 #[derive(Args)]
-pub struct Editors {
+pub struct Managers {
     /// One more field manager whose changes are a person's; can be repeated
     #[arg(long = "editor", value_name = "MANAGER")]
-    pub managers: Vec<String>,
+    pub editors: Vec<String>,
+    /// One more field manager whose changes are a program's; can be repeated
+    #[arg(long = "operator", value_name = "MANAGER")]
+    pub operators: Vec<String>,
+}
+
+impl Managers {
+    /// For a command that the plugin suggests.
+    pub fn as_flags(&self) -> Vec<String> {
+        let editors = self.editors.iter().flat_map(|name| ["--editor", name]);
+        let operators = self.operators.iter().flat_map(|name| ["--operator", name]);
+        editors.chain(operators).map(String::from).collect()
+    }
 }
 
 #[derive(Args)]
@@ -303,6 +382,13 @@ pub struct Writing {
     /// Let the server and the policy decide, and store nothing
     #[arg(long)]
     pub dry_run: bool,
+}
+
+impl Writing {
+    /// What ends a line that says what was written.
+    pub fn suffix(&self) -> &'static str {
+        if self.dry_run { " (dry run)" } else { "" }
+    }
 }
 
 #[derive(Args)]
@@ -319,9 +405,38 @@ pub struct FailOn {
     pub states: Vec<State>,
 }
 
+#[derive(Args)]
+pub struct FailOnFindings {
+    /// Exit with 1 if anything is found
+    #[arg(long = "fail-on", value_name = "WHAT", value_parser = ["findings"])]
+    what: Option<String>,
+}
+
+impl FailOnFindings {
+    /// Sets the exit status for this many findings.
+    pub fn judge(&self, console: &Console, count: usize) {
+        if self.what.is_some() && count > 0 {
+            console.fail();
+        }
+    }
+}
+
+#[derive(Clone, Copy, Default, PartialEq, ValueEnum)]
+pub enum ScanFormat {
+    /// A table that fits the terminal
+    #[default]
+    Table,
+    /// A table with nothing shortened
+    Wide,
+    /// An array, with every value in full
+    Json,
+    /// The chart's `guards` that the findings need
+    Values,
+}
+
 #[derive(Clone, Copy, Default, PartialEq, ValueEnum)]
 pub enum Format {
-    /// A table whose long cells are shortened
+    /// A table that fits the terminal
     #[default]
     Table,
     /// A table with nothing shortened
@@ -332,13 +447,15 @@ pub enum Format {
 
 #[derive(Clone, Copy, Default, PartialEq, ValueEnum)]
 pub enum ExportFormat {
-    /// One document for each object, for `import`
+    /// One document for each object, for `import` and `render`
     #[default]
     Yaml,
     /// The same as an array
     Json,
     /// The chart's `guards`, each with `restore`
     Values,
+    /// The `patches` of a kustomization
+    Kustomize,
 }
 
 /// kubectl takes a bare number for seconds.

@@ -1,14 +1,17 @@
-//! Giving the policy a command: an editor's write of annotations that the policy consumes.
+//! Giving the policy a command: an editor's write of an annotation that the policy consumes.
 
-use anyhow::{Result, anyhow, bail};
+use std::fmt;
+
+use anyhow::{Result, anyhow, bail, ensure};
 use http::StatusCode;
 use json::Json;
+use merge::path::Pattern;
 use operator_guard::EDIT_MANAGER;
-use serde_json::{Map, Value, json};
+use serde_json::{Value, json};
 
 use crate::{
     cli::Writing,
-    cluster::{Object, Verb, Write, Written, is_refusal},
+    cluster::{Object, ObjectName, Verb, Write, Written, is_refusal},
     guards::{Guards, OPT_IN_LABEL, Protection, guard_for},
     output::values,
     session::Session,
@@ -17,69 +20,123 @@ use crate::{
 /// How often a write follows an object whose status keeps changing.
 const MAX_TRIES: usize = 5;
 
+/// Writes as an editor, and says what came of it.
+#[derive(Clone, Copy)]
 pub struct Commander<'a> {
     pub session: &'a Session<'a>,
     pub guards: &'a Guards,
     pub writing: &'a Writing,
-    /// Whether an object that needs the label for `optIn` is given it.
-    pub may_opt_in: bool,
 }
 
-/// Annotations and their values.
-pub type Commands<'a> = [(&'static str, Option<&'a str>)];
+/// One write that carries a command.
+#[derive(Clone)]
+pub struct Order {
+    command: &'static str,
+    /// A JSON merge patch.
+    patch: Value,
+    /// Whether it rests on values that were read, and so must find the object unchanged.
+    rests_on_values: bool,
+}
+
+impl Order {
+    /// `command` is the annotation. Giving edits up rests on no value, so that it gets through while
+    /// an operator rewrites the object many times a second.
+    pub fn new(command: &'static str, argument: String) -> Self {
+        let patch = json!({"metadata": {"annotations": {command: argument}}});
+        Self { command, patch, rests_on_values: records_edits(command) }
+    }
+
+    /// Adds the reason, if there is one.
+    pub fn because(self, reason: &Option<String>) -> Self {
+        match reason {
+            Some(reason) => self.and(json!({"metadata": {"annotations": {guard::REASON: reason}}})),
+            None => self,
+        }
+    }
+
+    /// Changes values in the same write.
+    pub fn changing(self, mut patch: Value) -> Self {
+        json_patch::merge(&mut patch, &self.patch);
+        Self { patch, rests_on_values: true, ..self }
+    }
+
+    fn and(mut self, more: Value) -> Self {
+        json_patch::merge(&mut self.patch, &more);
+        self
+    }
+
+    fn is_consumed_in(&self, written: &Written) -> bool {
+        written.object.annotation(self.command).is_none()
+    }
+}
+
+fn records_edits(command: &str) -> bool {
+    command == guard::KEEP || command == guard::IMPORT
+}
 
 impl Commander<'_> {
     /// Returns the object as it is stored afterwards, or would be.
-    pub fn give(&self, object: &Object, commands: &Commands) -> Result<Object> {
-        // A command that nothing consumes would stay on the object, so a dry run goes first.
-        let (mut opts_in, mut written) = (false, self.write(object, commands, false, true)?);
-        if self.may_opt_in && unconsumed(&written, commands).is_some() {
-            (opts_in, written) = (true, self.write(object, commands, true, true)?);
+    pub fn give(&self, object: &Object, order: &Order) -> Result<Object> {
+        match self.offer(object, order)? {
+            Some(result) => Ok(result),
+            None => Err(self.explain_silence(object, order)),
         }
-        if let Some(command) = unconsumed(&written, commands) {
-            return Err(self.explain_silence(object, command));
+    }
+
+    /// The same, but `None` where the policy does not act on the object, and nothing is written.
+    pub fn offer(&self, object: &Object, order: &Order) -> Result<Option<Object>> {
+        // A command that nothing consumes would stay on the object, so a dry run goes first.
+        let mut order = order.clone();
+        let mut written = self.write(object, &order, true)?;
+        let opts_in = records_edits(order.command) && !order.is_consumed_in(&written);
+        if opts_in {
+            order = order.and(json!({"metadata": {"labels": {OPT_IN_LABEL: "true"}}}));
+            written = self.write(object, &order, true)?;
+        }
+        if !order.is_consumed_in(&written) {
+            return Ok(None);
         }
         if !self.writing.dry_run {
-            written = self.write(object, commands, opts_in, false)?;
-            if let Some(command) = unconsumed(&written, commands) {
-                bail!(
-                    "the policy stopped acting during the write; remove the annotation {command}, and try again"
-                );
-            }
+            written = self.write(object, &order, false)?;
+            ensure!(
+                order.is_consumed_in(&written),
+                "the policy stopped acting during the write; remove the annotation {}, and try again",
+                order.command
+            );
         }
-        written.warnings.iter().for_each(|warning| self.session.console.warn(warning));
+        for warning in &written.warnings {
+            self.session.console.relay(warning);
+        }
         if opts_in {
-            self.report(object, &format!("labelled {OPT_IN_LABEL}=true"));
+            self.report(&object.name, &format!("labelled {OPT_IN_LABEL}=true"));
         }
-        Ok(written.object)
+        Ok(Some(written.object))
     }
 
     /// Says what was done, as kubectl does.
-    pub fn report(&self, object: &Object, done: &str) {
-        let suffix = if self.writing.dry_run { " (dry run)" } else { "" };
-        self.session.console.line(&format!("{} {done}{suffix}", object.name.short()));
+    pub fn report(&self, object: &ObjectName, done: &str) {
+        let place = match self.session.scope() {
+            Some(namespace) if namespace == object.namespace => object.short(),
+            _ => object.to_string(),
+        };
+        self.session.console.line(&format!("{place} {done}{}", self.writing.suffix()));
     }
 
-    fn write(
-        &self,
-        object: &Object,
-        commands: &Commands,
-        opts_in: bool,
-        is_dry_run: bool,
-    ) -> Result<Written> {
+    fn write(&self, object: &Object, order: &Order, is_dry_run: bool) -> Result<Written> {
         let cluster = &self.session.cluster;
-        let given =
-            commands.iter().filter_map(|&(name, value)| Some((name.to_owned(), value?.into())));
-        let annotations = Map::from_iter(given);
-        let labels: Value = if opts_in { json!({OPT_IN_LABEL: "true"}) } else { json!({}) };
+        let send = |body| {
+            let write = Write { verb: Verb::MergePatch, manager: EDIT_MANAGER.to_owned(), body };
+            cluster.write(&object.name, &write, is_dry_run)
+        };
+        if !order.rests_on_values {
+            return send(order.patch.clone());
+        }
         let mut latest = object.clone();
         for _ in 0..MAX_TRIES {
             let version = latest.text_at(&["metadata", "resourceVersion"]);
-            let body = json!({"metadata": {"resourceVersion": version, "annotations": annotations, "labels": labels}});
-            let write = Write { verb: Verb::MergePatch, manager: EDIT_MANAGER, body };
-            match cluster.write(&object.name, &write, is_dry_run) {
+            match send(order.clone().and(json!({"metadata": {"resourceVersion": version}})).patch) {
                 Err(error) if is_refusal(&error, StatusCode::CONFLICT) => {
-                    latest = cluster.get(&object.name)?
+                    latest = cluster.get(&object.name)?;
                 }
                 written => return written,
             }
@@ -87,33 +144,29 @@ impl Commander<'_> {
                 break;
             }
         }
-        bail!(
-            "{} has changed meanwhile, so nothing was written; look at it, and try again",
-            object.name
-        )
+        bail!(ChangedMeanwhile(object.name.to_string()))
     }
 
-    fn explain_silence(&self, object: &Object, command: &str) -> anyhow::Error {
+    fn explain_silence(&self, object: &Object, order: &Order) -> anyhow::Error {
         let (name, protection) = (&object.name, self.guards.cover(object).protection);
-        let causes = "it is older than this plugin, is not active yet, or is kept from this object by a selector";
         match protection {
-            Protection::OnceOptedIn if !self.may_opt_in => {
+            Protection::OnceOptedIn | Protection::None if !records_edits(order.command) => {
+                let forget = self.session.suggestion("forget", name, &[]);
                 anyhow!(
-                    "no guard covers {name} without the label {OPT_IN_LABEL}=true, so nothing was written"
+                    "no guard covers {name}, so nothing was written; `{forget}` takes its record off"
                 )
             }
-            Protection::Guarded | Protection::OnceOptedIn => {
-                anyhow!("the policy did not act on {command}, so nothing was written: {causes}")
-            }
+            Protection::Guarded | Protection::OnceOptedIn => anyhow!(
+                "the policy did not act on {name}, so nothing was written; `{}` looks for the cause",
+                self.session.kubectl(vec!["guard".to_owned(), "doctor".to_owned()])
+            ),
             Protection::None | Protection::Unknown => match guard_for(name) {
                 Ok(guard) => {
-                    self.session.console.print(&values::guards(&[(
-                        values::name_for(name),
-                        guard.written().clone(),
-                    )]));
+                    let entry = (values::name_for(name), guard.written().clone());
+                    self.session.console.print(&values::guards(&[entry]));
                     let cause = match protection {
                         Protection::None => "no guard covers",
-                        _ => "the policy is absent or older than this plugin, or no guard covers",
+                        _ => "the policy is absent, or no guard covers",
                     };
                     anyhow!(
                         "{cause} {name}, so nothing was written; add the guard above to the chart's values, and try again"
@@ -125,9 +178,32 @@ impl Commander<'_> {
     }
 }
 
-fn unconsumed(written: &Written, commands: &Commands) -> Option<&'static str> {
-    let mut given = commands.iter().filter(|(_, value)| value.is_some()).map(|(name, _)| *name);
-    given.find(|name| written.object.annotation(name).is_some())
+/// An order that rests on values has found others in the object of this name.
+#[derive(Debug)]
+pub struct ChangedMeanwhile(String);
+
+impl fmt::Display for ChangedMeanwhile {
+    fn fmt(&self, formatter: &mut fmt::Formatter) -> fmt::Result {
+        let name = &self.0;
+        write!(
+            formatter,
+            "{name} has changed meanwhile, so nothing was written; look at it, and try again"
+        )
+    }
+}
+
+/// The paths that somebody typed after an object.
+pub fn patterns(typed: &[String]) -> Result<Vec<Pattern>> {
+    ensure!(
+        !typed.is_empty(),
+        "name a path after the object, as `status` prints them, or '*' for all"
+    );
+    let pattern = |text: &String| {
+        Pattern::parse(text).map_err(|_| {
+            anyhow!("\"{text}\" is no path; write one as /key/field, with ~0 for ~ and ~1 for /")
+        })
+    };
+    typed.iter().map(pattern).collect()
 }
 
 /// The object without what its controller writes as it goes, which no command depends on.

@@ -65,9 +65,9 @@ mod tests {
     fn completes_commands_options_and_their_values() {
         for (line, expected) in [
             ("s", "status scan :4"),
-            ("-n shop keep --re", "--reason :4"),
+            ("-n shop keep --rea", "--reason :4"),
             ("status --fail-on un", "unknown unguarded :4"),
-            ("export -o ", "yaml json values :4"),
+            ("export -o ", "yaml json values kustomize :4"),
             ("import -f ", ":0"),
         ] {
             let words = Vec::from_iter(line.split(' ').map(String::from));

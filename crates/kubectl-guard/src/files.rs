@@ -11,7 +11,7 @@ use encoding_rs_io::DecodeReaderBytesBuilder;
 use serde_json::Value;
 use serde_saphyr::options::DuplicateKeyPolicy;
 
-use crate::cluster::ObjectName;
+use crate::cluster::{Kind, Kinds, ObjectName};
 
 /// One object as somebody ships it.
 pub struct Manifest {
@@ -23,20 +23,56 @@ pub struct Manifest {
     pub content: Value,
 }
 
+/// The text of a file, or of standard input.
+pub struct Input {
+    /// For messages.
+    name: String,
+    pub text: String,
+}
+
+impl Input {
+    /// `-` is standard input.
+    pub fn read(path: &Path) -> Result<Self> {
+        let is_input = path == Path::new("-");
+        let name = if is_input { "standard input".to_owned() } else { path.display().to_string() };
+        let text = if is_input { decode(io::stdin()) } else { File::open(path).and_then(decode) };
+        Ok(Self { text: text.with_context(|| format!("cannot read {name}"))?, name })
+    }
+
+    /// Its documents, each made a `T`. There may be none.
+    pub fn parse<T>(&self, convert: fn(Value) -> Result<T>) -> Result<Vec<T>> {
+        parse(&self.text, convert).with_context(|| format!("cannot read {}", self.name))
+    }
+
+    /// A `helm template` that fails leaves its pipe empty, and that must not pass for a clean preview.
+    pub fn parse_some<T>(&self, convert: fn(Value) -> Result<T>) -> Result<Vec<T>> {
+        let documents = self.parse(convert)?;
+        ensure!(!documents.is_empty(), "{} is empty", self.name);
+        Ok(documents)
+    }
+}
+
 /// The documents of all the files, each made a `T`.
 pub fn read<T>(paths: &[PathBuf], convert: fn(Value) -> Result<T>) -> Result<Vec<T>> {
     let mut all = Vec::new();
     for path in paths {
-        let is_input = path == Path::new("-");
-        let name = if is_input { "standard input".to_owned() } else { path.display().to_string() };
-        let text = if is_input { decode(io::stdin()) } else { File::open(path).and_then(decode) };
-        let documents = text.map_err(anyhow::Error::new).and_then(|text| parse(&text, convert));
-        let documents = documents.with_context(|| format!("cannot read {name}"))?;
-        // A `helm template` that fails leaves its pipe empty, and that must not pass for a clean preview.
-        ensure!(!documents.is_empty(), "{name} is empty");
-        all.extend(documents);
+        all.extend(Input::read(path)?.parse_some(convert)?);
     }
     Ok(all)
+}
+
+/// The text of each document, from its `---` on. No scalar can hold such a line.
+pub fn split(text: &str) -> Vec<&str> {
+    let (mut documents, mut rest, mut taken) = (Vec::new(), text, 0);
+    for (line_end, _) in text.match_indices("\n---") {
+        let (document, next) = rest.split_at(line_end + 1 - taken);
+        if next.chars().nth("---".len()).is_none_or(char::is_whitespace) {
+            documents.push(document);
+            (rest, taken) = (next, line_end + 1);
+        }
+    }
+    documents.push(rest);
+    documents
 }
 
 fn decode(bytes: impl Read) -> io::Result<String> {
@@ -89,6 +125,12 @@ impl Manifest {
         self.api_version.split_once('/').map_or("", |(group, _)| group)
     }
 
+    /// Its kind in its own version, or in the preferred one if the server no longer has that.
+    pub fn kind_in(&self, kinds: &Kinds) -> Option<Kind> {
+        let exact = kinds.exact(&self.api_version, &self.kind);
+        exact.or_else(|| kinds.preferred(self.group(), &self.kind))
+    }
+
     /// Whether it describes that object, if it is applied in that object's namespace.
     pub fn describes(&self, object: &ObjectName) -> bool {
         object.kind.is(self.group(), &self.kind)
@@ -127,6 +169,12 @@ mod tests {
         for bytes in texts.map(String::into_bytes).into_iter().chain([utf16]) {
             assert_eq!(documents(&bytes), std::slice::from_ref(&expected), "{bytes:?}");
         }
+    }
+
+    #[test]
+    fn splits_at_separators_alone() {
+        let documents = ["a: |\n  ---\n----: 1\n", "--- # b\nb: 1\r\n", "---\r\n", "---"];
+        assert_eq!(split(&documents.concat()), documents);
     }
 
     #[test]

@@ -3,7 +3,10 @@
 use std::rc::Rc;
 
 use anyhow::{Result, anyhow};
-use guard::inspect::{Inspection, Standing, State, Unreadable};
+use guard::{
+    ExportFault,
+    inspect::{Inspection, Standing, State, Unreadable},
+};
 use http::StatusCode;
 use json::Json;
 use operator_guard::GuardEntry;
@@ -12,21 +15,31 @@ use serde_json::json;
 use crate::{
     cluster::{Detail, Kind, Object, ObjectName, Query, is_refusal},
     session::Session,
+    standings,
 };
 
 /// The label by which the chart's `optIn` selects objects.
 pub const OPT_IN_LABEL: &str = "operator-guard/enabled";
 
+/// The settings that leave a part of an object to its operator.
+const EXCLUSIONS: [&str; 2] = ["follow", "fields"];
+
+/// The guards that are installed on the cluster.
 pub struct Guards {
     /// `None` where the policies may not be read.
     installed: Option<Vec<Installed>>,
+    /// The ClusterAdmissionPolicies that are operator-guard's, with guards or without.
+    pub instances: Vec<Rc<Object>>,
     /// A guard with no settings, by which to read an object that has none.
     plain: GuardEntry,
 }
 
-struct Installed {
-    entry: GuardEntry,
-    policy: Rc<Object>,
+/// One guard in the settings of one instance.
+pub struct Installed {
+    pub entry: GuardEntry,
+    pub policy: Rc<Object>,
+    /// The same without its [`EXCLUSIONS`], if it has any.
+    widened: Option<GuardEntry>,
 }
 
 /// The guard by which one object is read.
@@ -36,8 +49,10 @@ pub struct Cover<'a> {
     pub protection: Protection,
     /// The ClusterAdmissionPolicy that has the entry.
     pub policy: Option<&'a Object>,
+    widened: Option<&'a GuardEntry>,
 }
 
+/// Whether a guard applies to an object.
 #[derive(Clone, Copy, PartialEq)]
 pub enum Protection {
     Guarded,
@@ -48,26 +63,56 @@ pub enum Protection {
 }
 
 impl Guards {
+    /// Warns where no guard is installed, or none may be read.
     pub fn read(session: &Session) -> Result<Self> {
-        let installed = match policies(session) {
-            Err(error) if is_refusal(&error, StatusCode::FORBIDDEN) => {
-                session.console.warn(
-                    "You may not list ClusterAdmissionPolicies, so each object counts as guarded with \
-                     the default settings, and no edit shows as unguarded or pending.",
-                );
-                None
+        let guards = Self::read_quietly(session)?;
+        match &guards.installed {
+            None => session.console.warn(
+                "You may not list ClusterAdmissionPolicies, so each object counts as guarded with \
+                 the default settings, and no edit shows as unguarded or pending.",
+            ),
+            Some(installed) if installed.is_empty() => {
+                session
+                    .console
+                    .warn("operator-guard has no guard on this cluster, so no edit is kept.");
             }
-            policies => {
-                Some(Vec::from_iter(policies?.into_iter().flat_map(|it| entries_of(session, it))))
-            }
-        };
-        if installed.as_ref().is_some_and(Vec::is_empty) {
-            session
-                .console
-                .warn("operator-guard has no guard on this cluster, so no edit is kept.");
+            Some(_) => {}
         }
-        let plain = GuardEntry::read(&Json::from_valid(r#"{"name":"*"}"#));
-        Ok(Self { installed, plain: plain.map_err(anyhow::Error::msg)? })
+        Ok(guards)
+    }
+
+    /// For a command that says itself what is missing.
+    pub fn read_quietly(session: &Session) -> Result<Self> {
+        let plain = plain_guard()?;
+        let policies = match policies(session) {
+            Err(error) if is_refusal(&error, StatusCode::FORBIDDEN) => {
+                return Ok(Self { installed: None, instances: Vec::new(), plain });
+            }
+            policies => policies?,
+        };
+        let (mut installed, mut instances) = (Vec::new(), Vec::new());
+        for policy in policies.into_iter().map(Rc::new) {
+            let entries = entries_of(session, &policy);
+            if is_from_chart(&policy) || !entries.is_empty() {
+                instances.push(policy.clone());
+            }
+            for entry in entries {
+                let widened = without_exclusions(&entry);
+                installed.push(Installed { entry, policy: policy.clone(), widened });
+            }
+        }
+        Ok(Self { installed: Some(installed), instances, plain })
+    }
+
+    /// `None` where the policies may not be read.
+    pub fn installed(&self) -> Option<&[Installed]> {
+        self.installed.as_deref()
+    }
+
+    /// Whether a guard could cover the object. None reaches RBAC, or the policy server's own namespace.
+    pub fn can_guard(&self, name: &ObjectName) -> bool {
+        let is_spared = self.installed.iter().flatten().any(|it| it.excludes(&name.namespace));
+        !is_spared && guard_for(name).is_ok()
     }
 
     /// The group and name of each guarded kind.
@@ -84,12 +129,18 @@ impl Guards {
     }
 
     pub fn cover(&self, object: &Object) -> Cover<'_> {
-        let without_guard = |protection| Cover { entry: &self.plain, protection, policy: None };
+        let without_guard =
+            |protection| Cover { entry: &self.plain, protection, policy: None, widened: None };
         let Some(installed) = &self.installed else { return without_guard(Protection::Unknown) };
         let mut metadata = object.json.get("metadata").cloned().unwrap_or_else(Json::empty_object);
         for protection in [Protection::Guarded, Protection::OnceOptedIn] {
             if let Some(it) = installed.iter().find(|it| it.covers(&object.name, &metadata)) {
-                return Cover { entry: &it.entry, protection, policy: Some(&it.policy) };
+                return Cover {
+                    entry: &it.entry,
+                    protection,
+                    policy: Some(&it.policy),
+                    widened: it.widened.as_ref(),
+                };
             }
             metadata.set_at(&["labels", OPT_IN_LABEL], Some(Json::string("true")));
         }
@@ -102,7 +153,7 @@ impl Guards {
         let mut standings = cover.inspect(object).standings().map_err(unreadable)?;
         if !cover.may_be_guarded() {
             standings.retain(|it| it.state != State::Pending);
-            let shown = standings.iter_mut().filter(|it| it.state != State::Lost);
+            let shown = standings.iter_mut().filter(|it| standings::is_shown(it));
             shown.for_each(|it| it.state = State::Unguarded);
         }
         Ok(standings)
@@ -114,6 +165,12 @@ impl<'a> Cover<'a> {
         matches!(self.protection, Protection::Guarded | Protection::Unknown)
     }
 
+    /// Whether the guard has `follow` or `fields`.
+    pub fn has_exclusions(self) -> bool {
+        self.widened.is_some()
+    }
+
+    /// Reads the object as the policy does.
     pub fn inspect(self, object: &'a Object) -> Inspection<'a> {
         let kind = object.kind();
         Inspection {
@@ -123,26 +180,48 @@ impl<'a> Cover<'a> {
             object: &object.json,
         }
     }
+
+    /// Reads also the parts that the guard leaves to the operator.
+    pub fn inspect_all(self, object: &'a Object) -> Inspection<'a> {
+        Inspection { guard: self.widened.unwrap_or(self.entry).core(), ..self.inspect(object) }
+    }
 }
 
 impl Installed {
-    fn covers(&self, name: &ObjectName, metadata: &Json) -> bool {
+    /// Whether it applies to the object, if no earlier guard does.
+    pub fn covers(&self, name: &ObjectName, metadata: &Json) -> bool {
         self.entry.covers(&name.kind.group, &name.kind.name, metadata)
             && !self.spares(&name.namespace)
     }
 
     /// The namespaces that the chart keeps from the policy, whatever its settings say.
     fn spares(&self, namespace: &str) -> bool {
-        let expressions = self.policy.json.at(&["spec", "namespaceSelector", "matchExpressions"]);
-        let excludes = |it: &Json| {
-            it.get_str("key").as_deref() == Some("kubernetes.io/metadata.name")
-                && it.get_str("operator").as_deref() == Some("NotIn")
-                && it.get_items("values").contains(&Json::string(namespace))
-        };
         let is_by_glob = !(self.entry.has_exact_name() || self.entry.lists_namespace(namespace));
-        expressions.and_then(Json::items).unwrap_or_default().iter().any(excludes)
+        self.excludes(namespace)
             || (namespace == "kube-system" && is_by_glob && is_from_chart(&self.policy))
     }
+
+    fn excludes(&self, namespace: &str) -> bool {
+        let expressions = self.policy.json.at(&["spec", "namespaceSelector", "matchExpressions"]);
+        expressions.and_then(Json::items).unwrap_or_default().iter().any(|expression| {
+            expression.get_str("key").as_deref() == Some("kubernetes.io/metadata.name")
+                && expression.get_str("operator").as_deref() == Some("NotIn")
+                && expression.get_items("values").contains(&Json::string(namespace))
+        })
+    }
+}
+
+fn plain_guard() -> Result<GuardEntry> {
+    GuardEntry::read(&Json::from_valid(r#"{"name":"*"}"#)).map_err(anyhow::Error::msg)
+}
+
+fn without_exclusions(entry: &GuardEntry) -> Option<GuardEntry> {
+    let mut written = entry.written().clone();
+    EXCLUSIONS.iter().find(|setting| written.get(setting).is_some())?;
+    for setting in EXCLUSIONS {
+        written.set_at(&[setting], None);
+    }
+    GuardEntry::read(&written).ok()
 }
 
 fn policies(session: &Session) -> Result<Vec<Object>> {
@@ -159,12 +238,12 @@ fn is_from_chart(policy: &Object) -> bool {
 }
 
 /// A module's address can be anything, so a policy is known by its settings.
-fn entries_of(session: &Session, policy: Object) -> Vec<Installed> {
+fn entries_of(session: &Session, policy: &Object) -> Vec<GuardEntry> {
     let spec = |field| policy.json.at(&["spec", field]);
     let entries = spec("settings").filter(|_| spec("mutating").is_some_and(Json::is_true));
     let entries = match entries.map(GuardEntry::all_of) {
         Some(Ok(entries)) => entries,
-        Some(Err(mistake)) if is_from_chart(&policy) => {
+        Some(Err(mistake)) if is_from_chart(policy) => {
             let error =
                 anyhow!("its settings may be those of a newer release than this plugin: {mistake}");
             session.console.leave_out(&policy.name, error);
@@ -178,8 +257,7 @@ fn entries_of(session: &Session, policy: Object) -> Vec<Installed> {
             .warn(&format!("{} is in monitor mode, so it keeps no edit.", policy.name.name));
         return Vec::new();
     }
-    let policy = Rc::new(policy);
-    entries.into_iter().map(|entry| Installed { entry, policy: policy.clone() }).collect()
+    entries
 }
 
 /// The smallest guard for one object. An error says why its kind cannot be guarded.
@@ -199,6 +277,20 @@ pub fn guard_for(name: &ObjectName) -> Result<GuardEntry> {
     GuardEntry::read(&guard).map_err(anyhow::Error::msg)
 }
 
+/// Why edits cannot be saved, in words.
+pub fn unsaved(fault: ExportFault) -> anyhow::Error {
+    match fault {
+        ExportFault::Secret => anyhow!("a Secret's values are never saved"),
+        ExportFault::Unreadable => unreadable(Unreadable::Record),
+        ExportFault::TooLarge(bytes) => {
+            anyhow!(
+                "its saved edits would have {bytes} bytes, and no more than 256 KiB can be imported"
+            )
+        }
+    }
+}
+
+/// Why an object cannot be inspected, in words.
 pub fn unreadable(cause: Unreadable) -> anyhow::Error {
     anyhow!(match cause {
         Unreadable::Record => {

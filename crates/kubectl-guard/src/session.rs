@@ -1,10 +1,11 @@
 //! What every command works with.
 
-use anyhow::{Result, ensure};
+use anyhow::{Result, bail, ensure};
+use http::StatusCode;
 
 use crate::{
     cli::Global,
-    cluster::{Cluster, Kind, Object, ObjectName},
+    cluster::{Cluster, Detail, Kind, ObjectName, is_refusal},
     output::{Console, text},
 };
 
@@ -30,6 +31,18 @@ impl<'a> Session<'a> {
         (!self.options.all_namespaces).then(|| self.namespace())
     }
 
+    /// A list of a misspelt namespace is empty, and that must not pass for an all-clear.
+    pub fn check_namespace(&self) -> Result<()> {
+        let Some(namespace) = self.scope() else { return Ok(()) };
+        let name = ObjectName::new(self.cluster.kinds.typed("namespaces")?, "", namespace);
+        match self.cluster.find(&name, Detail::Metadata) {
+            Ok(None) => bail!("there is no namespace \"{namespace}\""),
+            // Whoever has rights in a namespace need not have the right to read it.
+            Err(error) if !is_refusal(&error, StatusCode::FORBIDDEN) => Err(error),
+            _ => Ok(()),
+        }
+    }
+
     /// The object that a file names. As with kubectl, the file's namespace must agree with `-n`.
     pub fn name_in_file(
         &self,
@@ -45,14 +58,24 @@ impl<'a> Session<'a> {
     }
 
     /// A command of this plugin for the object on this cluster, to be pasted into a shell.
-    pub fn suggestion(&self, command: &str, object: &Object, rest: &[String]) -> String {
-        let name = &object.name;
+    pub fn suggestion(&self, command: &str, name: &ObjectName, rest: &[String]) -> String {
         let mut words = vec!["guard".to_owned(), command.to_owned(), name.short()];
         words.extend_from_slice(rest);
         if name.kind.is_namespaced {
             words.extend(["-n".to_owned(), name.namespace.clone()]);
         }
         self.kubectl(words)
+    }
+
+    /// The same for a command about the namespaces that this one is about.
+    pub fn suggestion_in_scope(&self, words: &[String]) -> String {
+        let mut all = vec!["guard".to_owned()];
+        all.extend_from_slice(words);
+        match self.scope() {
+            Some(namespace) => all.extend(["-n".to_owned(), namespace.to_owned()]),
+            None => all.push("-A".to_owned()),
+        }
+        self.kubectl(all)
     }
 
     /// A call of kubectl that reaches this cluster as this user.

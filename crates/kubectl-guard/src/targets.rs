@@ -1,10 +1,13 @@
 //! `cm/coredns`, `deploy app` or `cm,deploy` → objects.
 
+use std::collections::BTreeMap;
+
 use anyhow::{Context, Result, bail, ensure};
 
 use crate::{
     cluster::{Detail, Kind, Object, ObjectName, Query, Refusal},
     guards::Guards,
+    helm::ReleaseName,
     session::Session,
 };
 
@@ -26,28 +29,42 @@ const USUAL_KINDS: [(&str, &str); 10] = [
 /// Whole objects are held this many at a time.
 const BATCH_SIZE: usize = 32;
 
+/// The objects that a command is about.
 pub enum Targets {
-    Kinds(Vec<Kind>),
+    /// With a label selector, which may be empty.
+    Kinds(Vec<Kind>, String),
     Objects(Vec<ObjectName>),
 }
 
+/// The chosen objects of one Helm release, or those of none.
+pub struct Group {
+    /// The metadata of one of them, which says where the release is.
+    pub member: Object,
+    pub names: Vec<ObjectName>,
+}
+
 impl Targets {
-    /// Without words, they are the guarded kinds, the usual ones and `more`.
-    pub fn read(
-        session: &Session,
-        guards: &Guards,
-        words: &[String],
-        more: Vec<Kind>,
-    ) -> Result<Self> {
+    /// Without words, they are the guarded kinds and the usual ones.
+    pub fn read(session: &Session, guards: &Guards, words: &[String]) -> Result<Self> {
+        session.check_namespace()?;
         match words {
-            [] => Ok(Self::Kinds(default_kinds(session, guards, more))),
+            [] => Ok(Self::Kinds(default_kinds(session, guards), String::new())),
             [kinds] if !kinds.contains('/') => {
-                let kinds = kinds.split(',').map(|it| {
-                    Ok(guards.in_guarded_version(session, session.cluster.kinds.typed(it)?))
+                let kinds = kinds.split(',').map(|kind| {
+                    Ok(guards.in_guarded_version(session, session.cluster.kinds.typed(kind)?))
                 });
-                kinds.collect::<Result<_>>().map(Self::Kinds)
+                Ok(Self::Kinds(kinds.collect::<Result<_>>()?, String::new()))
             }
             _ => Ok(Self::Objects(names(session, guards, words)?)),
+        }
+    }
+
+    /// Narrows them by `-l`.
+    pub fn with_labels(self, selector: Option<&String>) -> Result<Self> {
+        match (self, selector) {
+            (Self::Kinds(kinds, _), Some(selector)) => Ok(Self::Kinds(kinds, selector.clone())),
+            (Self::Objects(_), Some(_)) => bail!("give either an object's name or -l"),
+            (targets, None) => Ok(targets),
         }
     }
 
@@ -57,52 +74,78 @@ impl Targets {
             (Self::Objects(names), _) => {
                 Vec::from_iter(names.iter().map(ToString::to_string)).join(", ")
             }
-            (Self::Kinds(_), Some(namespace)) => format!("the namespace {namespace}"),
-            (Self::Kinds(_), None) => "any namespace".to_owned(),
+            (Self::Kinds(..), Some(namespace)) => format!("the namespace {namespace}"),
+            (Self::Kinds(..), None) => "any namespace".to_owned(),
         }
     }
 
-    /// Gives `work` each object that is named, and each of a kind whose metadata `is_wanted`.
-    /// What fails is reported, and the rest goes on.
-    pub fn visit(
+    /// Each object that is named, and each of a kind whose metadata `is_wanted`.
+    pub fn choose(
         &self,
         session: &Session,
-        is_wanted: &dyn Fn(&Object) -> bool,
-        work: &mut dyn FnMut(&Object) -> Result<()>,
-    ) -> Result<()> {
-        let Session { cluster, console, .. } = session;
-        let mut work = |object: &Object| console.or_leave_out(&object.name, work(object));
+        is_wanted: &mut dyn FnMut(&Object) -> bool,
+    ) -> Result<Vec<Group>> {
+        let mut groups = BTreeMap::new();
+        let mut add = |object: &Object| {
+            let new = || Group { member: object.detached(), names: Vec::new() };
+            let group = groups.entry(ReleaseName::of(object)).or_insert_with(new);
+            group.names.push(object.name.clone());
+        };
         match self {
             Self::Objects(names) => {
                 for name in names {
-                    cluster
-                        .get(name)
-                        .map(|it| _ = work(&it))
-                        .unwrap_or_else(|it| console.error(&it));
+                    let found = session.cluster.find(name, Detail::Metadata);
+                    match found.and_then(|it| it.with_context(|| format!("there is no {name}"))) {
+                        Ok(object) => add(&object),
+                        Err(error) => session.console.error(&error),
+                    }
                 }
             }
-            Self::Kinds(kinds) => {
+            Self::Kinds(kinds, labels) => {
                 for kind in kinds {
-                    let query = Query {
-                        kind,
-                        namespace: session.scope(),
-                        labels: "",
-                        detail: Detail::Metadata,
-                    };
+                    let namespace = session.scope();
+                    let query = Query { kind, namespace, labels, detail: Detail::Metadata };
                     list(session, query, &mut |page| {
-                        let names =
-                            Vec::from_iter(page.into_iter().filter(is_wanted).map(|it| it.name));
-                        for batch in names.chunks(BATCH_SIZE) {
-                            cluster.find_all(batch)?.iter().for_each(|it| _ = work(it));
-                            console.progress(kind, 0);
-                        }
+                        page.iter().filter(|object| is_wanted(object)).for_each(&mut add);
                         Ok(())
                     })?;
                 }
             }
         }
-        Ok(())
+        Ok(groups.into_values().collect())
     }
+
+    /// Gives `work` each chosen object, release by release. What fails is reported, and the rest goes on.
+    pub fn visit(
+        &self,
+        session: &Session,
+        is_wanted: &mut dyn FnMut(&Object) -> bool,
+        work: &mut dyn FnMut(&Object) -> Result<()>,
+    ) -> Result<()> {
+        let groups = self.choose(session, is_wanted)?;
+        let names = Vec::from_iter(groups.into_iter().flat_map(|group| group.names));
+        fetch(session, &names, &mut |_, object| object.map_or(Ok(()), &mut *work))
+    }
+}
+
+/// Gives `work` each object, or `None` for one that is gone. Only a cluster that does not answer ends it.
+pub fn fetch(
+    session: &Session,
+    names: &[ObjectName],
+    work: &mut dyn FnMut(&ObjectName, Option<&Object>) -> Result<()>,
+) -> Result<()> {
+    for batch in names.chunks(BATCH_SIZE) {
+        for (name, found) in batch.iter().zip(session.cluster.find_all(batch)) {
+            let done = match found {
+                Ok(object) => work(name, object.as_ref()),
+                Err(error) if error.is::<Refusal>() => Err(error),
+                Err(error) => return Err(error),
+            };
+            session.console.or_leave_out(name, done);
+            session.console.progress(&name.kind, 0);
+        }
+    }
+    Ok(())
 }
 
 /// Lists with progress. A kind that the server refuses is reported, and is no reason to stop.
@@ -168,11 +211,10 @@ fn kinds_and_names(words: &[String]) -> Result<Vec<(&str, &str)>> {
     }
 }
 
-fn default_kinds(session: &Session, guards: &Guards, more: Vec<Kind>) -> Vec<Kind> {
+fn default_kinds(session: &Session, guards: &Guards) -> Vec<Kind> {
     let named = USUAL_KINDS.into_iter().chain(guards.kinds());
     let served = named.filter_map(|(group, name)| session.cluster.kinds.preferred(group, name));
-    let mut kinds =
-        Vec::from_iter(served.chain(more).map(|it| guards.in_guarded_version(session, it)));
+    let mut kinds = Vec::from_iter(served.map(|it| guards.in_guarded_version(session, it)));
     kinds.retain(|kind| kind.is_namespaced || session.options.all_namespaces);
     kinds.sort_by_key(Kind::singular);
     kinds.dedup_by_key(|kind| kind.singular());

@@ -1,87 +1,82 @@
 //! Edits that the policy never saw, told from a base or from the owners of the fields.
 
 use json::Json;
-use merge::{Edit, Edits, Walker, comments, path::Path};
+use merge::{Edit, Edits, Walker, path::Path};
 
 use super::{Result, Side, edits_of};
-use crate::{context::Context, ownership::Managers, saved, write::metadata};
+use crate::{context::Context, ownership::Managers, write::metadata};
 
 /// Who is behind a field manager.
 #[derive(Clone, Copy, Debug, PartialEq)]
 pub enum Writer {
+    /// Somebody who changed the stored object.
     Person,
     /// A person who sent a whole manifest, and so also owns the defaults that were filled into it.
     Manifest,
+    /// An operator, or the control plane.
     Program,
+    /// It could be either.
+    Unknown,
 }
 
+/// A change that no operator is known to have made.
 pub struct HandEdit {
+    /// Where it is.
     pub path: Path,
+    /// What the object has.
     pub editors: Side,
+    /// What was shipped.
     pub operators: Side,
     /// The field manager that wrote it. A removal has none.
     pub manager: Option<String>,
     /// Whether the object's record holds it already.
     pub is_recorded: bool,
+    /// Whether its field manager is [`Writer::Unknown`].
+    pub is_unplaced: bool,
 }
 
-pub struct HandEdits {
-    pub found: Vec<HandEdit>,
-    /// Those that are not recorded, as saved edits. A Secret has none.
-    pub saved: Option<String>,
-    /// The values of the base that a program has changed, each with its field manager.
-    pub changed_by_programs: Vec<(Path, String)>,
-}
-
-pub fn against(
+/// Those of the differences from a base that are hand edits.
+pub fn among(
     context: &Context,
-    base: &Json,
+    differences: &Edits,
     writer: &dyn Fn(&str) -> Writer,
-) -> Result<HandEdits> {
-    let Context { rules, stored, .. } = context;
-    let (recorded, owners) = (edits_in_effect(context)?, Managers::read(context));
-    let mut edits = merge::diff(rules, base, stored, &Edits::default());
-    comments::record(rules, base, stored, &mut edits);
-    edits.take_where(&mut |path, _| rules.is_followed(path) || rules.is_pinned(path));
-    // Nobody owns what the API server fills into an apply.
+) -> Result<Vec<HandEdit>> {
+    let (recorded, managers) = (edits_in_effect(context)?, Managers::read(context));
+    // The API server fills nothing into a ConfigMap or a Secret.
     let may_have_defaults = !context.profile.may_be_immutable;
-
-    let (mut found, mut changed_by_programs) = (Vec::new(), Vec::new());
-    let mut shown = Walker::new(rules, stored);
-    let unrecorded = edits.take_where(&mut |path, edit| {
-        let (value, shipped) = (shown.get(path), edit.base.value());
-        let may_be_default = may_have_defaults
-            && shipped.is_none_or(|it| value.as_ref().is_some_and(|value| fills_in(value, it)));
-        let mut owners_here = owners.owners_of(path);
+    let mut shown = Walker::new(&context.rules, &context.stored);
+    let mut found = Vec::new();
+    for (path, edit) in differences.iter() {
+        let value = shown.get(path);
+        let extends = |shipped| value.as_ref().is_some_and(|value| fills_in(value, shipped));
+        let may_be_default = may_have_defaults && edit.base.value().is_none_or(extends);
+        let mut owners = managers.owners_of(path);
         // Who owns the parent of a field that is gone says nothing of who took it away.
-        owners_here.retain(|(_, owns_value)| *owns_value || value.is_some());
-        let owners_here = Vec::from_iter(owners_here.into_iter().map(|(owner, _)| owner));
-        let person = owners_here.iter().find(|owner| match writer(&owner.manager) {
-            Writer::Person => true,
-            Writer::Manifest => !may_be_default,
-            Writer::Program => false,
-        });
-        let is_by_hand = match owners_here.first() {
-            _ if person.is_some() || recorded.any_overlaps(path) => true,
-            Some(owner) => {
-                let change = (path.clone(), owner.manager.to_owned());
-                changed_by_programs
-                    .extend((shipped.is_some() && !may_be_default).then_some(change));
-                false
-            }
-            None => !may_be_default && !is_as_created(context, path),
+        owners.retain(|(_, owns_value)| *owns_value || value.is_some());
+        let owner_who_is = |wanted| {
+            let mut names = owners.iter().map(|(owner, _)| owner.manager.to_string());
+            names.find(|name| writer(name) == wanted)
         };
-        let is_recorded = is_recorded(&recorded, path, edit);
-        if is_by_hand {
+
+        let person = owner_who_is(Writer::Person)
+            .or_else(|| owner_who_is(Writer::Manifest).filter(|_| !may_be_default));
+        // Nobody owns a removal, nor what the API server fills into an apply.
+        let is_unowned_edit = owners.is_empty() && !may_be_default && !is_as_created(context, path);
+        let is_by_hand = person.is_some() || is_unowned_edit || recorded.any_overlaps(path);
+        let stranger = owner_who_is(Writer::Unknown).filter(|_| !is_by_hand);
+        if is_by_hand || stranger.is_some() {
             let [editors, operators] = Side::both(context, path, edit, value);
-            let (path, manager) = (path.clone(), person.map(|it| it.manager.to_owned()));
-            found.push(HandEdit { path, editors, operators, manager, is_recorded });
+            found.push(HandEdit {
+                path: path.clone(),
+                editors,
+                operators,
+                manager: person.or(stranger),
+                is_recorded: is_recorded(&recorded, path, edit),
+                is_unplaced: !is_by_hand,
+            });
         }
-        is_by_hand && !is_recorded
-    });
-    let saved =
-        (!context.profile.is_secret).then(|| saved::text_of(context, &unrecorded).ok()).flatten();
-    Ok(HandEdits { found, saved, changed_by_programs })
+    }
+    Ok(found)
 }
 
 fn edits_in_effect(context: &Context) -> Result<Edits> {
@@ -121,27 +116,31 @@ fn is_recorded(recorded: &Edits, path: &Path, edit: &Edit) -> bool {
     recorded.any_overlaps(path) && !recorded.get(path).is_some_and(has_other_base)
 }
 
+/// The fields that a person's field manager owns.
 pub fn by_owner(context: &Context, writer: &dyn Fn(&str) -> Writer) -> Result<Vec<HandEdit>> {
     let Context { rules, stored, .. } = context;
-    let (recorded, owners) = (edits_in_effect(context)?, Managers::read(context));
-    let paths =
-        Vec::from_iter(context.field_changes(&Json::empty_object(), stored).paths().cloned());
+    let (recorded, managers) = (edits_in_effect(context)?, Managers::read(context));
     let mut shown = Walker::new(rules, stored);
-    let hand_edit = |path: Path| {
-        let (value, parent) = (shown.get(&path), shown.get(&path.parent()));
-        let is_no_edit = rules.schema.is_no_edit(&path, [None, value.as_ref()], parent.as_ref());
-        let person = owners
-            .owners_of(&path)
-            .into_iter()
-            .map(|(owner, _)| owner)
-            .find(|it| writer(&it.manager) == Writer::Person)?;
-        (!(is_no_edit || rules.is_followed(&path) || rules.is_pinned(&path))).then(|| HandEdit {
-            editors: Side::of(context, &path, value),
-            operators: Side::Unknown,
-            manager: Some(person.manager.to_owned()),
-            is_recorded: recorded.any_overlaps(&path),
-            path,
-        })
-    };
-    Ok(paths.into_iter().filter_map(hand_edit).collect())
+    let mut found = Vec::new();
+    for path in context.field_changes(&Json::empty_object(), stored).paths() {
+        let (value, parent) = (shown.get(path), shown.get(&path.parent()));
+        let is_no_edit = rules.schema.is_no_edit(path, [None, value.as_ref()], parent.as_ref());
+        if is_no_edit || rules.is_followed(path) || rules.is_pinned(path) {
+            continue;
+        }
+        let owners = managers.owners_of(path);
+        if let Some((person, _)) =
+            owners.iter().find(|(owner, _)| writer(&owner.manager) == Writer::Person)
+        {
+            found.push(HandEdit {
+                path: path.clone(),
+                editors: Side::of(context, path, value),
+                operators: Side::Unknown,
+                manager: Some(person.manager.to_string()),
+                is_recorded: recorded.any_overlaps(path),
+                is_unplaced: false,
+            });
+        }
+    }
+    Ok(found)
 }

@@ -2,24 +2,26 @@
 //!
 //! This is for the plugin. It reads an object as [`crate::decide`] does, and no request comes here.
 
-#![allow(missing_docs)]
-
 mod as_stored;
+mod comparison;
 mod hand_edits;
+mod rendering;
 mod standing;
 
 use json::Json;
-use merge::{Base, Edits, Mine, comments, marks, path::Path, texts};
+use merge::{Base, Edits, Mine, marks, path::Path};
 
 pub use self::{
-    hand_edits::{HandEdit, HandEdits, Writer},
+    comparison::Difference,
+    hand_edits::{HandEdit, Writer},
+    rendering::Rendered,
     standing::{Side, Standing, State},
 };
 use crate::{
     context::Context,
     decision::Decision,
     profile::Profile,
-    record::{Beside, Record, Source},
+    record::Source,
     secret,
     write::{Guard, MalformedData, Write},
 };
@@ -27,23 +29,30 @@ use crate::{
 /// A stored object, under the guard that covers it.
 #[derive(Clone, Copy)]
 pub struct Inspection<'a> {
+    /// The settings by which it is read.
     pub guard: &'a Guard,
+    /// The API group of its kind.
     pub group: &'a str,
+    /// Its kind, such as `Deployment`.
     pub kind: &'a str,
+    /// The whole object.
     pub object: &'a Json,
 }
 
+/// What stands in the way of an inspection.
 #[derive(Debug, PartialEq)]
 pub enum Unreadable {
-    /// It is damaged, or of a newer version.
+    /// The record is damaged, or of a newer version.
     Record,
     /// A ConfigMap's data is not a map of strings.
     Data,
+    /// The saved edits are damaged, of a newer version or of another kind.
     SavedEdits,
 }
 
 /// An object without its edits.
 pub struct OperatorsVersion {
+    /// The whole object.
     pub object: Json,
     /// The edits that are still in it, because the record lacks the operator's value.
     pub unknown: Vec<Path>,
@@ -66,7 +75,7 @@ impl Inspection<'_> {
     /// `None` for a Secret, whose record has no values.
     pub fn operators_version(&self) -> Result<Option<OperatorsVersion>> {
         self.with_context(&|context| {
-            let (rules, mut edits) = (&context.rules, edits_of(context)?);
+            let mut edits = edits_of(context)?;
             let unknown = edits.take_where(&mut |_, edit| {
                 edit.base == Base::Unknown
                     || edit.notes.is_adopted
@@ -75,37 +84,29 @@ impl Inspection<'_> {
             edits.take_where(&mut |_, edit| {
                 edit.notes.is_dormant || (edit.mine == Mine::Removed && edit.base.value().is_none())
             });
-            let remarks = edits.take_where(&mut |path, _| path.is_comment());
-            let document = comments::undo(rules, &context.stored, &remarks);
-            let document = texts::close(rules, &merge::undo(rules, &document, &edits, &unknown));
+            edits.take_where(&mut |_, edit| {
+                edit.notes.is_dormant || (edit.mine == Mine::Removed && edit.base.value().is_none())
+            });
+            let object = comparison::without(context, edits, &unknown);
             let unknown = unknown.paths().cloned().collect();
-            let object = Json::from_valid(context.object_with(&document).text());
             Ok((!context.profile.is_secret).then_some(OperatorsVersion { object, unknown }))
         })
     }
 
     /// The paths of those `saved` edits that the object's record has nothing for.
     pub fn unrecorded(&self, saved: &str) -> Result<Vec<Path>> {
-        self.with_context(&|context| {
-            let recorded = edits_of(context)?;
-            let saved = Record::read(&context.rules, saved, Beside::Another(&context.stored));
-            let saved = saved.ok_or(Unreadable::SavedEdits)?.edits;
-            Ok(saved.paths().filter(|path| !recorded.any_overlaps(path)).cloned().collect())
-        })
+        let (saved, recorded) = (self.saved_edits(saved)?, self.with_context(&edits_of)?);
+        Ok(saved.paths().filter(|path| !recorded.any_overlaps(path)).cloned().collect())
     }
 
-    /// How the object differs from `base`, the manifest that its operator last sent, by a person's hand.
-    /// `writer` tells who is behind a field manager.
-    pub fn hand_edits(&self, base: &Json, writer: &dyn Fn(&str) -> Writer) -> Result<HandEdits> {
-        let profile = &Profile::of(self.group, self.kind);
-        let stored = Some(as_stored::align(&profile.schema, base, self.object));
-        let write = Write { stored, ..Write::audit(self.group, self.kind, self.object) };
-        let Write { stored, sent, .. } =
-            if profile.is_secret { secret::mask(&write) } else { write };
-        let base = stored.unwrap_or_else(Json::empty_object);
-        in_context(self.guard, &Write::audit(self.group, self.kind, &sent), profile, &|context| {
-            hand_edits::against(context, &profile.layout.document_of(&base)?, writer)
-        })
+    /// The differences from `base`, the manifest that the object's operator last sent, that a person
+    /// has made or may have. `writer` tells who is behind a field manager.
+    pub fn hand_edits(
+        &self,
+        base: &Json,
+        writer: &dyn Fn(&str) -> Writer,
+    ) -> Result<Vec<HandEdit>> {
+        self.compare(base, &|context, edits| hand_edits::among(context, &edits, writer))
     }
 
     /// The fields that a person wrote last, where there is no base to compare with.

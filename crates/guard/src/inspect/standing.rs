@@ -6,11 +6,18 @@ use merge::{Author, Base, Edit, Mine, Walker, marks, path::Path};
 use super::{Result, edits_of};
 use crate::{context::Context, decision::Decision, pins, record::Source};
 
+/// How an edit stands.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub enum State {
+    /// The operator's value has not changed under it.
     Steady,
+    /// What is shipped has come to have the editor's value. No record can tell that.
+    Shipped,
+    /// The operator has changed its value since.
     Moved,
+    /// It holds at the cost of another change of the operator's.
     Conflict,
+    /// The object has no place for it.
     Dormant,
     /// The operator's value is unknown, or in doubt.
     Unknown,
@@ -25,25 +32,36 @@ pub enum State {
 /// What the editor or the operator wants at a path.
 #[derive(Clone, Debug, PartialEq)]
 pub enum Side {
+    /// This value.
     Value(Json),
+    /// No value.
     Nothing,
+    /// Nobody can tell.
     Unknown,
-    /// A Secret has a value there.
+    /// A value that is a secret.
     Hidden,
 }
 
+/// One edit, as a person sees it.
 #[derive(Clone, Debug)]
 pub struct Standing {
+    /// Where it is.
     pub path: Path,
+    /// How it stands.
     pub state: State,
+    /// What the editor wants.
     pub editors: Side,
+    /// What the operator wants.
     pub operators: Side,
+    /// Who made it, when and why.
     pub author: Author,
 }
 
 impl State {
-    pub const ALL: [Self; 8] = [
+    /// Every state.
+    pub const ALL: [Self; 9] = [
         Self::Steady,
+        Self::Shipped,
         Self::Moved,
         Self::Conflict,
         Self::Dormant,
@@ -53,9 +71,11 @@ impl State {
         Self::Pending,
     ];
 
+    /// The word for it in the manual.
     pub fn name(self) -> &'static str {
         match self {
             Self::Steady => "steady",
+            Self::Shipped => "shipped",
             Self::Moved => "moved",
             Self::Conflict => "conflict",
             Self::Dormant => "dormant",
@@ -80,8 +100,9 @@ impl State {
 
 impl Side {
     pub(super) fn of(context: &Context, path: &Path, value: Option<Json>) -> Self {
-        let is_hidden =
-            context.profile.is_secret && path.first().is_none_or(|first| first != "metadata");
+        // Tools copy a Secret's values into its annotations.
+        let is_label = path.get(1).is_some_and(|section| section == "labels") && path.depth() == 3;
+        let is_hidden = context.profile.is_secret && !is_label;
         match value {
             Some(_) if is_hidden => Self::Hidden,
             value => value.map_or(Self::Nothing, Self::Value),
@@ -133,12 +154,14 @@ pub fn of_all(context: &Context) -> Result<Vec<Standing>> {
             Mine::Stored => {
                 present.is_none() || (edit.is_certain() && present.as_ref() == edit.base.value())
             }
+            // No merge looks at a path that the settings leave out.
+            mine if ending.get(path).is_some() => present.as_ref() != mine.value(),
             // The merge sees no difference under a pin, since that wins anyway.
             _ => rules.is_pinned(path) && present != wanted.get(path),
         };
         let state = match State::recorded_for(edit) {
-            _ if ending.get(path).is_some() => State::Unguarded,
             _ if missing.contains(path) || (is_gone && !edit.notes.is_dormant) => State::Lost,
+            _ if ending.get(path).is_some() => State::Unguarded,
             state => state,
         };
         let [editors, operators] = Side::both(context, path, edit, wanted.get(path).or(present));

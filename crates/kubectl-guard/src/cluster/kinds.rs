@@ -23,6 +23,8 @@ pub struct Facts {
     pub is_namespaced: bool,
     plural: String,
     short_names: Vec<String>,
+    /// Whether its objects can be listed and patched, unlike a review or a metric.
+    is_stored: bool,
 }
 
 impl Kinds {
@@ -53,6 +55,14 @@ impl Kinds {
         found.cloned().with_context(|| format!("the server has no kind \"{typed}\""))
     }
 
+    /// The preferred version of every kind whose objects are stored.
+    pub fn all_stored(&self) -> Vec<Kind> {
+        let mut kinds = Vec::from_iter(self.0.iter().filter(|kind| kind.is_stored).cloned());
+        kinds.sort_by_key(Kind::singular);
+        kinds.dedup_by_key(|kind| kind.singular());
+        kinds
+    }
+
     pub fn preferred(&self, group: &str, name: &str) -> Option<Kind> {
         self.0.iter().find(|kind| kind.is(group, name)).cloned()
     }
@@ -79,6 +89,9 @@ impl Kind {
             is_namespaced: resource.scope.as_deref() == Some("Namespaced"),
             plural: resource.resource.clone()?,
             short_names: resource.short_names.clone(),
+            is_stored: ["list", "patch"]
+                .iter()
+                .all(|verb| resource.verbs.iter().any(|it| it == verb)),
         })))
     }
 
@@ -88,6 +101,11 @@ impl Kind {
 
     pub fn is_secret(&self) -> bool {
         self.is("", "Secret")
+    }
+
+    /// Whether it is CustomResourceDefinition.
+    pub fn is_definition(&self) -> bool {
+        self.is("apiextensions.k8s.io", "CustomResourceDefinition")
     }
 
     pub fn api_version(&self) -> String {

@@ -56,11 +56,12 @@ pub enum Verb {
     MergePatch,
     StrategicPatch,
     Apply,
+    ForcedApply,
 }
 
-pub struct Write<'a> {
+pub struct Write {
     pub verb: Verb,
-    pub manager: &'a str,
+    pub manager: String,
     pub body: serde_json::Value,
 }
 
@@ -88,10 +89,10 @@ impl Cluster {
         found(name, self.transport.call(Call::get(name.url(), accept)))
     }
 
-    /// Those of the objects that still exist.
-    pub fn find_all(&self, names: &[ObjectName]) -> Result<Vec<Object>> {
+    /// [`Self::find`] for several whole objects at once.
+    pub fn find_all(&self, names: &[ObjectName]) -> Vec<Result<Option<Object>>> {
         let answers = self.transport.call_all(names.iter().map(|name| Call::get(name.url(), JSON)));
-        names.iter().zip(answers).filter_map(|(name, it)| found(name, it).transpose()).collect()
+        names.iter().zip(answers).map(|(name, answer)| found(name, answer)).collect()
     }
 
     /// Gives each page to `visit`, so that no more than one is held.
@@ -133,28 +134,48 @@ impl Cluster {
     }
 
     pub fn write(&self, name: &ObjectName, write: &Write, is_dry_run: bool) -> Result<Written> {
-        let (method, content_type) = match write.verb {
+        written(name, self.transport.call(write.to_call(name, is_dry_run)))
+    }
+
+    /// The dry runs of several writes at once.
+    pub fn try_all(&self, writes: &[(&ObjectName, &Write)]) -> Vec<Result<Written>> {
+        let calls = writes.iter().map(|(name, write)| write.to_call(name, true));
+        let answers = self.transport.call_all(calls);
+        writes.iter().zip(answers).map(|((name, _), answer)| written(name, answer)).collect()
+    }
+}
+
+impl Write {
+    fn to_call(&self, name: &ObjectName, is_dry_run: bool) -> Call {
+        let (method, content_type) = match self.verb {
             Verb::Create => (Method::POST, JSON),
             Verb::Replace => (Method::PUT, JSON),
             Verb::MergePatch => (Method::PATCH, "application/merge-patch+json"),
             Verb::StrategicPatch => (Method::PATCH, "application/strategic-merge-patch+json"),
-            Verb::Apply => (Method::PATCH, "application/apply-patch+yaml"),
+            Verb::Apply | Verb::ForcedApply => (Method::PATCH, "application/apply-patch+yaml"),
         };
-        let url = match write.verb {
+        let mut url = match self.verb {
             Verb::Create => name.kind.url(Some(&name.namespace)),
             _ => name.url(),
         };
-        let dry_run = if is_dry_run { "&dryRun=All" } else { "" };
-        let url = format!("{url}?fieldManager={}{dry_run}", encoded(write.manager));
-        let body = Some((content_type, write.body.to_string()));
-        let answer = self.transport.call(Call { method, url, accept: JSON, body });
-        let answer = answer.map_err(|error| match error.downcast::<Refusal>() {
-            Ok(refusal) if name.kind.is_secret() => refusal.without_values().into(),
-            Ok(refusal) => refusal.into(),
-            Err(error) => error,
-        })?;
-        Ok(Written { object: Object::new(&name.kind, answer.body), warnings: answer.warnings })
+        url += &format!("?fieldManager={}", encoded(&self.manager));
+        if self.verb == Verb::ForcedApply {
+            url += "&force=true";
+        }
+        if is_dry_run {
+            url += "&dryRun=All";
+        }
+        Call { method, url, accept: JSON, body: Some((content_type, self.body.to_string())) }
     }
+}
+
+fn written(name: &ObjectName, answer: Result<transport::Answer>) -> Result<Written> {
+    let answer = answer.map_err(|error| match error.downcast::<Refusal>() {
+        Ok(refusal) if name.kind.is_secret() => refusal.without_values().into(),
+        Ok(refusal) => refusal.into(),
+        Err(error) => error,
+    })?;
+    Ok(Written { object: Object::new(&name.kind, answer.body), warnings: answer.warnings })
 }
 
 fn found(name: &ObjectName, answer: Result<transport::Answer>) -> Result<Option<Object>> {

@@ -1,6 +1,6 @@
 //! One object of the cluster, and its name.
 
-use std::{borrow::Cow, fmt};
+use std::{borrow::Cow, cmp::Ordering, fmt};
 
 use anyhow::Result;
 use json::Json;
@@ -9,7 +9,8 @@ use serde_json::Value;
 
 use super::{Kind, transport::encoded};
 
-#[derive(Clone, Debug, PartialEq)]
+/// Two names are equal if they are of one object, in whichever version of its kind.
+#[derive(Clone, Debug)]
 pub struct ObjectName {
     pub kind: Kind,
     /// Empty for a cluster-scoped kind.
@@ -38,6 +39,28 @@ impl ObjectName {
         format!("{}/{}", self.kind.url(Some(&self.namespace)), encoded(&self.name))
     }
 }
+
+impl Ord for ObjectName {
+    fn cmp(&self, other: &Self) -> Ordering {
+        let kind =
+            self.kind.name.cmp(&other.kind.name).then(self.kind.group.cmp(&other.kind.group));
+        kind.then(self.namespace.cmp(&other.namespace)).then(self.name.cmp(&other.name))
+    }
+}
+
+impl PartialOrd for ObjectName {
+    fn partial_cmp(&self, other: &Self) -> Option<Ordering> {
+        Some(self.cmp(other))
+    }
+}
+
+impl PartialEq for ObjectName {
+    fn eq(&self, other: &Self) -> bool {
+        self.cmp(other).is_eq()
+    }
+}
+
+impl Eq for ObjectName {}
 
 impl fmt::Display for ObjectName {
     fn fmt(&self, formatter: &mut fmt::Formatter) -> fmt::Result {
@@ -89,6 +112,17 @@ impl Object {
     /// The items of a list in its metadata.
     pub fn metadata_items(&self, list: &str) -> &[Json] {
         self.json.at(&["metadata", list]).and_then(Json::items).unwrap_or_default()
+    }
+
+    /// The owner that controls it.
+    pub fn controller(&self) -> Option<&Json> {
+        let mut owners = self.metadata_items("ownerReferences").iter();
+        owners.find(|owner| owner.get("controller").is_some_and(Json::is_true))
+    }
+
+    /// A copy that does not keep the whole page of a list in memory.
+    pub fn detached(&self) -> Self {
+        Self { name: self.name.clone(), json: Json::from_valid(self.json.text()) }
     }
 
     pub fn to_value(&self) -> Result<Value> {

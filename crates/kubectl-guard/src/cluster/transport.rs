@@ -131,10 +131,16 @@ pub fn is_refusal(error: &anyhow::Error, code: StatusCode) -> bool {
 }
 
 impl Refusal {
+    /// Whether the API server could not reach a webhook.
+    pub fn is_of_outage(&self) -> bool {
+        self.message.starts_with("Internal error occurred: failed calling webhook")
+    }
+
     /// The API server quotes what it finds invalid, and may quote the whole patch.
     pub fn without_values(self) -> Self {
         let names_only = [StatusCode::FORBIDDEN, StatusCode::NOT_FOUND, StatusCode::CONFLICT];
-        if names_only.contains(&self.code) || self.message.starts_with("admission webhook") {
+        let is_of_webhook = self.message.starts_with("admission webhook") || self.is_of_outage();
+        if names_only.contains(&self.code) || is_of_webhook {
             return self;
         }
         let message =

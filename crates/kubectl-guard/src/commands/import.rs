@@ -1,21 +1,20 @@
 //! `import`: lays what `export` printed over the objects that it names.
 
-use anyhow::{Context, Result, anyhow, ensure};
-use serde_json::Value;
+use anyhow::{Context, Result, anyhow};
 
 use super::export::Exported;
 use crate::{
     cli::Import,
-    commanding::Commander,
+    commanding::{Commander, Order},
     files,
     guards::{Guards, unreadable},
     session::Session,
 };
 
 pub fn run(session: &Session, options: &Import) -> Result<()> {
-    let all = files::read(&options.files.names, read)?;
+    let all = files::read(&options.files.names, Exported::read)?;
     let guards = &Guards::read(session)?;
-    let commander = Commander { session, guards, writing: &options.writing, may_opt_in: true };
+    let commander = Commander { session, guards, writing: &options.writing };
     for exported in &all {
         let what = format!("{} {}", exported.kind, exported.name);
         session.console.or_leave_out(&what, import(&commander, exported));
@@ -23,32 +22,18 @@ pub fn run(session: &Session, options: &Import) -> Result<()> {
     Ok(())
 }
 
-fn read(document: Value) -> Result<Exported> {
-    ensure!(
-        document.get("guards").is_none(),
-        "these are values for the chart; export without `-o values`"
-    );
-    ensure!(
-        document.get("savedEdits").is_some(),
-        "it has no savedEdits, so `export` did not print it"
-    );
-    let exported: Exported = serde_json::from_value(document)?;
-    ensure!(!exported.name.is_empty(), "its name is empty");
-    Ok(exported)
-}
-
 fn import(commander: &Commander, exported: &Exported) -> Result<()> {
     let Commander { session, guards, .. } = commander;
-    let Exported { api_version, kind, namespace, name, saved_edits } = exported;
+    let Exported { api_version, kind, namespace, name, saved_edits, .. } = exported;
     let kind = session.cluster.kinds.exact(api_version, kind);
     let kind =
         kind.with_context(|| format!("the server does not have that kind in {api_version}"))?;
     let object = session.cluster.get(&session.name_in_file(kind, namespace.as_deref(), name)?)?;
 
-    let result = commander.give(&object, &[(guard::IMPORT, Some(saved_edits))])?;
+    let result = commander.give(&object, &Order::new(guard::IMPORT, saved_edits.clone()))?;
     let missed =
         guards.cover(&result).inspect(&result).unrecorded(saved_edits).map_err(unreadable)?;
-    commander.report(&object, if missed.is_empty() { "imported" } else { "imported in part" });
+    commander.report(&object.name, if missed.is_empty() { "imported" } else { "imported in part" });
     for path in missed {
         let what = format!("{} of {}", path.pointer(), object.name);
         session.console.leave_out(&what, anyhow!("the policy did not record it"));

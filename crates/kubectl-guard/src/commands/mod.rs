@@ -1,11 +1,15 @@
-//! One module for each command, and one for `keep` and `release` together.
+//! One module for each command.
 
 pub mod adopt;
 pub mod diff;
+pub mod doctor;
 pub mod export;
+pub mod forget;
 pub mod import;
+pub mod keep;
 pub mod labels;
 pub mod preview;
-pub mod review;
+pub mod release;
+pub mod render;
 pub mod scan;
 pub mod status;

@@ -1,174 +1,194 @@
-//! `scan`: the hand edits that nothing protects, and the commands that would adopt them.
+//! `scan`: the changes that nothing protects, and the commands that would adopt them.
 
-use std::collections::HashSet;
+use std::collections::{BTreeMap, BTreeSet};
 
 use anyhow::Result;
-use guard::inspect::HandEdit;
+use guard::inspect::Side;
+use json::Json;
 use serde::Serialize;
+use serde_json::Value;
 
 use crate::{
-    bases::Base,
-    cli::{Format, Scan},
-    cluster::{Kind, Object, ObjectName},
-    guards::{Guards, guard_for},
-    hand_edits::Finder,
-    helm::{ReleaseName, Releases},
+    cli::{Scan, ScanFormat},
+    cluster::ObjectName,
+    findings::{self, Examiner, Found, Verdict},
+    guards::{Guards, Protection, guard_for},
+    helm::Releases,
     output::{
         edits::Values,
         table::{self, Cell},
+        values,
     },
     session::Session,
-    targets::Targets,
 };
 
-/// The API server rewrites much of these, and nobody tunes them by hand.
-const UNSCANNED_GROUPS: [&str; 2] = ["apiextensions.k8s.io", "apiregistration.k8s.io"];
-
 #[derive(Serialize)]
-struct Finding {
+struct Row {
     #[serde(flatten)]
     object: ObjectName,
+    /// Empty for the object as a whole.
     path: String,
+    finding: Verdict,
     base: Option<String>,
     manager: Option<String>,
     #[serde(flatten)]
     values: Values,
-    command: String,
-}
-
-struct Scanner<'a> {
-    session: &'a Session<'a>,
-    options: &'a Scan,
-    releases: Releases<'a>,
-    /// Each is reported once.
-    unreadable: HashSet<ReleaseName>,
+    /// What adopts it, once a guard covers the object.
+    command: Option<String>,
 }
 
 pub fn run(session: &Session, options: &Scan) -> Result<()> {
-    let guards = Guards::read(session)?;
-    let mut scanner =
-        Scanner { session, options, releases: Releases::new(session), unreadable: HashSet::new() };
-    let shipped = if options.objects.is_empty() { scanner.kinds_in_releases() } else { Vec::new() };
-    let finder =
-        |object: &Object| Finder { cover: guards.cover(object), editors: &options.editors };
-    // A removal leaves no field manager behind, so each object that has a base is compared with it.
-    let may_be_edited = |it: &Object| {
-        let has_base =
-            ReleaseName::of(it).is_some() || it.annotation(guard::LAST_APPLIED).is_some();
-        has_base || finder(it).sees_a_person_in(it)
-    };
-
-    let mut findings = Vec::new();
-    let targets = Targets::read(session, &guards, &options.objects, shipped)?;
-    targets.visit(session, &may_be_edited, &mut |object| {
-        let base = scanner.base_of(object)?;
-        let edits = finder(object).find(object, base.as_ref())?.found;
-        let command = scanner.command_for(object, base.is_some(), &edits);
-        for HandEdit { path, editors, operators, manager, .. } in edits {
-            findings.push(Finding {
-                object: object.name.clone(),
-                path: path.pointer(),
-                base: base.as_ref().map(|it| it.source.to_string()),
-                manager,
-                values: Values::new(&editors, &operators)?,
-                command: command.clone(),
-            });
+    let (guards, console) = (&Guards::read(session)?, session.console);
+    let examiner = Examiner { guards, managers: &options.managers };
+    let (mut rows, mut unguarded) = (Vec::new(), BTreeSet::new());
+    let coverage = findings::sweep(session, examiner, &options.objects, &mut |found| {
+        if let Found::Object(object, examination) = &found
+            && !examination.keepable().is_empty()
+            && matches!(guards.cover(object).protection, Protection::None | Protection::Unknown)
+        {
+            unguarded.insert(object.name.clone());
         }
+        rows.extend(rows_of(session, options, found)?);
         Ok(())
     })?;
+    rows.sort_by(|a, b| a.object.cmp(&b.object));
 
-    if findings.iter().any(|it| it.base.is_none()) {
-        session.console.warn(
-            "Some objects have no base, so the scan went by the field managers that people use. It sees no \
-             removal there, and no part of a ConfigMap's key. `adopt --base FILE` records the exact edits.",
+    options.fail_on.judge(console, rows.len());
+    match options.output {
+        ScanFormat::Json => console.json(&rows)?,
+        ScanFormat::Values => console.print(&needed_guards(session, guards, &unguarded)?),
+        _ if rows.is_empty() => {
+            console.found_nothing(&format!("No unprotected edits found in {}.", coverage.place));
+        }
+        ScanFormat::Table | ScanFormat::Wide => {
+            let head =
+                ["NAMESPACE", "OBJECT", "PATH", "FINDING", "BASE", "MANAGER", "YOURS", "SHIPPED"];
+            table::print(console, head, rows.iter().map(Row::cells))?;
+            advise(session, options, &rows, !unguarded.is_empty());
+        }
+    }
+    console.note(&coverage.in_words());
+    Ok(())
+}
+
+fn rows_of(session: &Session, options: &Scan, found: Found) -> Result<Vec<Row>> {
+    let (object, examination) = match found {
+        Found::Object(object, examination) => (&object.name, examination),
+        Found::Deleted(object, source) => {
+            return Ok(vec![Row {
+                object: object.clone(),
+                path: String::new(),
+                finding: Verdict::Deleted,
+                base: Some(source.to_string()),
+                manager: None,
+                values: Values::new(&Side::Nothing, &Side::Unknown)?,
+                command: None,
+            }]);
+        }
+    };
+    let command = match examination.base {
+        Some(_) => session.suggestion("adopt", object, &options.managers.as_flags()),
+        None => {
+            let paths = Vec::from_iter(examination.keepable().iter().map(|path| path.pointer()));
+            session.suggestion("keep", object, &paths)
+        }
+    };
+    let mut rows = Vec::new();
+    for finding in examination.findings {
+        rows.push(Row {
+            object: object.clone(),
+            path: finding.path.pointer(),
+            finding: finding.verdict,
+            base: examination.base.as_ref().map(|base| base.source.to_string()),
+            manager: finding.manager,
+            values: Values::new(&finding.yours, &finding.shipped)?,
+            command: Some(command.clone()).filter(|_| finding.verdict == Verdict::Keepable),
+        });
+    }
+    Ok(rows)
+}
+
+impl Row {
+    fn cells(&self) -> [Cell; 8] {
+        let [yours, shipped] = self.values.cells();
+        [
+            Cell::plain(&self.object.namespace),
+            Cell::tail(self.object.short()),
+            Cell::tail(&self.path),
+            Cell::plain(self.finding.name()),
+            Cell::plain(self.base.as_deref().unwrap_or_default()).optional(),
+            Cell::plain(self.manager.as_deref().unwrap_or_default()).optional(),
+            yours,
+            shipped,
+        ]
+    }
+}
+
+/// Says what each kind of finding means, and what to run.
+fn advise(session: &Session, options: &Scan, rows: &[Row], needs_guards: bool) {
+    let console = session.console;
+    let command = |name: &str, rest: &[&str]| {
+        let mut words = vec![name.to_owned()];
+        words.extend(options.objects.iter().cloned().chain(options.managers.as_flags()));
+        words.extend(rest.iter().map(|word| (*word).to_owned()));
+        session.suggestion_in_scope(&words)
+    };
+    for verdict in BTreeSet::from_iter(rows.iter().map(|row| row.finding)) {
+        let advice = match verdict {
+            Verdict::Keepable => "To protect these, run:",
+            Verdict::Excluded => "The guard's `follow` or `fields` leaves these to the operator.",
+            Verdict::Unkeepable => "No guard can keep these. Move them into what is shipped.",
+            Verdict::Deleted => "The next upgrade brings these objects back.",
+            Verdict::Unplaced => "Say who made these, with --editor MANAGER or --operator MANAGER.",
+        };
+        console.print(&format!("\n{}: {advice}\n", verdict.name()));
+        if verdict != Verdict::Keepable {
+            continue;
+        }
+        if needs_guards {
+            console.line(&format!("  {} > guards.yaml", command("scan", &["-o", "values"])));
+            console.line("  # Add guards.yaml to the values of operator-guard's chart, and then:");
+        }
+        if options.objects.is_empty() {
+            console.line(&format!("  {}", command("adopt", &[])));
+        } else {
+            let mut commands = Vec::from_iter(rows.iter().filter_map(|row| row.command.as_ref()));
+            commands.dedup();
+            commands.iter().for_each(|command| console.line(&format!("  {command}")));
+        }
+    }
+    if rows.iter().any(|row| row.base.is_none()) {
+        console.warn(
+            "Without a base, a finding is a whole field, which may hold more than was edited. \
+             `adopt OBJECT --base FILE` records the exact edits.",
         );
     }
-    match options.listing.output {
-        Format::Json => session.console.json(&findings)?,
-        _ if findings.is_empty() => {
-            session.console.found_nothing(&format!(
-                "No unprotected edits found in {}.",
-                targets.in_words(session)
-            ));
-        }
-        format => print(session, &findings, format)?,
-    }
-    Ok(())
 }
 
-impl Scanner<'_> {
-    /// Those that could be guarded.
-    fn kinds_in_releases(&mut self) -> Vec<Kind> {
-        let Session { cluster, console, .. } = self.session;
-        let mut kinds = Vec::new();
-        for name in
-            console.or_leave_out(&"Helm's releases", self.releases.names()).unwrap_or_default()
-        {
-            let release = self.releases.named(&name).unwrap_or_else(|error| {
-                self.report(name, error);
-                None
-            });
-            let manifests = release.iter().flat_map(|it| &it.manifests);
-            kinds.extend(manifests.filter_map(|it| cluster.kinds.exact(&it.api_version, &it.kind)));
-        }
-        kinds.retain(|kind| {
-            !UNSCANNED_GROUPS.contains(&kind.group.as_str())
-                && guard_for(&ObjectName::new(kind.clone(), "any", "any")).is_ok()
+/// With the guards that an earlier scan printed, since this file may take the place of that one.
+fn needed_guards(
+    session: &Session,
+    guards: &Guards,
+    unguarded: &BTreeSet<ObjectName>,
+) -> Result<String> {
+    let mut entries = BTreeMap::new();
+    let releases = Releases::new(session);
+    for policy in &guards.instances {
+        let release = releases.of(policy).unwrap_or_else(|error| {
+            let loss = "The guards of earlier scans are not repeated, since the plugin";
+            session.console.warn(&format!("{loss} {error:#}"));
+            None
         });
-        kinds
-    }
-
-    fn base_of(&mut self, object: &Object) -> Result<Option<Base>> {
-        if let Some(name) = ReleaseName::of(object) {
-            if !self.unreadable.contains(&name) {
-                match self.releases.named(&name) {
-                    Ok(_) => return Base::from_cluster(&self.releases, object),
-                    Err(error) => self.report(name, error),
-                }
+        let Some(release) = release else { continue };
+        let named = release.current.values.get("guards").and_then(Value::as_object);
+        for (name, guard) in named.into_iter().flatten() {
+            if values::is_generated(name) && guard.is_object() {
+                entries.insert(name.clone(), Json::from_valid(guard.to_string()));
             }
-            // The annotation of a Helm object is somebody's edited copy, and would hide those edits.
-            return Ok(None);
         }
-        Base::last_applied(object)
     }
-
-    fn report(&mut self, name: ReleaseName, error: anyhow::Error) {
-        self.session.console.leave_out(&"a base", error);
-        self.unreadable.insert(name);
+    for object in unguarded {
+        entries.insert(values::name_for(object), guard_for(object)?.written().clone());
     }
-
-    fn command_for(&self, object: &Object, has_base: bool, edits: &[HandEdit]) -> String {
-        if !has_base {
-            let paths = Vec::from_iter(edits.iter().map(|it| it.path.pointer()));
-            return self.session.suggestion("keep", object, &paths);
-        }
-        let editors =
-            self.options.editors.managers.iter().flat_map(|it| ["--editor".to_owned(), it.clone()]);
-        self.session.suggestion("adopt", object, &Vec::from_iter(editors))
-    }
-}
-
-fn print(session: &Session, findings: &[Finding], format: Format) -> Result<()> {
-    let cells = |Finding { object, path, base, manager, values, .. }: &Finding| {
-        let [editors, operators] = values.cells(format);
-        let [base, manager] =
-            [base, manager].map(|it| Cell::plain(it.as_deref().unwrap_or_default()));
-        [
-            Cell::plain(&object.namespace),
-            Cell::plain(object.short()),
-            Cell::plain(path),
-            base,
-            manager,
-            editors,
-            operators,
-        ]
-    };
-    let head = ["NAMESPACE", "OBJECT", "PATH", "BASE", "MANAGER", "EDITOR", "OPERATOR"];
-    table::print(session.console, head, findings.iter().map(cells))?;
-
-    let mut commands = Vec::from_iter(findings.iter().map(|it| &it.command));
-    commands.dedup();
-    session.console.print("\nTo protect them:\n");
-    commands.iter().for_each(|command| session.console.line(&format!("  {command}")));
-    Ok(())
+    Ok(values::guards(&Vec::from_iter(entries)))
 }

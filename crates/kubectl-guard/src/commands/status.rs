@@ -6,28 +6,42 @@ use crate::{
     cli::{Format, Status},
     cluster::Object,
     guards::Guards,
+    helm::Releases,
     output::edits::{self, EditRow},
     session::Session,
+    standings::Standings,
     targets::Targets,
 };
 
 pub fn run(session: &Session, options: &Status) -> Result<()> {
-    let (guards, console) = (Guards::read(session)?, session.console);
+    let (guards, releases, console) =
+        (Guards::read(session)?, Releases::new(session), session.console);
     let has_pins = |object: &Object| !guards.cover(object).entry.core().policy.pins.is_empty();
+    let targets = Targets::read(session, &guards, &options.objects)?;
+    let targets = targets.with_labels(options.selector.as_ref())?;
     let mut rows = Vec::new();
-    let targets = Targets::read(session, &guards, &options.objects, Vec::new())?;
-    targets.visit(session, &|it| it.has_record() || has_pins(it), &mut |object| {
-        rows.extend(EditRow::all(&object.name, &guards.standings(object)?)?);
-        Ok(())
-    })?;
+    targets.visit(
+        session,
+        &mut |object| object.has_record() || has_pins(object),
+        &mut |object| {
+            let standings = Standings::read(console, &guards, &releases, object)?;
+            rows.extend(EditRow::all(&object.name, &standings.all)?);
+            Ok(())
+        },
+    )?;
+    rows.sort_by(|a, b| a.object.cmp(&b.object));
 
+    // `--state` chooses what is printed, and hides nothing from `--fail-on`.
     edits::judge(console, &rows, &options.fail_on);
+    let count = rows.len();
+    rows.retain(|row| options.only.is_empty() || options.only.contains(&row.state));
     match options.listing.output {
         Format::Json => console.json(&rows)?,
         _ if rows.is_empty() => {
-            console.found_nothing(&format!("No edits found in {}.", targets.in_words(session)))
+            let edits = if count == 0 { "edits" } else { "edits in such a state" };
+            console.found_nothing(&format!("No {edits} found in {}.", targets.in_words(session)));
         }
-        format => edits::print_table(console, &rows, format)?,
+        _ => edits::print_table(console, &rows)?,
     }
     Ok(())
 }

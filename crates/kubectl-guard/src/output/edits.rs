@@ -13,26 +13,17 @@ use similar::{Algorithm, ChangeTag, utils::diff_slices};
 use super::{
     Console, GREEN, RED, YELLOW,
     table::{self, Cell},
-    text,
 };
-use crate::{
-    cli::{FailOn, Format},
-    cluster::ObjectName,
-};
-
-const CELL_WIDTH: usize = 48;
-
-/// How much of what two long values share is shown before they differ.
-const LEAD_IN: usize = 12;
+use crate::{cli::FailOn, cluster::ObjectName};
 
 /// It holds text alone: a `Json` would keep the whole of its object in memory.
 #[derive(Serialize)]
 pub struct EditRow {
     #[serde(flatten)]
-    object: ObjectName,
-    path: String,
+    pub object: ObjectName,
+    pub path: String,
     #[serde(serialize_with = "state_name")]
-    state: State,
+    pub state: State,
     by: Option<String>,
     at: Option<String>,
     reason: Option<String>,
@@ -68,40 +59,37 @@ impl EditRow {
         standings.iter().map(row).collect()
     }
 
-    fn cells(&self, format: Format) -> [Cell; 9] {
+    fn cells(&self) -> [Cell; 9] {
         let style = match self.state {
-            State::Steady => GREEN,
+            State::Steady | State::Shipped => GREEN,
             State::Conflict | State::Lost | State::Unguarded => RED,
             State::Moved | State::Dormant | State::Pending => YELLOW,
             State::Unknown => Style::new(),
         };
-        let time = self.at.as_ref().and_then(|it| it.parse::<Timestamp>().ok());
+        let time = self.at.as_ref().and_then(|time| time.parse::<Timestamp>().ok());
         let age = time.map(|time| age(Timestamp::now().as_second() - time.as_second()));
-        let [editors, operators] = self.values.cells(format);
+        let [yours, shipped] = self.values.cells();
         [
             Cell::plain(&self.object.namespace),
-            Cell::plain(self.object.short()),
-            Cell::plain(&self.path),
+            Cell::tail(self.object.short()),
+            Cell::tail(&self.path),
             Cell::styled(self.state.name(), style),
-            Cell::plain(age.unwrap_or_default()),
-            Cell::plain(self.by.as_deref().unwrap_or_default()),
-            Cell::plain(text::excerpt(
-                self.reason.as_deref().unwrap_or_default(),
-                0,
-                width(format),
-            )),
-            editors,
-            operators,
+            Cell::plain(age.unwrap_or_default()).optional(),
+            Cell::tail(self.by.as_deref().unwrap_or_default()).optional(),
+            Cell::value(self.reason.as_deref().unwrap_or_default(), "").optional(),
+            yours,
+            shipped,
         ]
     }
 }
 
-pub fn print_table(console: &Console, rows: &[EditRow], format: Format) -> Result<()> {
-    let head =
-        ["NAMESPACE", "OBJECT", "PATH", "STATE", "AGE", "BY", "REASON", "EDITOR", "OPERATOR"];
-    table::print(console, head, rows.iter().map(|row| row.cells(format)))
+/// The table of `status`.
+pub fn print_table(console: &Console, rows: &[EditRow]) -> Result<()> {
+    let head = ["NAMESPACE", "OBJECT", "PATH", "STATE", "AGE", "BY", "REASON", "YOURS", "SHIPPED"];
+    table::print(console, head, rows.iter().map(EditRow::cells))
 }
 
+/// Sets the exit status for a state that `--fail-on` names.
 pub fn judge(console: &Console, rows: &[EditRow], fail_on: &FailOn) {
     if rows.iter().any(|row| fail_on.states.contains(&row.state)) {
         console.fail();
@@ -121,23 +109,18 @@ impl Values {
         Ok(Self([value(editors)?, value(operators)?]))
     }
 
-    pub fn cells(&self, format: Format) -> [Cell; 2] {
-        self.texts(width(format)).map(Cell::plain)
+    /// The cells of `YOURS` and `SHIPPED`.
+    pub fn cells(&self) -> [Cell; 2] {
+        let [yours, shipped] = self.texts();
+        [Cell::value(&yours, &shipped), Cell::value(&shipped, &yours)]
     }
 
-    /// A text is reduced to the lines that the other lacks, and a long value to where it differs.
-    fn texts(&self, width: usize) -> [String; 2] {
-        let [editors, operators] = self.0.each_ref().map(Value::text);
-        let lines = self.0.each_ref().map(Value::lines);
-        let texts = match lines {
-            [Some(editors), Some(operators)] if editors != operators => {
-                own_lines(&editors, &operators)
-            }
-            _ => [editors, operators],
-        };
-        let [editors, operators] = texts.each_ref().map(|it| it.chars());
-        let shared = editors.zip(operators).take_while(|(a, b)| a == b).count();
-        texts.map(|it| text::excerpt(&it, shared.saturating_sub(LEAD_IN), width))
+    /// A text is reduced to the lines that the other lacks.
+    fn texts(&self) -> [String; 2] {
+        match self.0.each_ref().map(Value::lines) {
+            [Some(yours), Some(shipped)] if yours != shipped => own_lines(&yours, &shipped),
+            _ => self.0.each_ref().map(Value::text),
+        }
     }
 }
 
@@ -194,10 +177,6 @@ fn state_name<S: Serializer>(state: &State, serializer: S) -> Result<S::Ok, S::E
     serializer.serialize_str(state.name())
 }
 
-fn width(format: Format) -> usize {
-    if format == Format::Table { CELL_WIDTH } else { usize::MAX }
-}
-
 /// In the largest unit of which it has two.
 fn age(seconds: i64) -> String {
     let units = [(365 * 86400, 'y'), (86400, 'd'), (3600, 'h'), (60, 'm')];
@@ -211,7 +190,7 @@ mod tests {
 
     fn texts(editors: &str, operators: &str) -> [String; 2] {
         let [editors, operators] = [editors, operators].map(|it| Side::Value(Json::string(it)));
-        Values::new(&editors, &operators).unwrap().texts(20)
+        Values::new(&editors, &operators).unwrap().texts()
     }
 
     #[test]
@@ -221,15 +200,6 @@ mod tests {
             ["+ cache 120", "- cache 30"]
         );
         assert_eq!(texts("a\nlog\n", "a\n"), ["+ log", "(no other line)"]);
-    }
-
-    #[test]
-    fn long_values_show_where_they_differ() {
-        let image = |tag| format!("a-long-name-for-a-team/and-for-its-image:{tag}");
-        assert_eq!(
-            texts(&image("mine"), &image("v2")),
-            ["…-for-its-image:mine\"", "…nd-for-its-image:v2\""]
-        );
     }
 
     #[test]

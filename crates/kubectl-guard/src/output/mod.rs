@@ -5,11 +5,14 @@ pub mod edits;
 pub mod table;
 pub mod text;
 pub mod values;
+pub mod yaml;
 
 use std::{
-    cell::Cell,
+    cell::{Cell, RefCell},
+    collections::HashSet,
+    env,
     fmt::Display,
-    io::{ErrorKind, Write},
+    io::{self, ErrorKind, Write},
     process::ExitCode,
     time::{Duration, Instant},
 };
@@ -18,6 +21,7 @@ use anstyle::{AnsiColor, Style};
 use anyhow::Result;
 use serde::Serialize;
 
+use self::table::Room;
 use crate::cluster::Kind;
 
 pub const RED: Style = AnsiColor::Red.on_default();
@@ -31,6 +35,9 @@ pub struct Console {
     outcome: Cell<Outcome>,
     objects_read: Cell<usize>,
     last_progress: Cell<Instant>,
+    is_wide: Cell<bool>,
+    /// A missing right fails alike for every object, and is told once.
+    complaints: RefCell<HashSet<String>>,
 }
 
 #[derive(Clone, Copy, PartialEq, Eq, PartialOrd, Ord)]
@@ -46,12 +53,36 @@ impl Console {
             outcome: Outcome::Success.into(),
             objects_read: 0.into(),
             last_progress: Instant::now().into(),
+            is_wide: false.into(),
+            complaints: RefCell::default(),
         }
+    }
+
+    /// From now on, no table is cut.
+    pub fn widen(&self) {
+        self.is_wide.set(true);
+    }
+
+    fn room(&self) -> Room {
+        if self.is_wide.get() {
+            return Room::Unlimited;
+        }
+        let asked = env::var("COLUMNS").ok().and_then(|columns| columns.parse().ok());
+        let measured = || Some(terminal_size::terminal_size_of(io::stdout())?.0.0.into());
+        asked.or_else(measured).filter(|&width| width > 0).map_or(Room::Pipe, Room::Terminal)
     }
 
     /// For text whose control characters are the plugin's own.
     pub fn print(&self, text: &str) {
-        let mut output = anstream::stdout().lock();
+        self.write(anstream::stdout().lock(), text);
+    }
+
+    /// For other people's files, from which not even what looks like a colour may be taken.
+    pub fn print_verbatim(&self, text: &str) {
+        self.write(io::stdout().lock(), text);
+    }
+
+    fn write(&self, mut output: impl Write, text: &str) {
         match output.write_all(text.as_bytes()).and_then(|()| output.flush()) {
             // The reader has seen enough. The work goes on, so that the exit status still holds.
             Err(error) if error.kind() != ErrorKind::BrokenPipe => {
@@ -75,12 +106,33 @@ impl Console {
     }
 
     pub fn warn(&self, message: &str) {
-        remark(YELLOW, "Warning: ", message);
+        self.complain(YELLOW, "Warning: ", message);
+    }
+
+    /// A warning from the API server. The policy's advice names annotations, which have commands here.
+    pub fn relay(&self, warning: &str) {
+        let mut warning = warning.to_owned();
+        for command in ["keep", "release", "forget"] {
+            let set = format!("set {}{command}", guard::PREFIX);
+            let run = format!("run `kubectl guard {command}`");
+            warning = warning.replace(&format!("{set} to "), &format!("{run} on "));
+            warning = warning.replace(&set, &run).replace(
+                &format!("{}{command}", guard::PREFIX),
+                &format!("`kubectl guard {command}`"),
+            );
+        }
+        self.warn(&warning);
     }
 
     pub fn error(&self, error: &anyhow::Error) {
         self.reach(Outcome::Error);
-        remark(RED, "error: ", &format!("{error:#}"));
+        self.complain(RED, "error: ", &format!("{error:#}"));
+    }
+
+    fn complain(&self, style: Style, prefix: &str, message: &str) {
+        if self.complaints.borrow_mut().insert(message.to_owned()) {
+            remark(style, prefix, message);
+        }
     }
 
     /// An error after which the command goes on.
@@ -127,7 +179,8 @@ impl Console {
 }
 
 fn remark(style: Style, prefix: &str, message: &str) {
-    let message = Vec::from_iter(message.lines().map(text::escaped)).join("\n  ");
+    let line_break = if prefix.is_empty() { "\n" } else { "\n  " };
+    let message = Vec::from_iter(message.lines().map(text::escaped)).join(line_break);
     // If this fails, there is nowhere left to say so.
     _ = writeln!(anstream::stderr(), "{style}{prefix}{style:#}{message}");
 }

@@ -53,13 +53,18 @@ pub fn for_shell(words: &[String]) -> String {
     Vec::from_iter(words.iter().map(|word| quoter.quote(word).unwrap_or_default())).join(" ")
 }
 
-/// At most `limit` characters from `start` on, with a mark at each end that was cut.
+/// About as much as `limit` allows from `start` on, with a mark in place of each end that was cut.
 pub fn excerpt(text: &str, start: usize, limit: usize) -> String {
     let length = text.chars().count();
     let start = start.min(length.saturating_sub(limit));
-    let mark = |is_cut| if is_cut { "…" } else { "" };
-    let part = String::from_iter(text.chars().skip(start).take(limit));
-    [mark(start > 0), &part, mark(start + limit < length)].concat()
+    let mut part = Vec::from_iter(text.chars().skip(start).take(limit));
+    if let Some(first) = part.first_mut().filter(|_| start > 0) {
+        *first = '…';
+    }
+    if let Some(last) = part.last_mut().filter(|_| length - start > limit) {
+        *last = '…';
+    }
+    String::from_iter(part)
 }
 
 /// `1 edit`, `2 edits`
@@ -98,7 +103,7 @@ mod tests {
 
     #[test]
     fn an_excerpt_marks_each_end_that_it_cuts() {
-        assert_eq!([0, 2, 9].map(|start| excerpt("aébcdef", start, 3)), ["aéb…", "…bcd…", "…def"]);
+        assert_eq!([0, 2, 9].map(|start| excerpt("aébcdef", start, 3)), ["aé…", "…c…", "…ef"]);
         assert_eq!(excerpt("abc", 2, 3), "abc");
     }
 }

@@ -8,10 +8,18 @@ use crate::cluster::ObjectName;
 /// The fields whose strings are JSON, and are laid out for people to read and to compare.
 const SAVED_EDITS_FIELDS: [&str; 2] = ["restore", "savedEdits"];
 
+/// What the name of each guard starts with that the plugin prints.
+const FIRST: &str = "0";
+
 /// The chart tries its `guards` in the order of their names, and one object's must precede a glob.
 pub fn name_for(object: &ObjectName) -> String {
-    let parts = ["0", &object.namespace, &object.short()];
+    let parts = [FIRST, &object.namespace, &object.short()];
     Vec::from_iter(parts.into_iter().filter(|it| !it.is_empty())).join("/")
+}
+
+/// Whether [`name_for`] gave this name.
+pub fn is_generated(name: &str) -> bool {
+    name.split_once('/').is_some_and(|(first, _)| first == FIRST)
 }
 
 /// The chart's `guards`.

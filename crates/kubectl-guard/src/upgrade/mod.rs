@@ -10,73 +10,116 @@ use json::Json;
 use operator_guard::UPGRADE_MANAGER;
 use serde_json::{Value, json};
 
-use self::shape::Shape;
+pub use self::shape::Shape;
 use crate::{
-    bases::Base,
-    cluster::{Cluster, Kind, Object, Verb, Write},
-    helm::{self, Release, Releases},
+    bases,
+    cluster::{Cluster, Kind, Object, ObjectName, Verb, Write},
+    helm::{self, Release},
+    managers::Manager,
 };
 
+/// Of the tools that apply, these force only when they are told to. Controllers always do.
+const UNFORCED_APPLIERS: [&str; 3] = [helm::MANAGER, "kubectl", "terraform-provider-helm"];
+
+/// Makes the writes of an upgrade.
 pub struct Upgrader<'a> {
+    pub schemas: Schemas<'a>,
+    /// Whether the upgrade has `--force-conflicts`.
+    pub forces_conflicts: bool,
+}
+
+/// The API server's OpenAPI documents, each fetched once.
+pub struct Schemas<'a> {
     cluster: &'a Cluster,
-    releases: &'a Releases<'a>,
     /// By `apiVersion`.
-    open_api: RefCell<HashMap<String, Json>>,
+    documents: RefCell<HashMap<String, Json>>,
 }
 
+/// The write that ships one object.
 pub struct Upgrade {
-    pub write: Write<'static>,
+    pub write: Write,
     /// Whose write it is, in words.
-    pub manner: &'static str,
+    pub manner: String,
 }
 
-impl<'a> Upgrader<'a> {
-    pub fn new(cluster: &'a Cluster, releases: &'a Releases<'a>) -> Self {
-        Self { cluster, releases, open_api: RefCell::default() }
+impl Upgrade {
+    fn new(manner: &str, manager: &str, (verb, body): (Verb, Value)) -> Self {
+        Self { write: Write { verb, manager: manager.to_owned(), body }, manner: manner.to_owned() }
+    }
+}
+
+impl Upgrader<'_> {
+    /// For an object that does not exist yet.
+    pub fn creation(&self, manifest: &Value, release: Option<&Release>) -> Upgrade {
+        let body = release.map_or_else(|| manifest.clone(), |it| with_helms_marks(manifest, it));
+        Upgrade::new("created", UPGRADE_MANAGER, (Verb::Create, body))
     }
 
-    pub fn upgrade(&self, manifest: &Value, stored: Option<&Object>) -> Result<Upgrade> {
-        let upgrade = |manner, manager, (verb, body)| {
-            Ok(Upgrade { write: Write { verb, manager, body }, manner })
-        };
-        let Some(stored) = stored else {
-            return upgrade("created", UPGRADE_MANAGER, (Verb::Create, manifest.clone()));
-        };
-        if let Some(release) = self.releases.of(stored)? {
-            let new = with_helms_marks(manifest, &release);
-            if release.is_applied {
-                return upgrade("applied by Helm", helm::MANAGER, (Verb::Apply, new));
-            }
-            let old = release.manifest_of(&stored.name).map_or(manifest, |it| &it.content);
-            // Helm compares a custom resource with its last manifest alone.
-            return upgrade(
-                "patched by Helm",
-                helm::MANAGER,
-                self.patch([old, &new, old], stored)?,
-            );
+    /// `release` is the one that the stored object belongs to.
+    pub fn upgrade(
+        &self,
+        manifest: &Value,
+        stored: &Object,
+        release: Option<&Release>,
+    ) -> Result<Upgrade> {
+        if let Some(release) = release {
+            return self.by_helm(manifest, stored, release);
         }
-        if let Some(Base { manifest: old, .. }) = Base::last_applied(stored)? {
+        if let Some(shipper) = Manager::shipper_of(stored).filter(|shipper| shipper.applies) {
+            let manner = format!("applied by {}", shipper.name);
+            return Ok(Upgrade::new(
+                &manner,
+                &shipper.name,
+                self.apply(&shipper.name, manifest.clone()),
+            ));
+        }
+        if let Some(old) = bases::last_applied(stored)? {
             let new = merged(
                 manifest,
                 json!({"annotations": {guard::LAST_APPLIED: manifest.to_string()}}),
             );
-            let patch = self.patch([&old, &new, &stored.to_value()?], stored)?;
-            return upgrade("patched by a client-side apply", UPGRADE_MANAGER, patch);
+            let patch = self.patch(&old.content, &new, stored, &stored.to_value()?)?;
+            return Ok(Upgrade::new("patched by a client-side apply", UPGRADE_MANAGER, patch));
         }
-        upgrade(
-            "replaced by an operator",
-            UPGRADE_MANAGER,
-            (Verb::Replace, replacement(manifest, stored)?),
-        )
+        let replacement = (Verb::Replace, replacement(manifest, stored)?);
+        Ok(Upgrade::new("replaced by an operator", UPGRADE_MANAGER, replacement))
+    }
+
+    fn by_helm(&self, manifest: &Value, stored: &Object, release: &Release) -> Result<Upgrade> {
+        let new = with_helms_marks(manifest, release);
+        if release.revisions().last().is_some_and(|last| last.is_applied) {
+            // A program on Helm's library, such as Flux's, applies under a name of its own.
+            let applier = Manager::all_of(stored)
+                .find(|manager| manager.applies && manager.owns_annotation(helm::NAME_ANNOTATION));
+            let manager = applier.as_ref().map_or(helm::MANAGER, |applier| &applier.name);
+            let tool = if manager == helm::MANAGER { "Helm" } else { manager };
+            return Ok(Upgrade::new(
+                &format!("applied by {tool}"),
+                manager,
+                self.apply(manager, new),
+            ));
+        }
+        let old = old_manifest(release, &stored.name)?.unwrap_or(manifest);
+        // Helm compares a custom resource with its last manifest alone.
+        Ok(Upgrade::new("patched by Helm", helm::MANAGER, self.patch(old, &new, stored, old)?))
+    }
+
+    fn apply(&self, manager: &str, manifest: Value) -> (Verb, Value) {
+        // Terraform's provider has its version after an underscore.
+        let program = manager.split('_').next().unwrap_or(manager);
+        let is_forced = self.forces_conflicts || !UNFORCED_APPLIERS.contains(&program);
+        (if is_forced { Verb::ForcedApply } else { Verb::Apply }, manifest)
     }
 
     /// `custom_live` stands for the stored object where that takes no strategic patch.
     fn patch(
         &self,
-        [old, new, custom_live]: [&Value; 3],
+        old: &Value,
+        new: &Value,
         stored: &Object,
+        custom_live: &Value,
     ) -> Result<(Verb, Value)> {
-        let document = self.open_api(stored.kind())?;
+        let document = self.schemas.document_of(stored.kind())?;
         Ok(match Shape::of_kind(&document, stored.kind()) {
             Some(shape) => {
                 (Verb::StrategicPatch, patch::three_way([old, new, &stored.to_value()?], shape))
@@ -84,14 +127,31 @@ impl<'a> Upgrader<'a> {
             None => (Verb::MergePatch, patch::three_way([old, new, custom_live], Shape::UNKNOWN)),
         })
     }
+}
 
-    fn open_api(&self, kind: &Kind) -> Result<Json> {
-        let mut documents = self.open_api.borrow_mut();
+impl<'a> Schemas<'a> {
+    /// Nothing is fetched until it is asked for.
+    pub fn new(cluster: &'a Cluster) -> Self {
+        Self { cluster, documents: RefCell::default() }
+    }
+
+    /// That of the kind's group and version, for [`Shape::of_kind`].
+    pub fn document_of(&self, kind: &Kind) -> Result<Json> {
+        let mut documents = self.documents.borrow_mut();
         if let Some(document) = documents.get(&kind.api_version()) {
             return Ok(document.clone());
         }
         Ok(documents.entry(kind.api_version()).or_insert(self.cluster.open_api(kind)?).clone())
     }
+}
+
+/// The JSON merge patch that turns `before` into `after`.
+pub fn merge_patch(before: &Value, after: &Value) -> Value {
+    patch::three_way([before, after, before], Shape::UNKNOWN)
+}
+
+fn old_manifest<'a>(release: &'a Release, object: &ObjectName) -> Result<Option<&'a Value>> {
+    Ok(release.current.manifest_of(object)?.map(|manifest| &manifest.content))
 }
 
 /// Helm adds these to each object that it writes, and `helm template` does not show them.
