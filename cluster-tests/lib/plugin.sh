@@ -25,6 +25,9 @@ exits() {
   ((status == $1)) || fail "\`${*:2}\` exited with $status and not $1: $told"
 }
 
+# hides_values STATUS COMMAND...: each secret of the stories starts with `hunter`, which is `aHVudGVy` in base64.
+hides_values() { exits "$@" && does_not_say hunter && does_not_say aHVudGVy; }
+
 # rows JQ_FILTER COMMAND...: one line for each row that the command prints as JSON.
 rows() { "${@:2}" --output json | jq --raw-output ".[] | $1"; }
 
@@ -44,10 +47,10 @@ reads_manual() {
   PATH=$folder:$PATH run_manual "$@"
 }
 
-# shows_as_in_manual PAGE HEADING N: what was printed last is that block, but for ages and the width of columns.
+# shows_as_in_manual PAGE HEADING N: the table that was printed last is that block, but for ages and the width of columns.
 shows_as_in_manual() {
   local squeeze='s/ +/ /g; s/ [0-9]+[smhd] / AGE /'
-  diff <(from_manual "$@" | sed -E "$squeeze") <(sed -E "$squeeze" <<<"$told")
+  diff <(from_manual "$@" | sed -E "$squeeze") <(sed -n '/^NAMESPACE  /,/^$/p' <<<"$told" | sed -E "/^$/d; $squeeze")
 }
 
 # rewrite CONFIG_MAP KEY SED_SCRIPT: what a person does in `kubectl edit`.
@@ -74,8 +77,29 @@ has_edited_shop() {
     read_back deployment/web '.spec.template.spec.containers[0] | [.image, .resources.limits.memory, [.env[].name]]'
 }
 
+# stores_as_previewed FILE: each object of a preview is now as that showed it, or gone. A preview leaves out
+# bookkeeping and a Secret's values.
+stores_as_previewed() {
+  local shown='del(.status, (.metadata | .creationTimestamp, .generation, .managedFields, .resourceVersion, .uid),
+    (.metadata.annotations // empty | .["operator-guard/overrides", "deployment.kubernetes.io/revision",
+      "deprecated.daemonset.template.generation", "kubectl.kubernetes.io/last-applied-configuration"]))
+    | del(.metadata.annotations | select(. == {}))
+    | if .kind == "Secret" then (.data, .metadata.annotations) |= (. // {} | keys) end'
+  diff <(jq --sort-keys "map(.object // empty | $shown)" "$1") \
+    <(jq '{apiVersion: "v1", kind: "List", items: map({apiVersion, kind, metadata: {namespace, name}})}' "$1" |
+      kubectl get --filename - --ignore-not-found --output json | jq --sort-keys ".items // [.] | map($shown)")
+}
+
 # The versions of the shop's ConfigMaps and Secrets, and what a write would change in its Deployment.
 shop_versions() {
   k get configmaps,secrets,deployments --output json |
     jq --compact-output '[.items[].metadata | if .generation then [.generation, .labels] else .resourceVersion end]'
+}
+
+# No object in the namespace has a label, an annotation or a field manager of the policy's.
+has_nothing_of_ours() {
+  local kinds
+  kinds=$(kubectl api-resources --namespaced --verbs list --output name | paste --serial --delimiters ,)
+  k get "$kinds" --show-managed-fields --output json 2>/dev/null >"$scratch/all.json"
+  equal "" jq --raw-output '.items[] | select(tojson | contains("operator-guard")) | "\(.kind) \(.metadata.name)"' "$scratch/all.json"
 }

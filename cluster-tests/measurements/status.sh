@@ -1,57 +1,104 @@
 # shellcheck shell=bash disable=SC2016,SC2034,SC2154 # the quoted variables are jq's; shares its variables with lib/
-# The time and memory of `kubectl guard status -A` against `kubectl get`. `make test-cluster` leaves it out:
+# The time and memory of each of the plugin's commands, on a small cluster and on a large one. `make test-cluster` leaves it out:
 #
 #   cluster-tests/run.sh cluster-tests/measurements/status.sh
 
 source cluster-tests/lib/plugin.sh
 
-config_maps=10000 edited=100 rounds=5
+rounds=${ROUNDS:-3}
+# Each release has this many ConfigMaps of 2 kB, and a CRD of 1.4 MB. One of its ConfigMaps is edited in every fifth release.
+per_release=20
 
-# curl, because kubectl would send one request at a time.
-create_config_maps() {
-  jq -n --raw-output --argjson count "$config_maps" --argjson edited "$edited" --arg ca "$scratch/ca.crt" \
-    --arg url "https://127.0.0.1:$api_port/api/v1/namespaces/$namespace/configmaps" \
-    --arg token "$(cut -d , -f 1 "$scratch/tokens.csv")" '
-    ([range(200) | {key: "setting-\(.)", value: ("x" * 33)}] | from_entries | tojson) as $text
-    | range($count) | {metadata: {name: "config-\(.)\(if . % ($count / $edited) == 0 then "-edited" else "" end)"}, data: {"app.json": $text}}
-    | "next\nurl = \($url | tojson)\ncacert = \($ca | tojson)\noauth2-bearer = \($token)\njson = \(tojson | tojson)\noutput = /dev/null"' |
+# post RESOURCE: creates the objects on standard input. curl, because kubectl would send one request at a time.
+post() {
+  jq --raw-output --arg ca "$scratch/ca.crt" --arg token "$(cut -d , -f 1 "$scratch/tokens.csv")" \
+    --arg url "https://127.0.0.1:$api_port/api/v1/namespaces/$namespace/$1?fieldManager=helm" \
+    '"next\nurl = \($url | tojson)\ncacert = \($ca | tojson)\noauth2-bearer = \($token)\njson = \(tojson | tojson)\nfail\noutput = /dev/null"' |
     tail -n +2 >"$scratch/requests"
   curl --no-progress-meter --parallel --parallel-max 10 --config "$scratch/requests"
 }
 
-edit_some() {
-  local number
-  for ((number = 0; number < config_maps; number += config_maps / edited)); do
-    edit '"app.json"' '.["setting-1"] = "mine"' "config-$number-edited"
+# config_maps FROM TO: the manifests of those releases.
+config_maps() {
+  jq -n --compact-output --argjson from "$1" --argjson to "$2" --argjson count "$per_release" --arg namespace "$namespace" '
+    ([range(40) | {key: "setting-\(.)", value: ("x" * 33)}] | from_entries | tojson) as $text
+    | range($from; $to) as $release | range($count)
+    | {apiVersion: "v1", kind: "ConfigMap", data: {"app.json": $text, size: "1"}, metadata: {name: "config-\($release)-\(.)",
+        annotations: {"meta.helm.sh/release-name": "app-\($release)", "meta.helm.sh/release-namespace": $namespace}}}'
+}
+
+# add_releases FROM TO: writes what Helm would, and in a fraction of its time.
+add_releases() {
+  local release
+  config_maps "$1" "$2" | post configmaps
+  for ((release = $1; release < $2; release++)); do
+    {
+      printf '{"namespace": "%s", "manifest": "' "$namespace"
+      cat "$scratch/definition"
+      config_maps "$release" $((release + 1)) | jq --join-output '"---\n\(.)\n" | tojson[1:-1]'
+      printf '"}'
+    } | gzip --fast | base64 --wrap 0 | jq --raw-input --arg name "app-$release" '{type: "helm.sh/release.v1", stringData: {release: .},
+      metadata: {name: "sh.helm.release.v1.\($name).v1", labels: {owner: "helm", $name, status: "deployed", version: "1"}}}'
+  done | post secrets
+  for ((release = $1; release < $2; release += 5)); do
+    succeeds k patch configmap "config-$release-0" --patch '{"data": {"size": "2"}}'
   done
 }
 
-# measure NAME COMMAND...: prints the name, the seconds and the peak of memory in KiB.
+# measure NAME COMMAND...: prints the name, the seconds and the peak of memory in KiB. What the command prints is in NAME.out.
 measure() {
-  "$gnu_time/time" --output "$scratch/time" --format "[\"$1\", %e, %M]" "${@:2}" >"$scratch/$1.json"
+  "$gnu_time/time" --output "$scratch/time" --format "[\"$1\", %e, %M]" "${@:2}" >"$scratch/$1.out" 2>"$scratch/errors" ||
+    fail "$(cat "$scratch/errors")"
   cat "$scratch/time"
 }
 
-measures_both() {
+# One round leaves the cluster as it found it, but for the records.
+measure_round() {
+  local plugin=(kubectl-guard --namespace "$namespace") object=configmap/config-0-0
+  measure scan "${plugin[@]}" scan --output json
+  measure adopt "${plugin[@]}" adopt
+  measure status "${plugin[@]}" status --output json
+  measure diff "${plugin[@]}" diff "$object"
+  measure keep "${plugin[@]}" keep "$object" /size --dry-run
+  measure release "${plugin[@]}" release "$object" /size --dry-run
+  measure preview "${plugin[@]}" preview --filename "$scratch/manifests.yaml"
+  measure export "${plugin[@]}" export
+  measure import "${plugin[@]}" import --filename "$scratch/export.out"
+  measure render "${plugin[@]}" render --edits "$scratch/export.out" <"$scratch/manifests.yaml"
+  measure doctor "${plugin[@]}" doctor --watch 0
+  measure labels "${plugin[@]}" labels --filename cluster-tests/fixtures/labels.yaml
+  measure forget "${plugin[@]}" forget --yes
+  measure "kubectl get" kubectl get configmaps --namespace "$namespace" --output json
+}
+
+# grows_to RELEASES
+grows_to() {
   local round
-  for ((round = 0; round < rounds; round++)); do
-    measure status kubectl guard status --all-namespaces --output json
-    measure plugin-alone kubectl-guard status --all-namespaces --output json
-    measure get kubectl get configmaps --all-namespaces --output json
-  done >"$scratch/rounds.json"
-  equal "$edited" jq 'map(select(.state == "steady")) | length' "$scratch/status.json"
-  equal "$config_maps" jq '.items | map(select(.data["app.json"] | length >= 9800)) | length' "$scratch/get.json"
-  echo "$config_maps ConfigMaps of 10 kB, $edited of them edited. The median time and the highest memory of $rounds rounds:"
+  uninstall_chart
+  add_releases "$releases" "$1"
+  releases=$1
+  install_chart --set-json 'configMaps=[{"name": "config-*"}]'
+  for ((round = 0; round < rounds; round++)); do measure_round; done >"$scratch/rounds.json"
+  equal $((releases / 5)) jq length "$scratch/scan.out"
+  equal $((releases / 5)) jq 'map(select(.state == "steady")) | length' "$scratch/status.out"
+  echo "$releases releases, $((releases * per_release)) ConfigMaps. The median time and the highest memory of $rounds rounds:"
   jq --slurp --raw-output 'group_by(first)[] | transpose
     | "  \(.[0][0]): \(.[1] | sort | .[length / 2 | floor]) s, \(.[2] | max / 1024 | round) MiB"' "$scratch/rounds.json"
 }
+
+measures_a_small_cluster() { grows_to 5; }
+measures_a_large_cluster() { grows_to 500; }
 
 install_plugin release release
 gnu_time=$(scripts/conda-env.sh time time)
 enter_namespace many
 stop kube-controller-manager
-create_config_maps
-install_chart --set-json 'configMaps=[{"name": "config-*"}]'
-edit_some
+releases=0
+jq -n --join-output '"---\napiVersion: apiextensions.k8s.io/v1\nkind: CustomResourceDefinition\nmetadata: {name: widgets.example.com}\nspec:\n"
+  + ([range(9000) | "  field\(.):\n    type: string\n    description: \("What this field means, at some length. " * 3)\n"] | add)
+  | tojson[1:-1]' >"$scratch/definition"
+config_maps 0 1 | jq --raw-output '"---\n\(.)"' >"$scratch/manifests.yaml"
+install_chart
 
-story "status -A and kubectl get are measured on the same objects" measures_both
+story "each command is measured on a small cluster" measures_a_small_cluster
+story "each command is measured on a cluster of 10,000 objects" measures_a_large_cluster

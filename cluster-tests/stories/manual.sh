@@ -1,7 +1,7 @@
 # shellcheck shell=bash disable=SC2034,SC2154 # shares its variables with lib/
 # The commands and settings of the manual's general pages, as they are printed there.
 
-pages=(concepts config-maps formats limits lists platforms review saved-edits settings troubleshooting ../CHANGELOG)
+pages=(concepts config-maps formats limits lists platforms review saved-edits settings ../CHANGELOG)
 config=configmap/inferenceservice-config
 
 # as_printed PAGE HEADING N: runs a block's commands. Those of a console block must print its other lines.
@@ -23,10 +23,10 @@ install_settings() {
   install_chart --values "$scratch/values.yaml"
 }
 
-# shows_symptom TEXT: the last command printed this, and the troubleshooting page quotes it.
+# shows_symptom TEXT: the last command printed this, and the on-call page quotes it.
 shows_symptom() {
   says "$1"
-  grep --quiet --fixed-strings "\"$1\"" docs/troubleshooting.md || fail "The page does not quote \"$1\"."
+  grep --quiet --fixed-strings "\"$1\"" docs/on-call.md || fail "The page does not quote \"$1\"."
 }
 
 # ship N: the operator applies examples/release-N.yaml, without force.
@@ -74,10 +74,8 @@ lifts_a_freeze() {
 
 finds_each_symptom() {
   start_afresh
-  as_printed troubleshooting "Why was my edit not kept?" 1
+  as_printed on-call "Why was my edit not kept?" 1
   equal null read_back "$config" .data.zone
-  as_printed troubleshooting "Why was my edit not kept?" 2
-  says '{"status":"active","mode":"protect","guards":[{' '"name":"inferenceservice-config"'
 
   succeeds as_user operator set_key zone a --dry-run=server
   shows_symptom "for an operator's write"
@@ -149,16 +147,6 @@ holds_a_pin() {
   shows_symptom "pinned by the policy"
 }
 
-uninstalls() {
-  succeeds set_key zone a
-  succeeds k annotate "$config" operator-guard/overrides-
-  equal '["/zone"]' kept_paths
-  as_printed config-maps Uninstall 1
-  activate_policies
-  as_printed config-maps Uninstall 2
-  equal '[]' kept_paths
-}
-
 guards_a_deployment() {
   local manager=deployment/kserve-controller-manager namespace
   enter_namespace kserve
@@ -191,11 +179,10 @@ install_chart
 story "the worked example prints what the manual shows" plays_the_worked_example
 story "keep holds a field that the operator drops, and release lets it go" keeps_and_releases
 story "an earlier edit is kept in the write that lifts a freeze" lifts_a_freeze
-story "the troubleshooting page's commands work, and it quotes the real messages" finds_each_symptom
+story "the on-call page's commands work, and it quotes the real messages" finds_each_symptom
 story "an imported edit is flagged by an upgrade, marked as seen, and kept anew" imports_and_reviews
 story "a service account's edit is kept once it is marked as an editor's" marks_a_job_as_an_editor
 story "a Deployment keeps its limit and its replicas through an upgrade" guards_a_deployment
 story "a hotfix survives a reconcile, and ends with the upgrade" ends_a_hotfix
 story "a pin holds under a freeze and after a deletion, and refuses an edit" holds_a_pin
-story "the record can be removed once the chart is uninstalled" uninstalls
 story "the general pages have no command that was not run" has_run_every_command

@@ -18,6 +18,59 @@ tells_of_a_missing_cluster() {
   KUBECONFIG=$scratch/closed.kubeconfig succeeds guard status --kubeconfig "$scratch/alice.kubeconfig" --context test
 }
 
+# with_user JQ_FILTER: a kubeconfig whose user is what the filter gives.
+with_user() { jq ".users[0].user = ($1)" "$scratch/alice.kubeconfig" >"$scratch/user.kubeconfig" && echo "$scratch/user.kubeconfig"; }
+
+# with_plugin SCRIPT: one whose credential plugin runs this, and has secrets in its arguments and environment.
+with_plugin() {
+  script=$1 with_user '{exec: {apiVersion: "client.authentication.k8s.io/v1", interactiveMode: "Never", command: "sh",
+    args: ["-c", env.script, "--client-secret=hunter-argument"], env: [{name: "KEY", value: "hunter-variable"}]}}'
+}
+
+prints_no_credential() {
+  hides_values 2 guard status --kubeconfig "$(with_plugin 'echo hunter-output; exit 3')"
+  says "the credential plugin sh failed (exit status: 3)"
+  hides_values 2 guard status --kubeconfig "$(with_plugin 'echo "{token: hunter-output"')"
+  says "printed no valid credential"
+  # The first token has expired when the first request is made, and the second call fails.
+  local expired='{"status": {"token": "hunter-token", "expirationTimestamp": "2000-01-01T00:00:00Z"}}'
+  hides_values 2 guard status --kubeconfig "$(with_plugin "echo >>$scratch/calls; [ \$(wc -l <$scratch/calls) -le 3 ] && echo '$expired'")"
+  says "the credential plugin sh failed"
+  printf 'users:\n- name: a\n  user: {token: hunter-token\n' >"$scratch/broken.kubeconfig"
+  KUBECONFIG=$scratch/broken.kubeconfig hides_values 2 guard status
+  says "broken.kubeconfig is no valid kubeconfig"
+}
+
+connects_as_kubectl_does() {
+  local closed_port
+  reserve_port closed_port
+  echo '{"current-context": ""}' >"$scratch/empty.kubeconfig"
+  KUBECONFIG=$scratch/absent:$scratch/empty.kubeconfig:$scratch/alice.kubeconfig succeeds guard status --request-timeout 1m30s
+  HTTPS_PROXY=http://127.0.0.1:$closed_port succeeds guard status --request-timeout 30
+  KUBECONFIG=$scratch/absent succeeds guard status --server "https://127.0.0.1:$api_port" \
+    --certificate-authority "$scratch/ca.crt" --token "$(cut -d , -f 1 "$scratch/tokens.csv")"
+  kill -STOP "${process_ids[kube-apiserver]}"
+  exits 2 guard status --request-timeout 200ms
+  kill -CONT "${process_ids[kube-apiserver]}"
+  says "did not answer in 200ms"
+}
+
+refreshes_an_oidc_token() {
+  local provider_port python file
+  reserve_port provider_port
+  python=$(kopf_folder)
+  # kubectl takes only a JWT, and the API server only one that it has signed.
+  succeeds k create serviceaccount login
+  succeeds kubectl create clusterrolebinding login --clusterrole cluster-admin --serviceaccount "$namespace:login"
+  start provider "$python/python3" cluster-tests/fixtures/oidc_provider.py "$provider_port" "$(k create token login)"
+  eventually curl --silent --fail "http://127.0.0.1:$provider_port/.well-known/openid-configuration"
+  file=$(issuer=http://127.0.0.1:$provider_port with_user '{"auth-provider": {name: "oidc",
+    config: {"idp-issuer-url": env.issuer, "client-id": "test", "refresh-token": "first"}}}')
+  succeeds guard status --kubeconfig "$file"
+  grep --quiet "refresh-token: second" "$file"
+  stop provider
+}
+
 leaves_nothing_behind_without_a_policy() {
   local before
   before=$(shop_versions)
@@ -32,19 +85,11 @@ leaves_nothing_behind_while_the_policy_is_not_active() {
   succeeds helm install guard deploy/operator-guard --namespace kubewarden --set-string "module=$module" --values "$scratch/guards.yaml"
   before=$(shop_versions)
   exits 2 guard adopt cm/dns
-  says "the policy did not act on operator-guard/import" "older than this plugin, is not active yet"
+  says "the policy did not act on configmap/dns" "kubectl guard doctor"
+  exits 1 guard doctor --watch 0
+  says "and not active"
   equal "$before" shop_versions
   activate_policies
-}
-
-leaves_nothing_behind_under_an_older_policy() {
-  local before
-  module=file://$(realpath "$OLD_MODULE") install_chart --values "$scratch/guards.yaml"
-  before=$(shop_versions)
-  exits 2 guard adopt cm/dns
-  says "the policy did not act on operator-guard/import" "older than this plugin"
-  equal "$before" shop_versions
-  install_chart --values "$scratch/guards.yaml"
 }
 
 # The plugin reads the object before its base, so the object is stale by the time that the pipe has a reader.
@@ -71,7 +116,7 @@ goes_on_without_a_right() {
   says "may not list ClusterAdmissionPolicies" "left out deployments.apps" /Corefile
   exits 0 guard status configmaps --as bob
   exits 2 guard scan configmaps --as bob
-  says "cannot read the Helm release app in shop" "kubectl guard keep configmap/settings /server.json -n shop --as bob"
+  says "cannot read Helm's releases" "kubectl guard keep configmap/settings /server.json -n shop --as bob"
   exits 2 guard release cm/dns /Corefile --as bob
   says forbidden
   exits 2 guard export cm/dns --output values --as bob
@@ -81,6 +126,10 @@ goes_on_without_a_right() {
 names_what_is_wrong_with_a_command() {
   exits 2 guard status cm/absent cm/dns
   says "there is no configmap/absent in shop" /Corefile
+  for command in status scan export adopt forget doctor; do
+    exits 2 kubectl guard "$command" --namespace shpo
+    says 'there is no namespace "shpo"'
+  done
   exits 2 guard status gadgets
   says 'no kind "gadgets"'
   exits 2 guard status cm/dns --all-namespaces
@@ -94,18 +143,13 @@ names_what_is_wrong_with_a_command() {
   says "RBAC objects cannot be guarded"
 }
 
-foresees_that_helm_4_refuses_an_unrecorded_edit() {
-  exits 2 guard preview --filename - <<<"$(app_helm template app "$shop_chart" --set release=2)"
-  says "left out ConfigMap settings: the upgrade would fail" 'conflict with "kubectl-edit"' "+    ready"
-  succeeds guard adopt cm/settings
-}
-
 reads_a_file_however_it_was_saved() {
   local clean=$scratch/clean.yaml expected file
   app_helm template app "$shop_chart" --set release=2 --set 'parts={dns,settings}' >"$clean"
-  previewed() { guard preview --filename "$1" --output json 2>/dev/null | jq --sort-keys 'map(.object) | sort'; }
+  succeeds guard adopt cm/settings
+  previewed() { guard preview --filename "$1" --output json 2>/dev/null | jq --sort-keys 'map(.object // empty) | sort'; }
   expected=$(previewed "$clean")
-  equal 2 jq length <<<"$expected"
+  equal 3 jq length <<<"$expected"
   { printf '\xef\xbb\xbf' && sed 's/$/\r/' "$clean"; } >"$scratch/windows.yaml"
   k create --dry-run=client --output json --filename "$clean" | jq --slurp '{apiVersion: "v1", kind: "List", items: .}' >"$scratch/list.json"
   for file in windows.yaml list.json; do equal "$expected" previewed "$scratch/$file"; done
@@ -157,6 +201,9 @@ behaves_in_a_pipe() {
 has_colour_on_a_terminal() {
   succeeds env --unset NO_COLOR TERM=xterm script --quiet --return --command "kubectl guard status --namespace $namespace" /dev/null </dev/null
   says $'\e[32msteady'
+  succeeds env --unset COLUMNS NO_COLOR=1 script --quiet --return --command "stty cols 80 rows 24; kubectl guard status -A" /dev/null </dev/null
+  says YOURS SHIPPED /memory
+  equal true jq --raw-input --slurp 'split("\r\n") | map(length) | max <= 80' <<<"$told"
 }
 
 completes_through_kubectl() {
@@ -174,18 +221,18 @@ objects: [{apiVersion: apps/v1, kind: Deployment, name: web}]
 END
 
 story "a cluster that is not there is an error that names it" tells_of_a_missing_cluster
+story "no credential is printed when logging in fails" prints_no_credential
+story "KUBECONFIG, proxies, time-outs and kubectl's flags work as in kubectl" connects_as_kubectl_does
+story "an OIDC token is refreshed, and the next refresh token is stored" refreshes_an_oidc_token
 story "without a policy, a command writes nothing" leaves_nothing_behind_without_a_policy
 story "while the policy is not active, a command writes nothing" leaves_nothing_behind_while_the_policy_is_not_active
-title="under the module of 0.2.0, adopt writes nothing"
-if [[ -n ${OLD_MODULE:-} ]]; then story "$title" leaves_nothing_behind_under_an_older_policy; else skip "$title" "OLD_MODULE does not name that module"; fi
 story "a write fails if the object has changed meanwhile, but for its status" refuses_a_stale_object
 story "without a right, a command says what it left out and does the rest" goes_on_without_a_right
 story "a mistake in a command is named" names_what_is_wrong_with_a_command
-story "a write that Helm 4 would fail on is an error of the preview, which goes on" foresees_that_helm_4_refuses_an_unrecorded_edit
 story "comments, several documents, a List, a BOM and CRLF make no difference" reads_a_file_however_it_was_saved
 story "a mistake in a file is named" names_what_is_wrong_with_a_file
 story "an edit on the second page of a list is found" reads_past_the_first_page
 story "a pipe gets no colour, and a closed one changes no exit status" behaves_in_a_pipe
-title="a terminal gets colour"
+title="a terminal gets colour, and a table that fits"
 if has script; then story "$title" has_colour_on_a_terminal; else skip "$title" "script is not on PATH"; fi
 story "kubectl and bash complete the plugin's commands" completes_through_kubectl

@@ -33,6 +33,8 @@ shows_how_each_edit_stands() {
   equal "$(lines "app /config/jobs/name=a/every dormant" "app /config/moved moved" "app /config/steady steady" \
     "app /plain unknown" "app /text conflict")" states
   equal '["ConfigMap","states","alice",2,3]' rows 'select(.state == "moved") | [.kind, .namespace, .by, .value, .operatorValue] | tojson' guard status
+  equal "$(lines "app /config/moved moved" "app /text conflict")" states --state moved,conflict
+  equal "" states --selector team=other
   succeeds guard diff cm/app
   says "The operator's value at /plain is unknown"
 }
@@ -89,21 +91,20 @@ suggests_commands_that_a_shell_can_run() {
 }
 
 secret() {
-  jq -n --arg password "$1" '{apiVersion: "v1", kind: "Secret", metadata: {name: "database"}, stringData: {$password, user: "hunter-user", old: "hunter-old"}}'
+  jq -n --arg password "$1" '{apiVersion: "v1", kind: "Secret", stringData: {$password, user: "hunter-user", old: "hunter-old"},
+    metadata: {name: "database", annotations: {"kapp.k14s.io/original": ({$password} | tojson)}}}'
 }
-
-# hides_values STATUS COMMAND...: each value starts with `hunter`, which is `aHVudGVy` in base64.
-hides_values() { exits "$@" && does_not_say hunter && does_not_say aHVudGVy; }
 
 never_prints_a_secrets_value() {
   succeeds as_user operator k apply --filename - <<<"$(secret hunter-1)"
   succeeds k patch secret database --patch '{"stringData": {"password": "hunter-mine"}, "data": {"old": null}}'
+  succeeds k annotate secret database copy=hunter-mine
   hides_values 0 guard scan secrets --output json
-  says /data/password /data/old
+  says /data/password /data/old /metadata/annotations/copy
   does_not_say /data/user
   hides_values 2 guard adopt secret/database
-  says "adopted 1 edit" "a removal from a Secret cannot be adopted"
-  equal "database /data/password unknown" states secrets
+  says "adopted 2 edits" "a removal from a Secret"
+  equal "$(lines /data/password /metadata/annotations/copy)" rows .path guard status secrets
   hides_values 0 guard status secret/database --output json
   hides_values 2 guard diff secret/database
   hides_values 0 guard export secret/database
@@ -126,6 +127,16 @@ shows_edits_that_have_lost_their_guard() {
   says "monitor mode"
 }
 
+tells_a_reverted_edit_once_the_policy_is_gone() {
+  uninstall_chart
+  succeeds k patch configmap app --patch '{"data": {"config": "{\"steady\": 1, \"moved\": 3}"}}'
+  equal lost rows 'select(.path == "/config/moved") | .state' guard status cm/app
+  exits 2 guard forget
+  says /config/moved --yes
+  succeeds guard forget --yes
+  has_nothing_of_ours
+}
+
 add_kind example.com/v1 Widget
 enter_namespace states
 cat >"$scratch/guards.yaml" <<'END'
@@ -143,3 +154,4 @@ story "control characters from the cluster are escaped" prints_other_peoples_tex
 story "a suggested command runs in a shell, whatever a field is called" suggests_commands_that_a_shell_can_run
 story "no command prints a Secret's value" never_prints_a_secrets_value
 story "an edit whose guard is gone, or only monitors, is unguarded" shows_edits_that_have_lost_their_guard
+story "with the policy gone, a reverted edit is lost, and forget takes all records off" tells_a_reverted_edit_once_the_policy_is_gone

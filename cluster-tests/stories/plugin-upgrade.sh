@@ -5,21 +5,11 @@ source cluster-tests/lib/plugin.sh
 install_plugin dev debug
 
 objects=(configmap/settings configmap/dns deployment/web)
-# What a preview leaves out of an object, and what the Deployment's controller adds to one.
-bookkeeping='del(.status, (.metadata | .creationTimestamp, .generation, .managedFields, .resourceVersion, .uid),
-  (.metadata.annotations // empty | .["operator-guard/overrides", "deployment.kubernetes.io/revision", "kubectl.kubernetes.io/last-applied-configuration"]))
-  | del(.metadata.annotations | select(. == {}))'
 
 # The reader of the manual has the chart, and values that choose its release.
 choose_release() { echo "release: $1" >"$scratch/reader/values.yaml"; }
 
 preview() { app_helm template app "$shop_chart" --set "release=$1" | guard preview --filename - "${@:2}"; }
-
-# stores_as_previewed FILE KIND/NAME...
-stores_as_previewed() {
-  diff <(jq --sort-keys "map(.object | $bookkeeping) | sort_by(.kind, .metadata.name)" "$1") \
-    <(k get "${@:2}" --output json | jq --sort-keys ".items // [.] | map($bookkeeping) | sort_by(.kind, .metadata.name)")
-}
 
 # Saved edits hold a JSON value, and not the white space in it.
 contents() { k get "${objects[@]}" --output json | jq --compact-output --sort-keys '.items[] | .spec // (.data | map_values(fromjson? // .))'; }
@@ -31,13 +21,13 @@ previews_what_is_then_stored() {
   before=$(shop_versions)
   choose_release 2
   reads_manual upgrade-review "Preview the upgrade" 1
-  says "-  legacy: " "-  minReadySeconds: 5" '+  "image": "server:2",' "+    ready" "that no guard covers"
+  says "-  legacy: " "-  minReadySeconds: 5" '+  "image": "server:2",' "+    ready" "secret/database in shop would be"
   does_not_say shipped-password
   preview 2 --output json >"$scratch/preview.json" 2>/dev/null
   equal "$before" shop_versions
 
   reads_manual upgrade-review "Review the result" 1
-  stores_as_previewed "$scratch/preview.json" "${objects[@]}"
+  stores_as_previewed "$scratch/preview.json"
   equal "$(jq --raw-output '.[].edits[] | "\(.name) \(.path) \(.state)"' "$scratch/preview.json" | sort)" states
   has_edited_shop 2
 }
@@ -48,7 +38,6 @@ foresees_and_shows_a_conflict() {
   exits 0 guard status --fail-on conflict
   choose_release 3
   reads_manual upgrade-review "Review the result" 1
-  told=$(sed -n '/^NAMESPACE  /,$p' <<<"$told")
   shows_as_in_manual upgrade-review "Review the result" 2
   exits 1 guard status --fail-on lost,conflict
   run_manual upgrade-review "Review the result" 3
@@ -111,12 +100,59 @@ previews_helm_4_on_a_release_of_helm_3() {
   preview 2 --output json >"$scratch/preview.json" 2>/dev/null
   equal '["patched by Helm"]' jq --compact-output 'map(.write) | unique' "$scratch/preview.json"
   shop_release app 2
-  stores_as_previewed "$scratch/preview.json" "${objects[@]}"
+  stores_as_previewed "$scratch/preview.json"
 }
 
-warns_of_an_object_that_the_release_drops() {
-  succeeds guard preview --filename - <<<"$(app_helm template app "$shop_chart" --set release=2 --set 'parts={settings,web}')"
-  says "configmap/dns in shop has edits and is not in the file"
+loses_the_edits_of_an_object_that_the_release_drops() {
+  local without_dns=(template app "$shop_chart" --set release=2 --set 'parts={settings,web}')
+  exits 1 guard preview --summary --fail-on lost --filename - <<<"$(app_helm "${without_dns[@]}")"
+  says "configmap/dns in shop would be deleted" "would lose 1 edit"
+  does_not_say "@@"
+  succeeds k annotate configmap dns helm.sh/resource-policy=keep
+  exits 0 guard preview --fail-on lost --filename - <<<"$(app_helm "${without_dns[@]}")"
+}
+
+# pair RELEASE: two ConfigMaps without a guard, one of them in another namespace. Release 2 renames the other.
+pair() {
+  jq -n --arg release "$1" --arg elsewhere "elsewhere-$major" '{apiVersion: "v1", kind: "ConfigMap", data: {size: "1", $release}}
+    | .metadata = ({name: "name-\($release)"}, {name: $elsewhere, namespace: "default"})'
+}
+
+previews_objects_without_a_guard() {
+  enter_namespace "unguarded-$major"
+  exits 2 guard preview --filename - <<<"$(pair 1 | jq --slurp)"
+  says "none of these objects is in the cluster"
+  helm_releases 1 pair
+  succeeds k patch configmap name-1 --patch '{"data": {"size": "2"}}'
+  succeeds kubectl patch configmap "elsewhere-$major" --namespace default --patch '{"data": {"size": "2", "added": "1"}}'
+  local force=()
+  if ((major == 4)); then
+    exits 2 guard preview --filename - <<<"$(pair 2 | jq --slurp)"
+    says "the upgrade would fail" 'conflict with "kubectl-patch"'
+    force=(--force-conflicts)
+  fi
+  pair 2 | jq --slurp | guard preview --filename - --output json "${force[@]}" >"$scratch/preview.json" 2>/dev/null
+  equal "$(lines "elsewhere-$major /added unguarded" "elsewhere-$major /size lost" "name-1 /size lost")" \
+    jq --raw-output '.[].edits[] | "\(.name) \(.path) \(.state)"' "$scratch/preview.json"
+  pair 2 | jq --raw-output '"---\n\(.)"' >"$scratch/app-chart/templates/objects.yaml"
+  succeeds app_helm upgrade app "$scratch/app-chart" "${force[@]}"
+  stores_as_previewed "$scratch/preview.json"
+}
+
+previews_a_chart_that_kubectl_applies() {
+  local flags
+  for flags in --server-side=false --server-side; do
+    enter_namespace "applied${flags//[=-]/}"
+    app_helm template "$shop_chart" | succeeds k apply "$flags" --filename -
+    edit_the_shop
+    app_helm template "$shop_chart" --set release=2 >"$scratch/manifests.yaml"
+    guard preview --filename "$scratch/manifests.yaml" --force-conflicts --output json >"$scratch/preview.json" 2>/dev/null
+    [[ $flags != --server-side ]] || flags+=" --force-conflicts"
+    # shellcheck disable=SC2086 # one flag or two
+    succeeds k apply $flags --filename "$scratch/manifests.yaml"
+    stores_as_previewed "$scratch/preview.json"
+    equal 2Gi read_back deployment/web '.spec.template.spec.containers[0].resources.limits.memory'
+  done
 }
 
 # widget RELEASE: a custom resource, whose second release drops a field.
@@ -131,12 +167,13 @@ previews_a_widget() {
   succeeds k patch widget widget --type merge --patch '{"spec": {"size": 5}}'
   widget 2 | guard preview --filename - --output json >"$scratch/preview.json" 2>/dev/null
   "$@" 2
-  stores_as_previewed "$scratch/preview.json" widget/widget
+  stores_as_previewed "$scratch/preview.json"
   equal '{"release":2,"size":5,"tags":["a"]}' read_back widget/widget .spec
 }
 
 by_helm() { helm_releases "$1" widget; }
 by_apply() { succeeds as_user operator k apply --filename - <<<"$(widget "$1")"; }
+by_forced_apply() { succeeds as_user operator k apply --server-side --force-conflicts --field-manager operator --filename - <<<"$(widget "$1")"; }
 by_put() {
   local verbs=([1]=create [2]=replace)
   succeeds as_user operator k "${verbs[$1]}" --filename - <<<"$(widget "$1")"
@@ -145,6 +182,7 @@ by_put() {
 previews_each_writer_of_a_custom_resource() {
   for major in 3 4; do enter_namespace "helm$major" && previews_a_widget by_helm; done
   enter_namespace apply && previews_a_widget by_apply
+  enter_namespace forced && previews_a_widget by_forced_apply
   enter_namespace put && previews_a_widget by_put
 }
 
@@ -172,5 +210,9 @@ for major in 3 4; do
   start_over
 done
 story "a preview holds where Helm 4 upgrades a release of Helm 3" previews_helm_4_on_a_release_of_helm_3
-story "a preview warns of an edited object that the release drops" warns_of_an_object_that_the_release_drops
-story "a custom resource is previewed as both Helms, kubectl apply and a PUT then store it" previews_each_writer_of_a_custom_resource
+story "the edits of an object that the release drops are lost, unless Helm is to keep it" loses_the_edits_of_an_object_that_the_release_drops
+for major in 3 4; do
+  story "a preview shows what Helm $major does to edits that no guard covers" previews_objects_without_a_guard
+done
+story "a preview shows what kubectl apply stores, on either side" previews_a_chart_that_kubectl_applies
+story "a custom resource is previewed as both Helms, both kinds of apply and a PUT then store it" previews_each_writer_of_a_custom_resource
