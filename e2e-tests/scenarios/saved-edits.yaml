@@ -67,7 +67,7 @@ scenarios:
     steps:
       - edit: {metadata: {annotations: {operator-guard/import: *saved}}}
         expect: {says: [new value from the operator under the edit at /app/limit, conflict in /Corefile], stored: {/data/app/limit: 4}}
-      - {by: operator, replace: *v1, expect: {says: [no longer has a conflict in /Corefile]}}
+      - {by: operator, replace: *v1, expect: {stored: {/data/app/limit: 4, /metadata/annotations/operator-guard~1overrides/overrides/0/conflict: true}}}
 
   - name: an import records nothing that its editor could not have had kept by hand
     settings: {objects: [{apiVersion: apps/v1, kind: Deployment, name: demo, fields: [spec], follow: [spec/paused], pins: {spec/minReadySeconds: 5}}]}

@@ -6,9 +6,10 @@ mod support;
 mod version_1;
 mod version_2;
 mod version_3;
+mod version_4;
 
 use serde_json::{Value, json};
-use support::{EDITOR, update};
+use support::{EDITOR, OPERATOR, RECORD, update};
 
 fn settings() -> Value {
     json!({
@@ -22,7 +23,34 @@ fn parse(text: &Value) -> Value {
 }
 
 fn released(stored: &Value) -> Value {
-    let mut release = stored.clone();
-    release["metadata"]["annotations"]["operator-guard/release"] = "*".into();
-    update(&settings(), stored, &release, EDITOR).unwrap()
+    alike_once_rewritten(&settings(), stored, |stored| {
+        let mut release = stored.clone();
+        release["metadata"]["annotations"]["operator-guard/release"] = "*".into();
+        update(&settings(), stored, &release, EDITOR).unwrap()
+    })
+}
+
+fn upgraded(settings: &Value, stored: &Value, upgrade: &Value) -> Value {
+    alike_once_rewritten(settings, stored, |stored| {
+        update(settings, stored, upgrade, OPERATOR).unwrap()
+    })
+}
+
+/// What `write` makes of `stored`. It must make the same of it after an edit elsewhere has turned the
+/// record into today's form.
+fn alike_once_rewritten(
+    settings: &Value,
+    stored: &Value,
+    write: impl Fn(&Value) -> Value,
+) -> Value {
+    let mut labelled = stored.clone();
+    labelled["metadata"]["labels"]["note"] = "mine".into();
+    let rewritten = update(settings, stored, &labelled, EDITOR).unwrap();
+    assert_eq!(parse(&rewritten["metadata"]["annotations"][RECORD])["version"], 4);
+
+    let (result, later) = (write(stored), write(&rewritten));
+    for field in ["data", "binaryData", "spec"] {
+        assert!(result[field] == later[field], "{field}: {:.2000}", later[field].to_string());
+    }
+    result
 }

@@ -1,17 +1,17 @@
-//! The fields that version 3 adds.
-
-use std::collections::BTreeSet;
+//! The records of release 0.3.0.
 
 use serde_json::{Value, json};
 
 use crate::{
     parse,
-    support::{EDITOR, OPERATOR, RECORD, update},
-    version_2,
+    support::{EDITOR, RECORD, update},
+    upgraded,
 };
 
 const VERSION_3: &str = include_str!("../fixtures/record-v3.json");
-const MANUAL: &str = include_str!("../../docs/record.md");
+/// These two are what the module of 0.3.0, run by kwctl, made of an edit.
+const CONFIG_MAP: &str = include_str!("../fixtures/stored-by-0.3.0-config-map.json");
+const DEPLOYMENT: &str = include_str!("../fixtures/stored-by-0.3.0-deployment.json");
 const FREEZE: &str = "opendatahub.io/managed";
 
 fn settings() -> Value {
@@ -49,34 +49,59 @@ fn it_holds_every_kind_of_edit_through_an_upgrade() {
         "ports": [tcp, {"port": 53, "protocol": "UDP", "to": 2}],
         "routes": [{"from": "a", "to": "b", "wait": 2, "new": 1}],
     });
-    let result = update(&settings(), &lifted, &upgrade, OPERATOR).unwrap();
+    let result = upgraded(&settings(), &lifted, &upgrade);
     assert_eq!(parse(&result["data"]["config"]), expected);
 }
 
 #[test]
-fn another_edit_writes_every_field_back() {
-    let mut edited = frozen();
-    edited["data"]["z"] = "mine".into();
-    let result = update(&settings(), &frozen(), &edited, EDITOR).unwrap();
-    let mut record = parse(&result["metadata"]["annotations"][RECORD]);
-    assert_eq!(record["overrides"].as_array_mut().unwrap().pop().unwrap()["path"], "/z");
-    record["replaces"] = "0123456789abcdef".into();
-    // Under a freeze no stored text need be made from the operator's, so the bases alone are dropped.
-    let mut expected = parse(&VERSION_3.into());
-    expected.as_object_mut().unwrap().remove("bases").unwrap();
-    assert_eq!(record, expected);
+fn a_config_map_of_0_3_0_keeps_its_edits_and_takes_an_upgrade() {
+    let upgrade = json!({"data": {
+        "app.json": r#"{"hosts":["b","c"],"limit":2,"tag":2}"#,
+        "app.yaml": "# Release 2\nlevel: warn\nport: 81\n",
+        "commented.yaml": "timeout: 30\nretries: 1\nmode: b\n",
+        "Corefile": "errors\ncache 30\nloop\nreload\nready\n",
+        "notes": "two",
+    }});
+    let expected = json!({
+        "app.json": r#"{"hosts":["mine","b","c"],"limit":4,"tag":2}"#,
+        "app.yaml": "# Release 2\nlevel: debug\nport: 81\n",
+        "commented.yaml": "timeout: 90 # slow link\nretries: 1\nmode: b\n",
+        "Corefile": "errors\ncache 99\nloop\nreload\nready\n",
+        "notes": "two",
+        "added": "mine",
+    });
+    assert_eq!(upgraded(&settings(), &parse(&CONFIG_MAP.into()), &upgrade)["data"], expected);
 }
 
 #[test]
-fn the_manual_describes_every_field_of_the_fixtures() {
-    let records =
-        [version_2::OF_CONFIG_MAP, version_2::OF_OBJECT, VERSION_3].map(|it| parse(&it.into()));
-    let entries = records.iter().flat_map(|record| record["overrides"].as_array().unwrap());
-    let names =
-        records.iter().chain(entries.clone()).flat_map(|object| object.as_object().unwrap().keys());
-    let doubts = entries.filter_map(|entry| entry["inferred"].as_str());
-    let in_fixtures: BTreeSet<&str> = names.map(String::as_str).chain(doubts).collect();
+fn its_applier_gets_the_edited_keys_back() {
+    let stored = parse(&CONFIG_MAP.into());
+    let mut edited = stored.clone();
+    edited["data"]["z"] = "mine".into();
+    let result = update(&settings(), &stored, &edited, EDITOR).unwrap();
+    let owned = &result["metadata"]["managedFields"][0]["fieldsV1"]["f:data"];
+    let expected = json!({"f:Corefile": {}, "f:app.json": {}, "f:app.yaml": {}, "f:commented.yaml": {}, "f:notes": {}});
+    assert_eq!(*owned, expected);
+}
 
-    let described = BTreeSet::from_iter(MANUAL.split(['`']));
-    assert_eq!(in_fixtures.difference(&described).next(), None);
+#[test]
+fn a_deployment_of_0_3_0_keeps_its_edits_and_its_image() {
+    let settings =
+        json!({"objects": [{"apiVersion": "apps/v1", "kind": "Deployment", "name": "demo"}]});
+    let [a, b, gpu] = ["a", "b", "gpu"].map(|key| json!({"key": key, "operator": "Exists"}));
+    let (shipped, mine) =
+        (json!({"name": "A", "value": "2"}), json!({"name": "MINE", "value": "1"}));
+    let container =
+        json!({"name": "a", "image": "a:2", "args": ["--v=1", "--old", "--new"], "env": [shipped]});
+    let pod = json!({"containers": [container], "tolerations": [a, b]});
+    let upgrade =
+        json!({"apiVersion": "apps/v1", "kind": "Deployment", "spec": {"template": {"spec": pod}}});
+
+    let result = upgraded(&settings, &parse(&DEPLOYMENT.into()), &upgrade);
+    let container =
+        json!({"name": "a", "image": "a:fix", "args": ["--v=4", "--new"], "env": [shipped, mine]});
+    assert_eq!(
+        result["spec"]["template"]["spec"],
+        json!({"containers": [container], "tolerations": [a, gpu, b]})
+    );
 }

@@ -21,8 +21,8 @@ pub struct Outcome {
     /// What the operator has dropped, and a freeze or an edit still holds.
     pub dropped: Vec<Path>,
     pub handover: Handover,
-    /// Whether a command has ended an edit, or may have changed the document.
-    pub is_commanded: bool,
+    /// Whether another pass would undo what has been done, such as a command's work.
+    pub needs_seal: bool,
 }
 
 pub fn store(
@@ -37,7 +37,7 @@ pub fn store(
         digests,
         dropped,
         mut handover,
-        is_commanded,
+        needs_seal,
     } = outcome;
     credentials::withhold(&mut edits);
     if context.profile.is_secret {
@@ -67,12 +67,12 @@ pub fn store(
 
     match &source.record {
         Some(before) => {
-            // Another pass would take the result for an operator's echo, or a command's work for an edit.
-            let needs_seal = match is_operators {
-                true if edits.is_empty() => context.was_frozen() && !before.edits.is_empty(),
-                true => !is_as_sent && (has_new_owners || !is_as_stored),
-                false => is_commanded,
+            // Another pass would take the result for an operator's echo.
+            let looks_like_echo = match edits.is_empty() && dropped.is_empty() {
+                true => context.was_frozen() && !before.edits.is_empty(),
+                false => !is_as_sent && (has_new_owners || !is_as_stored),
             };
+            let needs_seal = needs_seal || (is_operators && looks_like_echo);
             let bases = digests.to_note(context, &edits, &document);
             let record =
                 Record { edits: edits.clone(), dropped, bases, ..Record::after(context, source) };

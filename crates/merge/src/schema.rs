@@ -37,6 +37,8 @@ pub struct Schema {
     pub rebase: Option<Rebase>,
     /// Parts whose fields make sense only together.
     pub whole: &'static [Tail],
+    /// Tells how many of the server's rules a part breaks.
+    pub count_faults: Option<fn(&Path, &Json) -> usize>,
     /// Maps that are missing where they are empty, as every list outside a text is.
     pub vanishing: &'static [Tail],
     /// Values that also move by ways that the merge never sees, so that the stored one counts.
@@ -83,6 +85,7 @@ impl Schema {
         hotfixes: &[],
         rebase: None,
         whole: &[],
+        count_faults: None,
         vanishing: &[],
         kept_by_path: &[],
         never_edits: &[],

@@ -63,7 +63,7 @@ pub fn write(context: &Context, mut source: Source, decision: &mut Decision) {
     if context.is_create() && outcome.draft.edits.is_empty() {
         decision.notices.push(Notice::NothingKeptYet);
     }
-    outcome.is_commanded |= drops_record;
+    outcome.needs_seal |= drops_record;
     store::store(context, &source, managers, outcome, decision);
 }
 
@@ -144,8 +144,8 @@ fn edit(
     let unrecorded =
         changes.followed.iter().chain(stays).chain(&reviewed).chain(imported.iter().flatten());
     digests.note_edit(context, &before, &draft.edits, &Vec::from_iter(unrecorded.cloned()));
-    let is_commanded = imported.is_some() || ended.has_acted;
-    Outcome { draft, digests, dropped, handover: ended.handover, is_commanded }
+    let needs_seal = imported.is_some() || ended.has_acted;
+    Outcome { draft, digests, dropped, handover: ended.handover, needs_seal }
 }
 
 /// The paths of the edits that overlap any of `paths`.

@@ -83,9 +83,8 @@ pub fn held_removals(
     let Context { rules, stored, sent, write, .. } = context;
     let carried_over = findings.iter().filter(|(_, finding)| *finding == Finding::CarriedOver);
     let mut dropped: Vec<Path> = carried_over.map(|(path, _)| path.clone()).collect();
-    let is_patch = !managers.is_apply() && !theirs::is_afresh(context);
     let mut result = Walker::new(rules, &draft.document);
-    if is_patch && write.writer.ships_manifests() {
+    if !managers.is_apply() && write.writer.ships_manifests() {
         let mut asked = context.field_changes(stored, sent);
         asked.take_where(&mut |path, change| {
             change.mine != Mine::Removed || draft.edits.any_overlaps(path)

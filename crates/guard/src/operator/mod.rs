@@ -110,8 +110,9 @@ fn reconcile(
 
     let mut versions = reconciler.versions();
     let mut is_revised = credentials::recall(context, &mut reconciler.edits, &versions.theirs);
-    is_revised |=
+    let has_displaced =
         endings::end_displaced(context, managers, source, &mut reconciler.edits, &versions, told);
+    is_revised |= has_displaced;
     is_revised |= flags::end_conflicts(rules, &mut reconciler.edits, &versions);
     is_revised |= unseen::adopt(&mut reconciler, &versions.theirs, &digests, told);
     if is_revised {
@@ -161,7 +162,7 @@ fn reconcile(
     told.tell_pins(pins::unmet(rules, &context.sent));
     digests.note_merge(context, &draft);
     let dropped = freeze::held_removals(context, managers, source, &draft, &findings);
-    Outcome { draft, digests, dropped, ..Outcome::default() }
+    Outcome { draft, digests, dropped, needs_seal: has_displaced, ..Outcome::default() }
 }
 
 /// Makes of a merged document one that has the pins, and that the API server accepts.

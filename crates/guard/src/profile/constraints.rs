@@ -1,16 +1,23 @@
 //! The API server's rules that tie several fields of one part together.
 
 use json::{Json, Set, Substr};
-use merge::{Schema, Tail, path::Path};
+use merge::{
+    Schema, Tail,
+    path::{Path, Step},
+};
 
-use super::quantity;
+use self::{
+    Check::{AtMost, AtMostOne, Below, Custom, ExactlyOne, Excludes, Needs, Typed},
+    Test::{False, Given, Is, True},
+};
+use super::{containers, quantity};
 
 #[derive(Clone, Copy, Debug)]
 pub struct Constraint {
     at: &'static [Tail],
     rule: Rule,
     fields: &'static [&'static str],
-    is_broken: fn(&Json, &[&str]) -> bool,
+    check: Check,
 }
 
 #[derive(Clone, Copy, Debug, Eq, Hash, PartialEq)]
@@ -24,6 +31,31 @@ pub enum Rule {
     Limit,
 }
 
+/// What a constraint asks of its fields.
+#[derive(Clone, Copy, Debug)]
+enum Check {
+    ExactlyOne,
+    AtMostOne,
+    /// The first is a type. Of the others, only the one that goes with it is there.
+    Typed(&'static [&'static str]),
+    /// Where the first passes the one test, the second passes the other.
+    Needs(Test, Test),
+    /// Where the first passes the one test, the second fails the other.
+    Excludes(Test, Test),
+    AtMost,
+    Below,
+    /// It tells whether the part is broken.
+    Custom(fn(&Json) -> bool),
+}
+
+#[derive(Clone, Copy, Debug)]
+enum Test {
+    Given,
+    True,
+    False,
+    Is(&'static [&'static str]),
+}
+
 /// Fields of one part that do not go together as they are.
 #[derive(Eq, Hash, PartialEq)]
 pub struct Fault {
@@ -34,96 +66,89 @@ pub struct Fault {
 
 const HANDLERS: &[Tail] = &["*Probe", "postStart", "preStop"];
 const STRATEGIES: &[Tail] = &["strategy", "updateStrategy"];
+const SPEC: &[Tail] = &["spec"];
+const MOUNTS: &[Tail] = &["volumeMounts/*"];
+const TOLERATIONS: &[Tail] = &["tolerations/*"];
+const EXPRESSIONS: &[Tail] = &["matchExpressions/*"];
+const PEERS: &[Tail] = &["ingress/*/from/*", "egress/*/to/*"];
+const SURGE_FIELDS: [&str; 2] = ["maxSurge", "maxUnavailable"];
 
-const fn constraint(
-    at: &'static [Tail],
-    rule: Rule,
-    fields: &'static [&'static str],
-    is_broken: fn(&Json, &[&str]) -> bool,
-) -> Constraint {
-    Constraint { at, rule, fields, is_broken }
+const fn one_of(at: &'static [Tail], fields: &'static [&'static str], check: Check) -> Constraint {
+    Constraint { at, rule: Rule::OneOf, fields, check }
 }
 
+const fn agreement(
+    at: &'static [Tail],
+    fields: &'static [&'static str],
+    check: Check,
+) -> Constraint {
+    Constraint { at, rule: Rule::Agreement, fields, check }
+}
+
+#[rustfmt::skip]
 pub const COMMON: &[Constraint] = &[
-    constraint(
-        HANDLERS,
-        Rule::OneOf,
-        &["exec", "httpGet", "tcpSocket", "grpc", "sleep"],
-        |part, fields| count(part, fields) != 1,
+    one_of(HANDLERS, &["exec", "httpGet", "tcpSocket", "grpc", "sleep"], ExactlyOne),
+    one_of(&["seccompProfile", "appArmorProfile"], &["type", "localhostProfile"], Typed(&["Localhost"])),
+    one_of(MOUNTS, &["subPath", "subPathExpr"], AtMostOne),
+    one_of(SPEC, &["minAvailable", "maxUnavailable"], AtMostOne),
+    one_of(&["backend", "defaultBackend"], &["service", "resource"], AtMostOne),
+    one_of(&["service/port"], &["name", "number"], AtMostOne),
+    one_of(PEERS, &["ipBlock", "podSelector"], AtMostOne),
+    one_of(PEERS, &["ipBlock", "namespaceSelector"], AtMostOne),
+    one_of(
+        &["metrics/*"],
+        &["type", "resource", "containerResource", "pods", "object", "external"],
+        Typed(&["Resource", "ContainerResource", "Pods", "Object", "External"]),
     ),
-    constraint(
-        &["seccompProfile", "appArmorProfile"],
-        Rule::OneOf,
-        &["type", "localhostProfile"],
-        |part, _| is(part, "type", "Localhost") != part.get("localhostProfile").is_some(),
+    one_of(
+        &["metrics/*/*/target"],
+        &["type", "averageUtilization", "averageValue", "value"],
+        Typed(&["Utilization", "AverageValue", "Value"]),
     ),
-    constraint(
-        &["securityContext"],
-        Rule::Agreement,
-        &["privileged", "allowPrivilegeEscalation"],
-        |part, _| {
-            is_true(part, "privileged")
-                && part.get("allowPrivilegeEscalation").is_some_and(|it| !it.is_true())
-        },
-    ),
-    constraint(&["volumeMounts/*"], Rule::OneOf, &["subPath", "subPathExpr"], has_both),
-    constraint(&["spec"], Rule::OneOf, &["minAvailable", "maxUnavailable"], has_both),
-    constraint(&["spec"], Rule::Agreement, &["dnsPolicy", "dnsConfig"], |part, _| {
-        let servers = part.get("dnsConfig").map_or(0, |it| it.get_items("nameservers").len());
-        (is(part, "dnsPolicy", "None") && servers == 0) || servers > 3
-    }),
-    constraint(
-        &["spec"],
-        Rule::Agreement,
-        &["hostPID", "shareProcessNamespace"],
-        |part, fields| fields.iter().all(|field| is_true(part, field)),
-    ),
-    constraint(&["spec"], Rule::Agreement, &["topologySpreadConstraints"], spreads_twice),
-    constraint(
-        &["spec"],
-        Rule::Agreement,
-        &["minReadySeconds", "progressDeadlineSeconds"],
-        |part, fields| matches!(numbers(part, fields)[..], [a, b] if a >= b),
-    ),
-    constraint(
-        &["spec"],
-        Rule::Agreement,
-        &["minReplicas", "maxReplicas"],
-        |part, fields| matches!(numbers(part, fields)[..], [a, b] if a > b),
-    ),
+    agreement(&["securityContext"], &["privileged", "allowPrivilegeEscalation"], Excludes(True, False)),
+    agreement(MOUNTS, &["recursiveReadOnly", "readOnly"], Needs(Is(&["Enabled", "IfPossible"]), True)),
+    agreement(TOLERATIONS, &["operator", "value"], Excludes(Is(&["Exists"]), Given)),
+    agreement(TOLERATIONS, &["tolerationSeconds", "effect"], Needs(Given, Is(&["NoExecute"]))),
+    agreement(EXPRESSIONS, &["operator", "values"], Excludes(Is(&["Exists", "DoesNotExist"]), Given)),
+    agreement(EXPRESSIONS, &["operator", "values"], Needs(Is(&["In", "NotIn", "Gt", "Lt"]), Given)),
+    agreement(&["topologySpreadConstraints/*"], &["minDomains", "whenUnsatisfiable"], Needs(Given, Is(&["DoNotSchedule"]))),
+    agreement(&["*gress/*/ports/*"], &["port", "endPort"], AtMost),
+    agreement(SPEC, &["hostPID", "shareProcessNamespace"], Excludes(True, True)),
+    agreement(SPEC, &["hostNetwork", "hostUsers"], Excludes(True, False)),
+    agreement(SPEC, &["hostPID", "hostUsers"], Excludes(True, False)),
+    agreement(SPEC, &["hostIPC", "hostUsers"], Excludes(True, False)),
+    agreement(SPEC, &["minReadySeconds", "progressDeadlineSeconds"], Below),
+    agreement(SPEC, &["minReplicas", "maxReplicas"], AtMost),
+    agreement(SPEC, &["dnsPolicy", "dnsConfig"], Custom(has_wrong_name_servers)),
+    agreement(SPEC, &["topologySpreadConstraints"], Custom(spreads_twice)),
 ];
 
 const STRATEGY: Constraint =
-    constraint(STRATEGIES, Rule::OneOf, &["type", "rollingUpdate"], |part, _| {
-        (is(part, "type", "Recreate") || is(part, "type", "OnDelete"))
-            && part.get("rollingUpdate").is_some()
-    });
-const SURGE: Constraint = constraint(
-    &["rollingUpdate"],
-    Rule::Agreement,
-    &["maxSurge", "maxUnavailable"],
-    |part, fields| zeros(part, fields) == 2,
-);
+    one_of(STRATEGIES, &["type", "rollingUpdate"], Excludes(Is(&["Recreate", "OnDelete"]), Given));
+const SURGE: Constraint =
+    agreement(&["rollingUpdate"], &SURGE_FIELDS, Custom(|part| zeros(part) == 2));
 
 pub const ROLLOUT: &[Constraint] = &[STRATEGY, SURGE];
 pub const DAEMON_SET: &[Constraint] = &[
     Constraint { rule: Rule::Unused, ..STRATEGY },
-    Constraint { is_broken: |part, fields| zeros(part, fields) != 1, ..SURGE },
+    Constraint { check: Custom(|part| zeros(part) != 1), ..SURGE },
     // Under `OnDelete`, any two numbers can be stored.
-    Constraint { rule: Rule::Agreement, is_broken: rolls_out_both_ways, ..STRATEGY },
+    Constraint { rule: Rule::Agreement, check: Custom(rolls_out_both_ways), ..STRATEGY },
 ];
 
 impl Constraint {
+    /// What is wrong among the fields of the object `part`.
     pub fn faults(all: &[&[Self]], path: &Path, part: &Json) -> Vec<Fault> {
         if Schema::ends_in(path, "resources") {
             return past_limits(path, part);
         }
-        let fault = |it: &Self| Fault {
-            rule: it.rule,
-            fields: it.fields.iter().map(|&it| path.child(it)).collect(),
+        let fault = |broken: &Self| Fault {
+            rule: broken.rule,
+            fields: broken.fields.iter().map(|&field| path.child(field)).collect(),
         };
-        let here = all.iter().copied().flatten().filter(|it| Schema::ends_in_any(path, it.at));
-        here.filter(|it| (it.is_broken)(part, it.fields)).map(fault).collect()
+        let here = all.iter().copied().flatten().filter(|rule| Schema::ends_in_any(path, rule.at));
+        let broken = here.filter(|constraint| constraint.is_broken(part));
+        broken.map(fault).chain(containers::faults(path, part)).collect()
     }
 
     /// Whether an edit inside one of the part's fields is a choice of that field over the others.
@@ -134,40 +159,73 @@ impl Constraint {
     pub fn is_strategy(path: &Path) -> bool {
         Schema::ends_in_any(path, STRATEGIES)
     }
+
+    fn is_broken(&self, part: &Json) -> bool {
+        let value = |at: usize| part.get(self.fields.get(at)?);
+        let count = || self.fields.iter().filter(|field| part.get(field).is_some()).count();
+        let numbers = || value(0).and_then(quantity::nanos).zip(value(1).and_then(quantity::nanos));
+        match self.check {
+            ExactlyOne => count() != 1,
+            AtMostOne => count() > 1,
+            Typed(types) => types.iter().zip(1..).any(|(&name, at)| {
+                value(0).and_then(Json::as_str).is_some_and(|text| text == name)
+                    != value(at).is_some()
+            }),
+            Needs(first, second) => first.passes(value(0)) && !second.passes(value(1)),
+            Excludes(first, second) => first.passes(value(0)) && second.passes(value(1)),
+            AtMost => numbers().is_some_and(|(low, high)| low > high),
+            Below => numbers().is_some_and(|(low, high)| low >= high),
+            Custom(is_broken) => is_broken(part),
+        }
+    }
 }
 
-fn count(part: &Json, fields: &[&str]) -> usize {
-    fields.iter().filter(|field| part.get(field).is_some()).count()
+/// How many faults `value` has at any depth.
+pub fn count_faults(path: &Path, value: &Json) -> usize {
+    if let Some(items) = value.items() {
+        let path = path.child(Step::any_item());
+        return items.iter().map(|item| count_faults(&path, item)).sum();
+    }
+    if !value.is_object() {
+        return 0;
+    }
+    let inner = value.fields().map(|(name, field)| count_faults(&path.child(name.clone()), field));
+    Constraint::faults(&[COMMON], path, value).len() + inner.sum::<usize>()
 }
 
-fn has_both(part: &Json, fields: &[&str]) -> bool {
-    count(part, fields) == 2
+impl Test {
+    fn passes(self, value: Option<&Json>) -> bool {
+        value.is_some_and(|value| match self {
+            Given => true,
+            True => value.is_true(),
+            False => !value.is_true(),
+            Is(texts) => value.as_str().is_some_and(|text| texts.contains(&&*text)),
+        })
+    }
 }
 
-fn is(part: &Json, field: &str, value: &str) -> bool {
-    part.get_str(field).is_some_and(|text| text == value)
+fn has_wrong_name_servers(pod: &Json) -> bool {
+    let servers = pod.get("dnsConfig").map_or(0, |config| config.get_items("nameservers").len());
+    (Is(&["None"]).passes(pod.get("dnsPolicy")) && servers == 0) || servers > 3
 }
 
-fn is_true(part: &Json, field: &str) -> bool {
-    part.get(field).is_some_and(Json::is_true)
+fn zeros(rolling_update: &Json) -> usize {
+    let is_zero =
+        |value: &&Json| quantity::nanos(value) == Some(0) || Is(&["0%"]).passes(Some(value));
+    SURGE_FIELDS.iter().filter_map(|field| rolling_update.get(field)).filter(is_zero).count()
 }
 
-fn numbers(part: &Json, fields: &[&str]) -> Vec<u128> {
-    fields.iter().filter_map(|field| quantity::nanos(part.get(field)?)).collect()
+fn rolls_out_both_ways(strategy: &Json) -> bool {
+    let is_broken = |part: &Json| {
+        SURGE_FIELDS.iter().all(|field| part.get(field).is_some()) && zeros(part) != 1
+    };
+    !Is(&["OnDelete"]).passes(strategy.get("type"))
+        && strategy.get("rollingUpdate").is_some_and(is_broken)
 }
 
-fn zeros(part: &Json, fields: &[&str]) -> usize {
-    fields.iter().filter(|&&field| numbers(part, &[field]) == [0] || is(part, field, "0%")).count()
-}
-
-fn rolls_out_both_ways(strategy: &Json, _: &[&str]) -> bool {
-    let is_broken = |it: &Json| has_both(it, SURGE.fields) && zeros(it, SURGE.fields) != 1;
-    !is(strategy, "type", "OnDelete") && strategy.get("rollingUpdate").is_some_and(is_broken)
-}
-
-fn spreads_twice(part: &Json, fields: &[&str]) -> bool {
+fn spreads_twice(pod: &Json) -> bool {
     let mut seen = Set::<String>::default();
-    !fields.iter().flat_map(|field| part.get_items(field)).all(|constraint| {
+    !pod.get_items("topologySpreadConstraints").iter().all(|constraint| {
         let pair = ["topologyKey", "whenUnsatisfiable"].map(|field| constraint.get_str(field));
         seen.insert(pair.map(Option::unwrap_or_default).join(" "))
     })

@@ -1,6 +1,7 @@
 //! What the policy knows of each kind, as data.
 
 mod constraints;
+mod containers;
 mod defaults;
 mod images;
 mod layout;
@@ -105,6 +106,7 @@ const CUSTOM: Profile = Profile {
         // `kubectl scale` and autoscalers write through a subresource, where no record can follow.
         kept_by_path: &["/spec/replicas"],
         never_edits: &[RESTARTED_AT],
+        count_faults: Some(constraints::count_faults),
         defaults: &[defaults::POD],
         ..TEXT
     },

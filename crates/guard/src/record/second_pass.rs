@@ -102,7 +102,6 @@ fn could_be_hers(context: &Context, record: &Record) -> bool {
             && (has_old_base || has_true_base)
             && (!unshown.contains(path) || old.is_some_and(|old| old.mine == edit.mine))
             && (edit.notes.before.is_none()
-                || is_by_her
                 || old.is_some_and(|old| old.notes.before == edit.notes.before))
     };
     let was_dropped = |path| source.record.as_ref().is_some_and(|old| old.dropped.contains(path));

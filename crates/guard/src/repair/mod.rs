@@ -64,7 +64,9 @@ impl Repairer<'_> {
         }
         for (step, member) in merge::members_of(&self.context.rules, &self.draft.edits, path, &part)
         {
-            member.is_container().then(|| self.visit(&path.child(step)));
+            if member.is_container() {
+                self.visit(&path.child(step));
+            }
         }
         if path.last().is_some_and(|name| name == "ports") {
             self.drop_displaced_ports(path, &part);

@@ -63,6 +63,17 @@ impl Repairer<'_> {
 
         let is_editors_type =
             self.cause == Cause::Merge && self.merged(&kind) != self.shipped(&kind);
+        // A load balancer's class cannot change, and this Service is one already by the editor's doing.
+        let class = spec.child("loadBalancerClass");
+        if self.is_held(&kind)
+            && self.merged(&kind) == self.stored(&kind)
+            && self.allows(spec, &class)
+            && self.merged(&class) != self.stored(&class)
+        {
+            self.keep_stored(&class);
+            self.mark_conflict(&kind);
+            self.warn(Repair::Tied, &kind);
+        }
         for field in &fields {
             if !self.allows(spec, field) {
                 self.drop_dependent(field, &kind, is_editors_type);

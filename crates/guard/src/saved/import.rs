@@ -117,7 +117,8 @@ impl SavedEdits {
                 Finding::Conflict(_) => {
                     edit.notes.has_conflict = true;
                     let base = edit.base.value().cloned();
-                    let mine = edit.mine.value().cloned();
+                    // What a person brings must not make a later write store a value that she has not written.
+                    let mine = edit.mine.value().cloned().filter(|_| editor.is_none());
                     edit.notes.before = mine.map(|mine| Box::new(Before { mine, base }));
                 }
                 Finding::FilledIn => {}

@@ -191,7 +191,7 @@ impl Merger<'_> {
                 self.note(path, Finding::FilledIn);
                 Merged::new(theirs, None)
             }
-            _ if !list.are_arguments => self.merge(rules, path, values),
+            _ if !list.are_arguments => self.merge_item(list, path, values),
             _ if is_same(base, theirs) => Merged::new(mine, theirs),
             _ if is_same(mine, theirs) => {
                 self.note(path, Finding::Carried);
@@ -202,6 +202,21 @@ impl Merger<'_> {
                 None => self.keep_mine(rules, path, values),
             },
         }
+    }
+
+    /// A toleration with the editor's `value` and the operator's `Exists` would be refused. Where the
+    /// list is one edit, no repair finds that item by a path, so it stays as she made it.
+    fn merge_item(&mut self, list: &List, path: &Path, values: Values) -> Merged {
+        let merged = self.merge(list.rules, path, values);
+        if let Some(count) = list.rules.schema.count_faults
+            && let Some((result, mine)) = merged.result.as_ref().zip(values.mine)
+            && self.edits.covering(list.path).is_some()
+            && count(path, result) > count(path, mine)
+        {
+            self.note(list.path, Finding::Conflict(Vec::new()));
+            return Merged::new(values.mine, values.theirs);
+        }
+        merged
     }
 
     /// A new item of the operator's may be one that the editor has removed, in another form.

@@ -1,0 +1,184 @@
+# What holds with nothing but a name in the settings, whoever writes and wherever the edit lies.
+shared:
+  - &settings
+    configMaps: [{name: demo}]
+    objects:
+      - {apiVersion: apps/v1, kind: Deployment, name: demo}
+      - {apiVersion: v1, kind: Service, name: demo}
+      - {apiVersion: v1, kind: Secret, name: demo}
+  - &cm {apiVersion: v1, kind: ConfigMap}
+  - &deployment {apiVersion: apps/v1, kind: Deployment}
+  - &v1 {<<: *cm, data: {app: {limit: 1, tag: 1}}}
+  - &raise {edit: {data: {app: {limit: 4}}}}
+  - &upgraded {stored: {/data/app: {limit: 4, tag: 2}}, keeps: [/app/limit]}
+  - &by-kubectl [{manager: kubectl-client-side-apply, operation: Update, fieldsV1: {"f:data": {"f:app": {}}}}]
+  - &release {edit: {metadata: {annotations: {operator-guard/release: "*"}}}}
+
+scenarios:
+  - name: A person's apply of the next release is an upgrade, where kubectl has shipped the object
+    settings: *settings
+    stored: {<<: *v1, metadata: {managedFields: *by-kubectl}}
+    steps:
+      - {<<: *raise, manager: kubectl-edit}
+      - manager: kubectl-client-side-apply
+        edit: {data: {app: {limit: 1, tag: 2}}}
+        expect: {<<: *upgraded, says: [operator-guard-edit]}
+
+  - name: The same apply is an edit, where an operator has shipped the object
+    settings: *settings
+    stored: {<<: *v1, metadata: {managedFields: [{manager: manager, operation: Update, fieldsV1: {"f:data": {"f:app": {}}}}]}}
+    steps:
+      - {<<: *raise, manager: kubectl-client-side-apply}
+      - {by: operator, replace: {<<: *cm, data: {app: {limit: 1, tag: 2}}}, expect: *upgraded}
+
+  - name: An installer upgrades under a person's name
+    settings: *settings
+    stored: *v1
+    steps:
+      - *raise
+      - {manager: terraform-provider-helm_v2.17.0_x5, edit: {data: {app: {limit: 1, tag: 2}}}, expect: *upgraded}
+      - {manager: argocd-controller, edit: {data: {app: {limit: 1, tag: 3}}}, expect: {stored: {/data/app: {limit: 4, tag: 3}}}}
+      - {manager: kustomize-controller, edit: {data: {app: {limit: 1, tag: 2}}}, expect: *upgraded}
+
+  - name: A console edits under a service account's name
+    settings: *settings
+    stored: *v1
+    steps:
+      - {<<: *raise, by: "system:serviceaccount:headlamp:admin", manager: headlamp}
+      - {by: operator, replace: {<<: *cm, data: {app: {limit: 1, tag: 2}}}, expect: *upgraded}
+
+  - name: An apply that takes the operator's last-applied manifest for its own deletes nothing
+    settings: *settings
+    stored:
+      <<: *cm
+      metadata:
+        annotations: {kubectl.kubernetes.io/last-applied-configuration: &manifest '{"data":{"a":"1","b":"2"}}'}
+        managedFields: [{manager: manifestival, operation: Update, fieldsV1: {"f:data": {"f:a": {}, "f:b": {}}, "f:metadata": {"f:annotations": {"f:kubectl.kubernetes.io/last-applied-configuration": {}}}}}]
+      data: {a: "1", b: "2"}
+    steps:
+      - manager: kubectl-client-side-apply
+        edit:
+          metadata: {annotations: {kubectl.kubernetes.io/last-applied-configuration: '{"data":{"mine":"x"}}'}}
+          data: {a: null, b: null, mine: x}
+        expect: {keeps: [/mine], stored: {/data/a: "1", /data/b: "2"}}
+
+  - name: A Service's annotation and a ConfigMap's label are kept
+    settings: *settings
+    stored: &public {apiVersion: v1, kind: Service, metadata: {annotations: {scheme: internet-facing}}, spec: {ports: [{port: 80}]}}
+    steps:
+      - edit: {metadata: {annotations: {scheme: internal}}}
+      - {by: operator, replace: *public, expect: {stored: {/metadata/annotations/scheme: internal}}}
+      - {by: operator, create: *v1}
+      - {edit: {metadata: {labels: {team: a}}}, expect: {keeps: [/~metadata/labels/team]}}
+      - {by: operator, replace: *v1, expect: {stored: {/metadata/labels/team: a}}}
+
+  - name: An annotation that a controller takes off asks only once
+    settings: *settings
+    stored: *v1
+    steps:
+      - edit: {metadata: {annotations: {restart: "true"}}}
+      - {by: operator, edit: {metadata: {annotations: {restart: null}}}, expect: {keeps: [], absent: [/metadata/annotations/restart]}}
+
+  - name: A scale that the policy did not see is adopted before it is overwritten
+    settings: *settings
+    stored:
+      <<: *deployment
+      metadata: {managedFields: [{manager: kubectl, operation: Update, subresource: scale, fieldsV1: {"f:spec": {"f:replicas": {}}}}]}
+      spec: {replicas: 5, minReadySeconds: 1}
+    steps:
+      - by: operator
+        edit: {spec: {replicas: 1, minReadySeconds: 2}}
+        expect: {stored: {/spec: {replicas: 5, minReadySeconds: 2}}, keeps: [/spec/replicas]}
+      - {audit: true, expect: {denied: 400}}
+
+  - name: A hand-set image ends with the next release, and a mirror takes each new version
+    settings: *settings
+    stored: &images {<<: *deployment, spec: {template: {spec: {containers: [{name: a, image: "quay.example/a:1"}, {name: b, image: "quay.example/b:1"}]}}}}
+    steps:
+      - edit: {spec: {template: {spec: {containers: &mine [{name: a, image: "quay.example/a:fix"}, {name: b, image: "mirror.example/b:1"}]}}}}
+      - {by: operator, replace: *images, expect: {stored: {/spec/template/spec/containers: *mine}}}
+      - by: operator
+        replace: {<<: *deployment, spec: {template: {spec: {containers: [{name: a, image: "quay.example/a:2"}, {name: b, image: "quay.example/b:2"}]}}}}
+        expect: {stored: {/spec/template/spec/containers: [{name: a, image: "quay.example/a:2"}, {name: b, image: "mirror.example/b:2"}]}}
+
+  - name: All of a rollback ends with the operator's next template
+    settings: *settings
+    stored: &second {<<: *deployment, spec: {template: {spec: {containers: [{name: a, image: "a:2", args: [--new]}]}}}}
+    steps:
+      - edit:
+          metadata: {managedFields: [{manager: kubectl, operation: Update, time: "2026-01-02T03:04:05Z", fieldsV1: {"f:spec": {"f:template": {}}}}]}
+          spec: {template: {spec: {containers: &first [{name: a, image: "a:1", args: [--old]}]}}}
+      - {by: operator, replace: *second, expect: {stored: {/spec/template/spec/containers: *first}}}
+      - by: operator
+        replace: {<<: *deployment, spec: {template: {spec: {containers: &third [{name: a, image: "a:3", args: [--new]}]}}}}
+        expect: {stored: {/spec/template/spec/containers: *third}, keeps: []}
+
+  - name: An extended certificate does not stay beside a new key
+    settings: *settings
+    stored: {apiVersion: v1, kind: Secret, data: {tls.crt: b2xk, tls.key: b2xk}}
+    steps:
+      - edit: {data: {tls.crt: b2xkK2NoYWlu}}
+      - by: operator
+        edit: {data: {tls.crt: bmV3, tls.key: bmV3}}
+        expect: {stored: {/data/tls.crt: bmV3, /data/tls.key: bmV3}, keeps: [], says: [tls.crt]}
+
+  - name: A removed password stays out of the record
+    settings: *settings
+    stored: &with-password {<<: *cm, data: {app: {dbPassword: hunter2, limit: 1}}}
+    steps:
+      - {edit: {data: {app: {dbPassword: null}}}, expect: &withheld {record: [{path: /app/dbPassword, removed: true, operatorValue: "!withheld"}]}}
+      - {by: operator, replace: *with-password, expect: {<<: *withheld, absent: [/data/app/dbPassword]}}
+
+  - name: An edit that has moved into the manifest ends, and the next commit arrives
+    settings: *settings
+    stored: *v1
+    steps:
+      - *raise
+      - manager: argocd-controller
+        edit: {metadata: {annotations: {kubectl.kubernetes.io/last-applied-configuration: '{"data":{"app":"{\"limit\":4,\"tag\":1}"}}'}}}
+        expect: {keeps: []}
+      - {manager: argocd-controller, edit: {data: {app: {limit: 8}}}, expect: {stored: {/data/app/limit: 8}}}
+
+  - name: Forgetting an edit leaves its value
+    settings: *settings
+    stored: *v1
+    steps:
+      - *raise
+      - {edit: {metadata: {annotations: {operator-guard/forget: app/limit}}}, expect: {keeps: [], stored: {/data/app/limit: 4}}}
+      - {by: operator, replace: *v1, expect: {stored: {/data/app/limit: 1}}}
+
+  - name: The end of a freeze spoils the hash that an operator trusts, and removes what Helm dropped meanwhile
+    settings: *settings
+    stored: {<<: *cm, metadata: {annotations: {nvidia.com/last-applied-hash: one}}, data: {a: one, old: one}}
+    steps:
+      - edit: {metadata: {annotations: {opendatahub.io/managed: "false"}}}
+      - manager: helm
+        edit: {metadata: {annotations: {nvidia.com/last-applied-hash: two}}, data: {a: two, old: null}}
+        expect: {stored: {/data/a: one, /data/old: one}}
+      - edit: {metadata: {annotations: {opendatahub.io/managed: null}}}
+        expect: {stored: {/metadata/annotations/nvidia.com~1last-applied-hash: released}, absent: [/data/old]}
+
+  - name: An operator that takes one edit back casts no doubt on another
+    settings: *settings
+    stored: &two-keys {<<: *cm, data: {a: one, b: one}}
+    steps:
+      - edit: {data: {a: mine}}
+      - {by: operator, edit: {data: {a: one}}}
+      - edit: {data: {b: mine}}
+      - {by: operator, edit: {data: {b: one}}}
+      - {<<: *release, expect: {stored: {/data/a: one, /data/b: one}}}
+
+  - name: A write that only fights an edit, and stamps the time or drops the revision, is stored as no change
+    settings: *settings
+    stored: {<<: *deployment, metadata: {annotations: {deployment.kubernetes.io/revision: "2", updated: "2026-01-02T03:04:05Z"}}, spec: {minReadySeconds: 1}}
+    steps:
+      - edit: {spec: {minReadySeconds: 5}}
+      - by: operator
+        edit: {metadata: {annotations: {deployment.kubernetes.io/revision: null, updated: "2026-01-02T03:04:06Z"}}, spec: {minReadySeconds: 1}}
+        expect: {unchanged: true}
+
+  - name: An editor of Argo CD's object is told what to set
+    settings: *settings
+    stored: {<<: *v1, metadata: {annotations: {argocd.argoproj.io/tracking-id: "app:/ConfigMap:apps/demo"}}}
+    steps:
+      - {<<: *raise, expect: {says: [IncludeMutationWebhook=true]}}

@@ -1,0 +1,125 @@
+# Merges that must not strip a workload, open access, or let a record speak for its author.
+shared:
+  - &settings
+    configMaps: [{name: demo}]
+    objects:
+      - {apiVersion: apps/v1, kind: Deployment, name: demo}
+      - {apiVersion: v1, kind: Pod, name: demo}
+      - {apiVersion: networking.k8s.io/v1, kind: NetworkPolicy, name: demo}
+      - {apiVersion: networking.k8s.io/v1, kind: Ingress, name: demo}
+      - {apiVersion: acid.zalan.do/v1, kind: postgresql, name: demo}
+  - &cm {apiVersion: v1, kind: ConfigMap}
+  - &pod {apiVersion: v1, kind: Pod}
+  - &policy {apiVersion: networking.k8s.io/v1, kind: NetworkPolicy}
+  - &a {podSelector: {matchLabels: {app: a}}}
+  - &b {podSelector: {matchLabels: {app: b}}}
+  - &repeat {unchanged: true}
+
+scenarios:
+  - name: An applier's patch that only removes an annotation changes nothing else
+    settings: *settings
+    stored:
+      apiVersion: apps/v1
+      kind: Deployment
+      metadata:
+        annotations: {kubectl.kubernetes.io/last-applied-configuration: "{}"}
+        managedFields:
+          - manager: kustomize-controller
+            operation: Apply
+            fieldsV1: {"f:spec": {"f:template": {"f:spec": {"f:containers": {'k:{"name":"a"}': {
+              ".": {}, "f:name": {}, "f:args": {}, "f:resources": {"f:limits": {"f:memory": {}}}, "f:env": {'k:{"name":"E"}': {".": {}, "f:name": {}, "f:value": {}}}}}}}}}
+      spec: {template: {spec: {containers: [{name: a, args: [--v=1], env: [{name: E, value: "1"}], resources: {limits: {memory: 1Gi}}}]}}}
+    steps:
+      - edit: {spec: {template: {spec: {containers: &edited [{name: a, args: [--v=2], env: [{name: E, value: "2"}], resources: {limits: {memory: 4Gi}}}]}}}}
+      - by: operator
+        manager: kustomize-controller
+        edit: {metadata: {annotations: {kubectl.kubernetes.io/last-applied-configuration: null}}}
+        expect: {stored: {/spec/template/spec/containers: *edited}, unpatched: true, silent: true}
+
+  - name: A rule of which each side removes another peer and port admits no more than the editor's
+    settings: *settings
+    stored: {<<: *policy, spec: {ingress: [{from: [*a, *b], ports: [{port: 1}, {port: 2}]}]}}
+    steps:
+      - edit: {spec: {ingress: &narrow [{from: [*a], ports: [{port: 1}]}]}}
+      - &other-half
+        by: operator
+        replace: {<<: *policy, spec: {ingress: [{from: [*b], ports: [{port: 2}]}]}}
+        expect: {stored: {/spec/ingress: *narrow}, says: [conflict]}
+      - {<<: *other-half, expect: *repeat}
+
+  - name: An added node affinity stays required where the operator adds one too
+    settings: *settings
+    stored: {<<: *pod, spec: {containers: [{name: a}]}}
+    steps:
+      - edit: {spec: {affinity: &gpu {nodeAffinity: {requiredDuringSchedulingIgnoredDuringExecution: {nodeSelectorTerms: [{matchExpressions: [{key: gpu, operator: Exists}]}]}}}}}
+      - &linux
+        by: operator
+        replace:
+          <<: *pod
+          spec:
+            containers: [{name: a}]
+            affinity: {nodeAffinity: {requiredDuringSchedulingIgnoredDuringExecution: {nodeSelectorTerms: [{matchExpressions: [{key: os, operator: In, values: [linux]}]}]}}}
+        expect: {stored: {/spec/affinity: *gpu}, says: [conflict]}
+      - {<<: *linux, expect: *repeat}
+
+  - name: A group that was given to one role does not pass to its replacement
+    settings: *settings
+    stored: {<<: *cm, data: {mapRoles: "- rolearn: old\n  username: node\n  groups:\n  - system:nodes\n"}}
+    steps:
+      - edit: {data: {mapRoles: "- rolearn: old\n  username: node\n  groups:\n  - system:nodes\n  - system:masters\n"}}
+      - by: operator
+        replace: {<<: *cm, data: {mapRoles: &new-role "- rolearn: new\n  username: node\n  groups:\n  - system:nodes\n"}}
+        expect: {stored: {/data/mapRoles: *new-role}, says: [lies dormant]}
+
+  - name: A silenced alert does not silence its replacement
+    settings: *settings
+    stored: {<<: *cm, data: {k: {rules: [{alert: Old, expr: up == 0, for: 5m, severity: page}]}}}
+    steps:
+      - edit: {data: {k: {rules: [{alert: Old, expr: up == 0, for: 5m, severity: none}]}}}
+      - by: operator
+        replace: {<<: *cm, data: {k: {rules: &new-alert [{alert: New, expr: up == 0, for: 5m, severity: page}]}}}
+        expect: {stored: {/data/k/rules: *new-alert}, says: [lies dormant]}
+
+  - name: A record that a person creates has her name, and makes no later write store what she did not
+    settings: *settings
+    steps:
+      - create:
+          <<: *cm
+          metadata:
+            annotations:
+              operator-guard/overrides: >-
+                {"version": 3, "overrides": [{"path": "/k/args", "conflict": true, "addedItems": ["--mine"], "flags": true, "operatorValue": ["--a=1"],
+                "conflictBase": {"addedItems": ["--debug"], "flags": true, "operatorValue": ["--a=2"]}, "by": "bob"}]}
+          data: {k: {args: [--a=1, --mine]}}
+        expect: {stored: {/metadata/annotations/operator-guard~1overrides/overrides/0/by: alice}}
+      - {by: operator, replace: {<<: *cm, data: {k: {args: [--a=2]}}}, expect: {stored: {/data/k/args: [--a=2, --mine]}}}
+
+  - name: An import holds only what its result shows
+    settings: *settings
+    stored: {<<: *cm, data: {k: {routes: [{from: a, wait: 1}]}}}
+    steps:
+      - edit:
+          metadata:
+            annotations:
+              operator-guard/import: >-
+                {"version": 3, "overrides": [{"path": "/k/routes", "changedItems": [[{"from": "b", "to": "c"}, {"from": "b", "to": "c", "debug": true}]],
+                "operatorValue": [{"from": "a", "wait": 1}, {"from": "b", "to": "c"}], "by": "bob"}]}
+        expect: {stored: {/data/k/routes: [{from: a, wait: 1}]}}
+      - by: operator
+        replace: {<<: *cm, data: {k: {routes: &routes [{from: a, wait: 1}, {from: b, to: c}]}}}
+        expect: {stored: {/data/k/routes: *routes}}
+
+  - name: A kind may start in lower case
+    settings: *settings
+    stored: &cluster {apiVersion: acid.zalan.do/v1, kind: postgresql, spec: {numberOfInstances: 1}}
+    steps:
+      - edit: {spec: {numberOfInstances: 3}}
+      - {by: operator, replace: *cluster, expect: {stored: {/spec/numberOfInstances: 3}}}
+
+  - name: A path with a literal star releases none of its neighbours
+    settings: *settings
+    stored: {<<: *cm, data: {k: {rules: [{host: "*.example.com", name: "*.example.com", to: 1}, {host: a.example.com, name: a.example.com, to: 1}]}}}
+    steps:
+      - edit: {data: {k: {rules: [{host: "*.example.com", name: "*.example.com", to: 2}, {host: a.example.com, name: a.example.com, to: 2}]}}}
+      - edit: {metadata: {annotations: {operator-guard/release: k/rules/name=~*.example.com}}}
+        expect: {keeps: [/k/rules/name=a.example.com/to], stored: {/data/k/rules/0/to: 1, /data/k/rules/1/to: 2}}
