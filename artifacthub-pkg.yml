@@ -22,7 +22,7 @@ readme: |
   ```yaml
   configMaps:      # keep the fields that people edit, and let the rest follow the operator
     - name: inferenceservice-config
-      follow: ["*/image", "*/*Image", "*/*/image", "*/*/*ImageVersion"]
+      untilUpgrade: ["*/*ImageVersion", "*/*/*ImageVersion"]
   objects:         # do the same for an object of another kind
     - {apiVersion: apps/v1, kind: Deployment, name: kserve-controller-manager}
   labels:          # require labels, and give them to Pods from their owner or namespace

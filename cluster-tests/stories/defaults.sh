@@ -16,12 +16,13 @@ keeps_the_edit() {
   edit deploy '.defaultDeploymentMode = "RawDeployment"'
   says "now keeps /deploy/defaultDeploymentMode"
   edit logger '.caBundle = "bundle" | .image = "mine"'
-  says "does not keep /logger/image"
+  says "/logger/image"
 
   succeeds reconcile 1
   equal RawDeployment field deploy .defaultDeploymentMode
   succeeds reconcile 1 --force-conflicts
   equal RawDeployment field deploy .defaultDeploymentMode
+  equal mine field logger .image
   succeeds reconcile 2
   says "kept its edits at /deploy/defaultDeploymentMode, /logger/caBundle"
   equal RawDeployment field deploy .defaultDeploymentMode
@@ -36,5 +37,5 @@ make_namespace "$namespace"
 succeeds reconcile 1
 install_chart
 
-story "an edit survives forced and unforced applies and an upgrade, and the images move" keeps_the_edit
+story "an edit survives forced and unforced applies and an upgrade, and an image lasts until the next" keeps_the_edit
 story "100 reconciles leave resourceVersion as it is" reconciles_without_a_write

@@ -79,8 +79,10 @@ finds_each_symptom() {
 
   succeeds as_user operator set_key zone a --dry-run=server
   shows_symptom "for an operator's write"
+  install_chart --set-json 'configMaps=[{"name": "inferenceservice-config", "follow": ["*/image"]}]'
   edit logger '.image = "mine"'
   shows_symptom "lists under follow"
+  install_chart
   edit logger '.memoryLimit = "4Gi"'
   edit logger '.memoryLimit = "1Gi"'
   shows_symptom "has the operator's value again"

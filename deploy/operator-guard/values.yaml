@@ -13,8 +13,8 @@ mode: protect
 # These five are the policy's settings (docs/settings.md). Each gets instances of its own.
 configMaps:
   - name: inferenceservice-config
-    # KServe's explainers keep their image one level down, and its tag in a field of its own.
-    follow: ["*/image", "*/*Image", "*/*/image", "*/*/*ImageVersion"]
+    # An edit of an image lasts until the next one. KServe's explainers keep the tag in a field of its own.
+    untilUpgrade: ["*/*ImageVersion", "*/*/*ImageVersion"]
 objects: []
 labels: {}
 annotations: {}

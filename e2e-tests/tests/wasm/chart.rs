@@ -4,12 +4,12 @@ use std::path::Path;
 
 use anyhow::{Result, ensure};
 use e2e_tests::{
-    engine::{EMBEDDED, Engine, no_cluster, text},
+    engine::{EMBEDDED, Engine, text},
     files_in, project_path, read_document,
-    scenario::{OVERRIDES, request, value_at},
+    scenario::Scenario,
     workloads,
 };
-use serde_json::{Value, json};
+use serde_json::{Map, Value, json};
 
 use crate::{
     Suite,
@@ -75,7 +75,10 @@ pub fn register(suite: &mut Suite) -> Result<()> {
         });
     }
     suite.add("chart: takes the values of 0.1.0", skipped, takes_released_values);
-    suite.on_public_data("chart: by default every image of KServe's follows", images_follow);
+    suite.on_public_data(
+        "chart: by default each image of KServe's is a hotfix",
+        images_are_hotfixes,
+    );
     Ok(())
 }
 
@@ -111,19 +114,48 @@ fn takes_released_values() -> Result<()> {
     Ok(())
 }
 
-fn images_follow(engine: &dyn Engine, data: &Path) -> Result<()> {
+fn images_are_hotfixes(engine: &dyn Engine, data: &Path) -> Result<()> {
     let settings = json!({"configMaps": workloads::charts_config_maps()?});
     for file in files_in(&data.join("kserve"))? {
-        let stored: Value = read_document(&file)?;
-        let mut sent = stored.clone();
-        sent["metadata"]["annotations"]["operator-guard/keep"] = "*".into();
-        let outcome =
-            engine.validate(&request(&sent, Some(&stored), "alice"), &settings, &no_cluster())?;
-        let entries = value_at(&outcome.mutated_object.unwrap(), OVERRIDES).unwrap();
-        for path in entries.as_array().unwrap().iter().map(|entry| text(&entry["path"])) {
-            let is_image = path.to_lowercase().contains("image") && !path.contains("imagePull");
-            ensure!(!is_image, "{} keeps {path}", file.display());
-        }
+        let shipped: Value = read_document(&file)?;
+        let (edited, fixed_images) = with_images(&shipped, "fix");
+        let (upgraded, next_images) = with_images(&shipped, "next");
+        ensure!(!next_images.is_empty(), "{} has no image", file.display());
+        let scenario: Scenario = serde_json::from_value(json!({
+            "name": file,
+            "settings": settings,
+            "stored": shipped,
+            "steps": [
+                {"edit": {"data": edited["data"]}},
+                {"by": "operator", "replace": shipped, "expect": {"stored": fixed_images}},
+                {"by": "operator", "replace": upgraded, "expect": {"stored": next_images, "keeps": []}},
+            ],
+        }))?;
+        scenario.play(engine)?;
     }
     Ok(())
+}
+
+/// The ConfigMap with every image and image version set to `value`, and those by their pointers.
+fn with_images(config_map: &Value, value: &str) -> (Value, Map<String, Value>) {
+    let (mut changed, mut images) = (config_map.clone(), Map::new());
+    for (key, stored) in changed["data"].as_object_mut().unwrap() {
+        if let Ok(mut document) = serde_json::from_str(text(stored)) {
+            set_images(&mut document, &format!("/data/{key}"), value, &mut images);
+            *stored = document.to_string().into();
+        }
+    }
+    (changed, images)
+}
+
+fn set_images(document: &mut Value, pointer: &str, value: &str, images: &mut Map<String, Value>) {
+    for (name, field) in document.as_object_mut().into_iter().flatten() {
+        let pointer = format!("{pointer}/{name}");
+        if name.to_lowercase().contains("image") && !name.starts_with("imagePull") {
+            *field = value.into();
+            images.insert(pointer, value.into());
+        } else {
+            set_images(field, &pointer, value, images);
+        }
+    }
 }

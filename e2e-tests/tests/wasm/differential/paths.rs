@@ -7,8 +7,22 @@ use serde_json::{Value, json};
 use super::none_of;
 use crate::settings::SCHEMA;
 
-const PIECES: [&str; 11] =
-    ["a", "/", "/a", "=", "~", "~0", "~1", "~+", "~order=", "status", "/metadata/labels"];
+const PIECES: [&str; 14] = [
+    "a",
+    "/",
+    "/a",
+    "=",
+    "~",
+    "~0",
+    "~1",
+    "~+",
+    "~*",
+    "~order=",
+    "~comment",
+    "~metadata",
+    "metadata",
+    "/labels",
+];
 const LONGEST: usize = 3;
 
 pub fn agree() -> Result<()> {
