@@ -22,7 +22,11 @@ valid:
   - {objects: [{apiVersion: example.com/v1, kind: Secret, matchLabels: {a: ""}, namespaces: [x], pins: {spec/a: 1}, restore: "{}"}]}
   - {objects: [{apiVersion: v1, kind: Service, name: a, follow: [spec/ports/~order=name], pins: {spec/ports/port=53~+protocol=UDP/targetPort: 5353}}]}
   - {objects: [{apiVersion: acid.zalan.do/v1, kind: postgresql, name: a}], prerequisites: [{resources: [{apiVersion: acid.zalan.do/v1, kind: postgresql, name: a}]}]}
+  - {configMaps: [{name: a, follow: [~metadata/annotations/a, "b/host=~*.example.com", b/c/~comment], pins: {~metadata/labels/a: b}}]}
 invalid:
+  - {settings: {configMaps: [{name: a, pins: {~metadata/name/a: b}}]}, says: "configMaps[0].pins.~metadata/name/a: names a part of metadata that is never kept"}
+  - {settings: {configMaps: [{name: a, pins: {"a/*": 1, "a/~*": 2}}]}, says: "configMaps[0].pins.a/~*: is a duplicate", schema: misses}
+  - {settings: {configMaps: [{name: a, pins: {a/~0comment: 1, a/~comment: 2}}]}, says: "configMaps[0].pins.a/~comment: is a duplicate", schema: misses}
   - {settings: {}, says: 'settings: these settings check nothing; the smallest that do are {"configMaps": [{"name": '}
   - {settings: {labels: {inherit: [owner]}}, says: "settings: these settings check nothing", schema: misses}
   - {settings: {configmaps: []}, says: 'configmaps: unknown key; did you mean "configMaps"?'}

@@ -67,12 +67,11 @@ fn path_schema() -> serde_json::Value {
 
     use super::schema::*;
     let character = "([^/~]|~[01+*])";
-    let step = format!("(~order=)?{character}*");
-    let first = format!("(~metadata|~order={character}*|{character}+)");
+    let step = format!("(~metadata|~comment|~order={character}*|{character}+)");
     let too_deep = format!("^/?[^/]+(/[^/]*){{{MAX_STEPS}}}");
     let schema = json!({
         "allOf": [unlike(&too_deep, &format!("a path of at most {MAX_STEPS} steps"))],
-        "pattern": format!("^/?{first}(/{step})*(/~comment)?$"),
+        "pattern": format!("^/?{step}(/{step}?)*$"),
         "mustBe": "a path such as spec/replicas, with ~0 for a ~ in a name, ~1 for a slash and ~* for a star",
     });
     named("Path", schema)

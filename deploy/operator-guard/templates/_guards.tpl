@@ -62,6 +62,11 @@ A guard is left out if an earlier value has one for the same objects.
 {{- toJson (list $guard.kind.group $guard.kind.kind $guard.name (last . | default (list "*")) $guard.labels) -}}
 {{- end -}}
 
+{{/* A pin's path → one spelling of it, with a slash at its end. To the policy, `a/~*b` and `/a/*b` are the same. */}}
+{{- define "operator-guard.pinnedPlace" -}}
+{{- regexReplaceAll "~0(order=|comment|metadata)" (trimPrefix "/" .) "~${1}" | replace "~*" "*" | replace "\x1f" "~+" }}/
+{{- end -}}
+
 {{/* A resolved kind → not empty where it is the one in the name. */}}
 {{- define "operator-guard.isConfigMap" }}{{ if and (eq .group "") (eq .kind "ConfigMap") }}yes{{ end }}{{ end -}}
 {{- define "operator-guard.isSecret" }}{{ if and (eq .group "") (eq .kind "Secret") }}yes{{ end }}{{ end -}}

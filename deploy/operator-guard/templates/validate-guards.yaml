@@ -21,7 +21,7 @@ policy would refuse and values.schema.json cannot tell.
       {{- fail (printf "%s.pins: %q is nested more than %d deep; pin it as a string" $guard.at $path $maxPinDepth) -}}
     {{- end -}}
     {{- range $other, $_ := omit $guard.settings.pins $path -}}
-      {{- if hasPrefix (printf "%s/" (trimPrefix "/" $other)) (printf "%s/" (trimPrefix "/" $path)) -}}
+      {{- if hasPrefix (include "operator-guard.pinnedPlace" $other) (include "operator-guard.pinnedPlace" $path) -}}
         {{- fail (printf "%s.pins: %q is a duplicate or a part of the pin %q; keep one of the two" $guard.at $path $other) -}}
       {{- end -}}
     {{- end -}}
