@@ -182,3 +182,48 @@ scenarios:
     stored: {<<: *v1, metadata: {annotations: {argocd.argoproj.io/tracking-id: "app:/ConfigMap:apps/demo"}}}
     steps:
       - {<<: *raise, expect: {says: [IncludeMutationWebhook=true]}}
+
+  - name: A changed annotation outlasts an operator that drops it at each reconcile
+    settings: *settings
+    stored: {<<: *v1, metadata: {annotations: {scheme: public}}}
+    steps:
+      - edit: {metadata: {annotations: {scheme: private}}}
+      - &drops {by: operator, edit: {metadata: {annotations: {scheme: null}}}, expect: {stored: {/metadata/annotations/scheme: private}}}
+      - *drops
+
+  - name: A count that is the default can be kept by its name
+    settings: *settings
+    stored: {<<: *deployment, spec: {replicas: 1}}
+    steps:
+      - {edit: {metadata: {annotations: {operator-guard/keep: spec/replicas}}}, expect: {keeps: [/spec/replicas]}}
+      - {by: operator, replace: {<<: *deployment, spec: {replicas: 3}}, expect: {stored: {/spec/replicas: 1}}}
+
+  - name: A changed variable lies dormant while the operator has dropped it
+    settings: *settings
+    stored: &with-mode {<<: *deployment, spec: {template: {spec: {containers: [{name: a, env: [{name: MODE, value: plain}]}]}}}}
+    steps:
+      - edit: {spec: {template: {spec: {containers: &debug [{name: a, env: [{name: MODE, value: debug}]}]}}}}
+      - &no-mode
+        by: operator
+        replace: {<<: *deployment, spec: {template: {spec: {containers: [{name: a}]}}}}
+        expect: {absent: [/spec/template/spec/containers/0/env], says: [lies dormant]}
+      - {<<: *no-mode, expect: {unchanged: true}}
+      - {by: operator, replace: *with-mode, expect: {stored: {/spec/template/spec/containers: *debug}}}
+
+  - name: A release gives the flag that the operator ships now, also where that was once the editor's
+    settings: *settings
+    stored: {<<: *cm, data: {app: {args: [--v=2]}}}
+    steps:
+      - edit: {data: {app: {args: [--v=6, --debug]}}}
+      - &six {by: operator, replace: {<<: *cm, data: {app: {args: [--v=6]}}}}
+      - edit: {data: {app: {args: [--v=5, --debug]}}}
+      - *six
+      - {<<: *release, expect: {stored: {/data/app/args: [--v=6]}}}
+
+  - name: A write that only fights a freeze and stamps the time is stored as no change
+    settings: *settings
+    stored: {<<: *v1, metadata: {annotations: {opendatahub.io/managed: "false", updated: "2026-01-02T03:04:05Z"}}}
+    steps:
+      - by: operator
+        edit: {metadata: {annotations: {updated: "2026-01-02T03:04:06Z"}}, data: {app: {tag: 2}}}
+        expect: {unchanged: true}

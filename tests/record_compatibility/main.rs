@@ -49,8 +49,15 @@ fn alike_once_rewritten(
     assert_eq!(parse(&rewritten["metadata"]["annotations"][RECORD])["version"], 4);
 
     let (result, later) = (write(stored), write(&rewritten));
-    for field in ["data", "binaryData", "spec"] {
-        assert!(result[field] == later[field], "{field}: {:.2000}", later[field].to_string());
-    }
+    assert!(content(&result) == content(&later), "{:.2000}", content(&later).to_string());
     result
+}
+
+/// A rewritten record has lost the spaces in its values, so JSON texts count by what they mean.
+fn content(object: &Value) -> Value {
+    let meaning =
+        |text: &Value| serde_json::from_str(text.as_str().unwrap()).unwrap_or(text.clone());
+    let keys = object["data"].as_object().into_iter().flatten();
+    let data: Value = keys.map(|(key, text)| (key, meaning(text))).collect();
+    json!([data, object["binaryData"], object["spec"]])
 }

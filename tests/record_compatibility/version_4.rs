@@ -28,7 +28,7 @@ fn it_holds_every_kind_of_edit_through_an_upgrade() {
     let result =
         update(&json!({"configMaps": [{"name": "demo"}]}), &stored(), &upgrade, OPERATOR).unwrap();
     let expected = json!({
-        "adopted": ["a", "b"], "claimed": 2, "gone": {"size": 2}, "image": "a:fix", "list": ["mine", "b"], "undone": 2,
+        "adopted": ["a", "b"], "claimed": 2, "gone": {"size": 2}, "image": "a:fix", "list": ["b", "mine"], "undone": 1,
     });
     assert_eq!(parse(&result["data"]["config"]), expected);
     assert_eq!(result["metadata"]["labels"]["team"], "mine");

@@ -60,7 +60,9 @@ pub fn decide(guard: &Guard, write: &Write) -> Result<Decision, MalformedData> {
             }
             None => decide_write(guard, write, profile)?,
         },
-        Role::Operator => operator::end_fight(write, &|write| decide_write(guard, write, profile))?,
+        Role::Operator => {
+            operator::end_fight(guard, write, &|write| decide_write(guard, write, profile))?
+        }
     };
     if write.writer.role == Role::Operator {
         operator::keep_own_labels(write, &mut decision);

@@ -2,7 +2,7 @@
 
 use json::Json;
 use merge::{
-    Author, Base, Edit, Edits, Mine, Rules, Scope, Walker,
+    Author, Base, Edit, Edits, Mine, Rules, Schema, Scope, Walker,
     path::{Path, Pattern, Step},
     texts,
 };
@@ -85,7 +85,18 @@ impl Keeper<'_> {
             if self.reaches(rules, path) { (rules.scope)(path) } else { Scope::Nothing }
         };
         let empty = Json::from_valid(if part.is_list() { "[]" } else { "{}" });
-        let values = merge::diff_at(&Rules { scope, ..*rules }, path, Some(&empty), part, edits);
+        let added = |schema| {
+            merge::diff_at(&Rules { scope, schema, ..*rules }, path, Some(&empty), part, edits)
+        };
+        let mut values = added(rules.schema);
+        // One replica is the server's default, and is kept only where the command names it.
+        let literal = Schema { is_normalised: false, ..*rules.schema };
+        if rules.schema.is_normalised
+            && !self.patterns.iter().all(|pattern| pattern.is_everything())
+        {
+            let is_named = |place: &Path| self.patterns.contains(&&Pattern::literal(place));
+            values.extend(added(&literal).take_where(&mut |place, _| is_named(place)));
+        }
         let mut tree = Walker::new(rules, part);
         for (place, found) in values.iter() {
             let Some(value) =

@@ -226,7 +226,12 @@ fn note_what_may_be_shipped(context: &Context, edits: &Edits, base: &mut Walker)
         let (known, kept) = (texts(&list), sent.get(path).as_ref().map(texts).unwrap_or_default());
         let is_taken_out =
             |item: &&Json| !known.contains(&item.canonical()) && !kept.contains(&item.canonical());
-        let taken_out: Vec<Json> = mine.iter().filter(is_taken_out).cloned().collect();
+        // A flag that she had only changed is in the base already.
+        let flags: Set<String> =
+            list.items().unwrap_or_default().iter().filter_map(flag_in).collect();
+        let is_new = |item: &&Json| flag_in(item).is_none_or(|flag| !flags.contains(&flag));
+        let taken_out: Vec<Json> =
+            mine.iter().filter(is_taken_out).filter(is_new).cloned().collect();
         if !taken_out.is_empty()
             && (edit.notes.is_adopted || !taken_out.iter().any(Json::is_object))
         {
@@ -234,6 +239,12 @@ fn note_what_may_be_shipped(context: &Context, edits: &Edits, base: &mut Walker)
             base.set(path, Some(list));
         }
     }
+}
+
+/// `--v` of `--v=2`.
+fn flag_in(word: &Json) -> Option<String> {
+    let word = word.as_str().filter(|word| word.starts_with('-'))?;
+    Some(word.split_once('=')?.0.to_owned())
 }
 
 /// The changes that `fields` leaves out, or that the operator is known to fight.

@@ -58,6 +58,12 @@ fn take_answered_annotations(
         write.writer.ships_manifests()
             || shipper.is_none_or(|shipper| shipper == tool_of(&write.writer.manager))
     };
+    // One that the operator has shipped and dropped looks added from then on, and is no request.
+    for (path, edit) in edits.iter_mut().filter(|(path, _)| context.annotation_at(path).is_some()) {
+        edit.notes.is_lasting |= edit.base.value().is_some()
+            && value_at(rules, sent, path).is_none()
+            && edit.mine != Mine::Removed;
+    }
     edits.take_where(&mut |path, edit| {
         if context.annotation_at(path).is_none() {
             return false;
@@ -69,6 +75,7 @@ fn take_answered_annotations(
         }
         let is_taken_off = sent.is_none()
             && edit.base.value().is_none()
+            && !edit.notes.is_lasting
             && !managers.is_apply()
             && !write.changes_manifest();
         // A writer that replaces all annotations has not looked at this one.

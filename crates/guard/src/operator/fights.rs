@@ -4,7 +4,9 @@ use json::{Cursor, Json};
 
 use crate::{
     decision::{Decision, Event, Notice},
-    write::{MalformedData, PREFIX, RECORD, Write, annotation, body_of, metadata, set_annotation},
+    write::{
+        Guard, MalformedData, PREFIX, RECORD, Write, annotation, body_of, metadata, set_annotation,
+    },
 };
 
 const REVISION: &str = "deployment.kubernetes.io/revision";
@@ -14,14 +16,18 @@ type Decide<'a> = &'a dyn Fn(&Write) -> Result<Decision, MalformedData>;
 /// An operator that sees an edit as a difference writes, and is woken by its own write if that changes
 /// anything. So where the edit is put back, and all else that would change is a dropped revision or
 /// a new time, the write is stored as no change.
-pub fn end_fight(write: &Write, decide: Decide) -> Result<Decision, MalformedData> {
-    if let Some(stored) =
-        write.stored.as_ref().filter(|stored| annotation(stored, RECORD).is_some())
+pub fn end_fight(guard: &Guard, write: &Write, decide: Decide) -> Result<Decision, MalformedData> {
+    let holds_anything =
+        |stored: &&Json| annotation(stored, RECORD).is_some() || guard.freezes(stored);
+    if let Some(stored) = write.stored.as_ref().filter(holds_anything)
         && let Some(quiet) = without_noise(write, stored)
     {
         let mut decision = decide(&quiet)?;
         let object = decision.object.get_or_insert(quiet.sent);
-        let is_put_back = decision.events.iter().any(|(_, event)| *event == Event::Applied);
+        let is_held_back =
+            |notice: &Notice| matches!(notice, Notice::Frozen { tried, .. } if !tried.is_empty());
+        let is_put_back = decision.events.iter().any(|(_, event)| *event == Event::Applied)
+            || decision.notices.iter().any(is_held_back);
         if is_put_back && is_as_stored(object, stored) {
             // The updater has become the owner of its new time.
             object.set_at(

@@ -15,7 +15,9 @@ mod theirs;
 mod unseen;
 
 use json::Json;
-use merge::{Edits, Finding, Mine, Obstacle, Rules, Versions, Walker, comments, path::Path, texts};
+use merge::{
+    Edits, Finding, Mine, Obstacle, Rules, Versions, Walker, comments, marks, path::Path, texts,
+};
 
 pub use self::fights::{end_fight, keep_own_labels};
 use self::flags::Flagging;
@@ -137,6 +139,7 @@ fn reconcile(
     if is_news {
         edits = merge::diff(rules, &next_base, &result, &edits);
         edits.take_where(&mut |path, _| rules.is_followed(path) || rules.is_pinned(path));
+        record_comments_of_split_texts(context, &before, &edits, &mut aside);
     }
     flagging.put_back(&mut edits, dormant);
 
@@ -163,6 +166,37 @@ fn reconcile(
     digests.note_merge(context, &draft);
     let dropped = freeze::held_removals(context, managers, source, &draft, &findings);
     Outcome { draft, digests, dropped, needs_seal: has_displaced, ..Outcome::default() }
+}
+
+/// A text that was one edit `before`, as while it was no valid YAML, may be merged by its fields now.
+/// Its comments then need edits of their own.
+fn record_comments_of_split_texts(
+    context: &Context,
+    before: &Edits,
+    after: &Edits,
+    remarks: &mut Edits,
+) {
+    let Context { rules, stored, .. } = context;
+    let is_text = |value: Option<&Json>| {
+        value.is_some_and(|value| value.is_string() && !marks::has_mark(value))
+    };
+    let split = before.clone().take_where(&mut |path, edit| {
+        is_text(edit.mine.value())
+            && is_text(edit.base.value())
+            && after.get(path).is_none()
+            && !rules.is_hotfix(path)
+            && !edit.notes.has_conflict
+            && edit.notes.held_back.is_none()
+    });
+    if split.is_empty() {
+        return;
+    }
+    let shipped = texts::close(rules, &merge::undo(rules, stored, &split, &Edits::default()));
+    for path in comments::record(rules, &shipped, stored, remarks) {
+        if let Some((remark, (_, text))) = remarks.get_mut(&path).zip(split.covering(&path)) {
+            remark.notes.author = text.notes.author.clone();
+        }
+    }
 }
 
 /// Makes of a merged document one that has the pins, and that the API server accepts.

@@ -35,7 +35,10 @@ pub fn of(
         Base::Value(_) => {
             let is_read_back = || value_at(rules, sent, path) == value_at(rules, stored, path);
             !speaks_of(context, managers, path, edit)
-                || (is_from_stored && bypassed.contains(path) && is_read_back())
+                || (is_from_stored
+                    && bypassed.contains(path)
+                    && !edit.notes.is_dormant
+                    && is_read_back())
         }
         // A text that has the kept lines in it must not become their base.
         Base::Unknown => {

@@ -112,6 +112,7 @@ impl Digests {
             let is_exact = after.below(&path).all(|(_, edit)| {
                 edit.base != merge::Base::Unknown
                     && !edit.notes.is_assumed
+                    && !edit.notes.is_carried
                     && !edit.notes.is_claimed
             });
             if !is_exact || unrecorded.iter().any(|other| other.overlaps(&path)) {

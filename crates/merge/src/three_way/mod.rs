@@ -19,7 +19,7 @@ mod text;
 use json::Json;
 
 use crate::{
-    edits::{Base, Edits, Mine},
+    edits::{Base, Edit, Edits, Mine},
     formats::yaml,
     marks::is_unknown,
     path::{MAX_STEPS, Path, Step},
@@ -181,6 +181,11 @@ impl Merger<'_> {
             return None;
         }
         if rules.schema.is_whole(path) {
+            let is_known =
+                |(_, edit): (&Path, &Edit)| edit.notes.own.is_none() && edit.base.value().is_some();
+            if theirs.is_none() && self.edits.covering(path).is_some_and(is_known) {
+                return Some(self.merge_dropped(rules, path, values));
+            }
             return self.merge_sole_text(rules, path, values);
         }
         // A list or map that is missing because it is empty has only lost its members.
