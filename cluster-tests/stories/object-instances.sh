@@ -9,8 +9,10 @@ widget() {
 
 warns_of_a_scale() {
   succeeds k scale deployment controller --replicas 2
-  says Warning replicas
-  succeeds k scale deployment other --replicas 2
+  does_not_say Warning
+  succeeds k scale deployment controller --replicas 0
+  says Warning "cannot record a scale to 0"
+  succeeds k scale deployment other --replicas 0
   does_not_say Warning
 }
 
@@ -55,7 +57,7 @@ install_chart --set-json 'configMaps=[]' --set-json 'objects=[
   {"apiVersion": "example.com/v1", "kind": "Widget", "name": "main"},
   {"apiVersion": "example.com/v1", "kind": "Gadget", "name": "main"}]'
 
-story "a person who scales a guarded Deployment is warned" warns_of_a_scale
+story "a person who scales a guarded Deployment to 0 is warned" warns_of_a_scale
 story "each guarded kind is audited, though another is missing" audits_each_kind_that_exists
 story "with the webhook stopped, only guarded objects wait, and they can still be scaled and deleted" stops_only_the_guarded
 story "with the webhook stopped, a guard of all Deployments and Pods lets the policy server be rolled out" lets_the_policy_server_start

@@ -82,7 +82,6 @@ keeps_edits_across_versions() {
   equal '{"colour":"red","shape":"round","size":4}' read_back widget/main .spec
 }
 
-# Nobody owns a kept field, so the API server leaves it and its parent in.
 drops_a_parent_that_is_no_longer_applied() {
   with_border() { widget v1 4 | jq '.spec.border = {width: 1}'; }
   ships unforced-apply with_border
@@ -136,7 +135,7 @@ namespace=apps
 make_namespace "$namespace"
 install_chart --set-json 'configMaps=[]' --set-json "objects=$(jq -n '[
   (("Deployment", "DaemonSet", "StatefulSet") | {apiVersion: "apps/v1", kind: .}),
-  {apiVersion: "v1", kind: "Service", fields: ["spec", "metadata/annotations"]},
+  {apiVersion: "v1", kind: "Service"},
   {apiVersion: "autoscaling/v2", kind: "HorizontalPodAutoscaler"},
   {apiVersion: "example.com/v1", kind: "Widget"}
 ] | map(.name = "*")')"

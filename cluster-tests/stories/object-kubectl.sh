@@ -16,15 +16,13 @@ begin() {
   eventually equal 1 revision
 }
 
-scales_once_kept() {
+keeps_a_scale() {
   begin scale
   succeeds k scale "$name" --replicas 2
-  says "operator-guard/keep=spec/replicas"
   ships forced-apply controller 1
-  equal 1 replicas
+  says "now keeps /spec/replicas"
+  equal 2 replicas
 
-  succeeds k scale "$name" --replicas 2
-  succeeds k annotate "$name" operator-guard/keep=spec/replicas
   ships unforced-apply controller 1
   equal 2 replicas
   succeeds k scale "$name" --replicas 3
@@ -56,6 +54,31 @@ restarts_once() {
     repeats_without_a_write "$name" "$way" controller 1
   done
   equal 2 count replicasets
+}
+
+# answers_requests MANAGER: a controller that restarts the Pods if an annotation asks for it, and takes that off.
+answers_requests() {
+  [[ $(read_back "$name" '.metadata.annotations["example.com/restart"]') == now ]] || return 0
+  restarts=$((restarts + 1))
+  succeeds operator --namespace "$namespace" patch "$name" --field-manager "$1" --patch '{
+    "metadata": {"annotations": {"example.com/restart": null}},
+    "spec": {"template": {"metadata": {"annotations": {"example.com/restarts": "'"$restarts"'"}}}}}'
+}
+
+restarts_once_on_request() {
+  local answering restarts
+  for answering in restarter operator; do
+    begin "asks-$answering"
+    restarts=0
+    succeeds k annotate "$name" example.com/restart=now
+    says "now keeps /metadata/annotations/example.com~1restart"
+    answers_requests "$answering"
+    ships unforced-apply controller 1
+    answers_requests "$answering"
+    equal 1 echo "$restarts"
+    equal "" kept "$name"
+    eventually equal 2 revision
+  done
 }
 
 edits_and_undoes() {
@@ -134,9 +157,10 @@ install_chart --set-json 'configMaps=[]' --set-json 'objects=[
   {"apiVersion": "apps/v1", "kind": "Deployment", "name": "controller"},
   {"apiVersion": "apps/v1", "kind": "ReplicaSet", "name": "*", "namespaces": ["undo"]}]'
 
-story "kubectl scale lasts once spec/replicas is kept, and leaves an applier no conflict" scales_once_kept
+story "kubectl scale is adopted, and the next one leaves an applier no conflict" keeps_a_scale
 story "an autoscaler moves the kept replicas, and a release gives them back" follows_an_autoscaler
 story "kubectl rollout restart makes one ReplicaSet, and no reconcile makes another" restarts_once
+story "an annotation that asks a controller, or the operator itself, for a restart causes one" restarts_once_on_request
 story "kubectl edit is kept, and kubectl rollout undo takes back only the last edit" edits_and_undoes
 story "kubectl rollout undo of an upgrade lasts until it is released" undoes_an_upgrade
 story "a deleted Deployment takes its ReplicaSets and its edits along" deletes_with_its_edits

@@ -2,6 +2,7 @@
 # A Deployment that a person has edited goes through reconciles and upgrades.
 
 source cluster-tests/lib/controller.sh
+source cluster-tests/lib/helm.sh
 
 releases=../shared/data/upgrades/kserve-controller-deployment
 summary='.spec.template.spec | [.tolerations[0].key] + (.containers[0] | [.image, .resources.limits.memory, .args, (.env | map(.name))])'
@@ -40,6 +41,29 @@ survives_an_upgrade() {
   equal "$upgraded" read_back deployment/controller .spec
 }
 
+# add_hook: the user `hook`, with a token that is bound to a Pod, as the kubelet gives one to a Job.
+add_hook() {
+  local token
+  succeeds kubectl create clusterrolebinding "$namespace" --clusterrole cluster-admin --serviceaccount "$namespace:default"
+  succeeds k run hook --image none
+  token=$(k create token default --bound-object-kind Pod --bound-object-name hook)
+  jq --arg token "$token" '.users[0].user = {$token}' "$scratch/alice.kubeconfig" >"$scratch/hook.kubeconfig"
+}
+
+upgrades_after_a_hook() {
+  namespace=hook-helm$major
+  make_namespace "$namespace"
+  add_hook
+  helm_releases 1 controller
+  succeeds k set resources deployment/controller --limits memory=2Gi
+  succeeds as_user hook k patch deployment controller --patch '{"spec": {"replicas": 0}}'
+  equal 0 read_back deployment/controller .spec.replicas
+  helm_releases 2 controller
+  equal 1 read_back deployment/controller .spec.replicas
+  equal '["manager:2","2Gi"]' manager '[.image, .resources.limits.memory]'
+  equal /spec/template/spec/containers/name=manager/resources/limits/memory kept deployment/controller
+}
+
 # kserve FILE: its Deployment. The files have a placeholder where a release has its own image.
 kserve() {
   k create --dry-run=client --output json --filename "$1" | jq --arg image "kserve-controller:$(basename "$1" .yaml)" \
@@ -69,11 +93,13 @@ follows_kserves_releases() {
   done
 }
 
-install_chart --set-json 'configMaps=[]' --set-json 'objects=[{"apiVersion": "apps/v1", "kind": "Deployment",
-  "name": "*controller*", "untilUpgrade": ["spec/template/spec/containers/*/image"]}]'
+install_chart --set-json 'configMaps=[]' --set-json 'objects=[{"apiVersion": "apps/v1", "kind": "Deployment", "name": "*controller*"}]'
 
 for way in forced-apply unforced-apply put patch three-way-patch helm; do
   story "by $way, four edits survive reconciles without a rollout, and three survive an upgrade" survives_an_upgrade
+done
+for major in 3 4; do
+  story "a hook that patches the replicas to 0 stops no upgrade with Helm $major" upgrades_after_a_hook
 done
 title="KServe's controller keeps its edits through four releases, and takes all else"
 if [[ -d $releases ]]; then story "$title" follows_kserves_releases; else skip "$title" "$releases is absent"; fi
