@@ -71,6 +71,11 @@ impl Managers<'_> {
                 let first = owners.next().map(|entry| &entry.manager);
                 edit.notes.is_shared |= owners.any(|entry| Some(&entry.manager) != first);
             }
+            // `kubectl scale` and autoscalers take the count from its owner, past the policy, and the
+            // next apply would conflict with them. A count that has no owner gets none from them.
+            if context.profile.is_scaled(path) {
+                edit.notes.is_shared |= appliers().any(|entry| self.owns_value(entry, path));
+            }
             disown(&mut entries, path, &|entry| edit.notes.is_shared || !entry.is_applier);
         }
         for pin in &context.guard.policy.pins {

@@ -187,6 +187,11 @@ impl Profile {
         Schema::ends_in_any(path, self.irreversible)
     }
 
+    /// Whether the `scale` subresource writes the value at `path`.
+    pub(crate) fn is_scaled(&self, path: &[Step]) -> bool {
+        Schema::ends_in(path, "/spec/replicas")
+    }
+
     /// Whether these are a pod template's annotations, which operators change to start a rollout.
     pub fn is_stamp(&self, path: &[Step]) -> bool {
         Schema::ends_in(path, "*emplate/metadata/annotations")
