@@ -54,6 +54,9 @@ the_applier_is_renamed() {
   succeeds applies_as old-name
   edit logger '.memoryLimit = "4Gi"'
   succeeds applies_as old-name
+  is_refused applies_as new-name
+  says 'conflict with "old-name": .data.logger'
+  succeeds applies_as new-name . --force-conflicts
   come_to_rest . new-name
   equal 4Gi field logger .memoryLimit
 }
@@ -91,7 +94,7 @@ install_chart
 story "two managers that agree on an edited key neither conflict nor loop" two_managers_agree
 story "a freeze over an annotation that the applier ships leaves no conflict" freezes_over_a_shipped_annotation
 story "an editor's replace --force leaves no conflict" an_editor_replaces_by_force
-story "an applier that is renamed gets no conflict over an edit" the_applier_is_renamed
+story "an applier that is renamed has to force once over an edit, which stays" the_applier_is_renamed
 story "an operator that moves to server-side apply gets no conflict over an edit" the_operator_moves_to_server_side_apply
 story "removing the last key that has an owner leaves no conflict" the_last_owned_key_is_removed
 story "a command leaves no owner for the next one to conflict with" a_command_is_applied
