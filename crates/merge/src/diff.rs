@@ -165,8 +165,13 @@ impl Differ<'_> {
         let (count, bytes) = (self.found.len(), self.found_bytes);
         let may_give_up = scope == Scope::All && path.depth() > 0;
         let lacked = place.lacked.or(base.is_none().then_some(path.depth()));
+        // The server fills in the defaults of an added part, and those of a Service's new `type`.
+        let is_new_choice = |pair: &Pair| pair.old != pair.new && pair.step == *"type";
+        let brings_defaults = lacked.is_some() || members.pairs.iter().any(is_new_choice);
         for pair in &members.pairs {
-            self.compare_member(rules, path, lacked, pair, mine);
+            let place =
+                Place { path: path.child(pair.step.clone()), lacked, position: pair.position };
+            self.compare_member(rules, &place, pair, mine, brings_defaults);
             let is_too_much = self.found_bytes - bytes > MAX_PATH_BYTES
                 || (rules.meter.has_run_out() && self.found.len() > count + 1);
             if may_give_up && is_too_much {
@@ -181,23 +186,27 @@ impl Differ<'_> {
         true
     }
 
+    /// `brings_defaults` tells whether a default may have come or gone with another change.
     fn compare_member(
         &mut self,
         rules: &Rules,
-        path: &Path,
-        lacked: Option<usize>,
+        place: &Place,
         pair: &Pair,
         parent: Option<&Json>,
+        brings_defaults: bool,
     ) {
-        let path = path.child(pair.step.clone());
-        let is_no_edit = rules.schema.is_no_edit(&path, [pair.old, pair.new], parent);
-        if !is_no_edit && !pair.is_beyond((rules.scope)(&path)) {
-            self.compare(
-                rules,
-                &Place { path, lacked, position: pair.position },
-                pair.old,
-                pair.new,
-            );
+        let (path, schema, scope) = (&place.path, rules.schema, (rules.scope)(&place.path));
+        if schema.is_no_edit(path, [pair.old, pair.new]) || pair.is_beyond(scope) {
+            return;
+        }
+        let only = pair.old.xor(pair.new).filter(|_| schema.is_normalised);
+        let is_default = |value| {
+            schema.is_default(path, value, parent) || schema.is_same(path, pair.old, pair.new)
+        };
+        if !only.is_some_and(is_default) {
+            self.compare(rules, place, pair.old, pair.new);
+        } else if !brings_defaults && scope == Scope::All {
+            self.add(rules, place, pair.old.cloned(), pair.new);
         }
     }
 

@@ -157,21 +157,10 @@ impl Schema {
         defaults.filter(move |(tail, _)| Self::ends_in(path, tail)).map(|(_, fill)| *fill)
     }
 
-    /// Whether a change in `parent` is none of the writer's doing.
-    pub fn is_no_edit(
-        &self,
-        path: &[Step],
-        values: [Option<&Json>; 2],
-        parent: Option<&Json>,
-    ) -> bool {
+    /// Whether a change from one value to the other is none of the writer's doing.
+    pub fn is_no_edit(&self, path: &[Step], values: [Option<&Json>; 2]) -> bool {
         Self::ends_in_any(path, self.never_edits)
-            || match values {
-                [Some(_), None] if Self::ends_in_any(path, self.allocated) => true,
-                [Some(value), None] | [None, Some(value)] => {
-                    self.is_normalised && self.is_default(path, value, parent)
-                }
-                _ => false,
-            }
+            || (matches!(values, [Some(_), None]) && Self::ends_in_any(path, self.allocated))
     }
 
     /// Whether the server would store both values alike.

@@ -124,7 +124,11 @@ pub fn by_owner(context: &Context, writer: &dyn Fn(&str) -> Writer) -> Result<Ve
     let mut found = Vec::new();
     for path in context.field_changes(&Json::empty_object(), stored).paths() {
         let (value, parent) = (shown.get(path), shown.get(&path.parent()));
-        let is_no_edit = rules.schema.is_no_edit(path, [None, value.as_ref()], parent.as_ref());
+        let is_no_edit = rules.schema.is_no_edit(path, [None, value.as_ref()])
+            || (rules.schema.is_normalised
+                && value
+                    .as_ref()
+                    .is_some_and(|value| rules.schema.is_default(path, value, parent.as_ref())));
         if is_no_edit || rules.is_followed(path) || rules.is_pinned(path) {
             continue;
         }
