@@ -80,7 +80,7 @@ names_an_operator_that_restarts_pods() {
   done
   exits 1 doctor
   says "deployment.apps/web has 3 new ReplicaSets"
-  succeeds k delete deployment web --cascade foreground
+  succeeds k delete deployment web --cascade=foreground
 }
 
 names_a_stuck_owner_and_a_recreation() {

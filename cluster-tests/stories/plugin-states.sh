@@ -87,7 +87,7 @@ suggests_commands_that_a_shell_can_run() {
   succeeds k patch widget odd --type merge --patch "$(jq -n --arg field "$field" '{spec: {($field): 1}}')"
   succeeds env --chdir "$scratch" bash -c "$(rows .command guard scan widgets 2>/dev/null)"
   [[ ! -e $scratch/ran ]] || fail "The shell ran a part of a field's name."
-  equal "odd /spec/$field unknown" states widgets
+  equal "odd /spec/${field%?}~* unknown" states widgets
 }
 
 secret() {

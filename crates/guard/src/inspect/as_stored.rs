@@ -18,6 +18,10 @@ const KEPT_ZEROS: &[Tail] = &[
     "nodeSelector/*",
 ];
 
+/// The API server adds these, and without them a claim would not pair with the stored one.
+const TYPE_NAMES: &[Tail] = &["volumeClaimTemplates/*/apiVersion", "volumeClaimTemplates/*/kind"];
+
+/// `manifest` as the API server would have stored it, in the spellings of `stored`.
 pub fn align(schema: &Schema, manifest: &Json, stored: &Json) -> Json {
     Json::from_valid(aligned(schema, &Path::default(), manifest, Some(stored)).text())
 }
@@ -41,7 +45,9 @@ fn with_fields(schema: &Schema, path: &Path, shipped: &Json, stored: Option<&Jso
     }
     for (name, value) in stored.into_iter().flat_map(Json::fields) {
         let path = path.child(name.clone());
-        if object.get(name).is_none() && schema.is_default(&path, value, Some(shipped)) {
+        let is_filled_in = schema.is_default(&path, value, Some(shipped))
+            || Schema::ends_in_any(&path, TYPE_NAMES);
+        if object.get(name).is_none() && is_filled_in {
             object.set_field(name, Some(value.clone()));
         }
     }
