@@ -82,6 +82,7 @@ fn tenfold(factor: u64, workload: impl Fn(usize) -> Result<Workload>) -> Result<
 }
 
 fn within(measured: u64, budget: u64) -> Result<()> {
+    println!("{measured}, of a budget of {budget}");
     ensure!(measured <= budget, "it takes {measured}, over its budget of {budget}");
     Ok(())
 }
