@@ -95,7 +95,17 @@ impl Schema {
     };
 
     /// Whether `path` has this end.
+    #[inline(always)]
     pub fn ends_in(path: &[Step], tail: Tail) -> bool {
+        // A path is held against hundreds of tails, and its last letter rules out nearly all.
+        let last = path.last().and_then(|step| step.text().as_bytes().last());
+        match tail.as_bytes().last() {
+            Some(letter) if Some(letter) != last && !matches!(letter, b'*' | b'/') => false,
+            _ => Self::has_steps_of(path, tail),
+        }
+    }
+
+    fn has_steps_of(path: &[Step], tail: Tail) -> bool {
         let mut steps = path.iter().rev();
         tail.as_bytes().rsplit(|&byte| byte == b'/').all(|part| match (part, steps.next()) {
             (_, None) => part.is_empty(),

@@ -60,10 +60,22 @@ impl<'a> Walker<'a> {
 
     /// The value at `path`.
     pub fn get(&mut self, path: &[Step]) -> Option<Json> {
-        let Some(step) = path.last() else {
-            self.close_to(0);
+        let Some((step, parents)) = path.split_last() else {
+            if self.has_changes_below(0) {
+                self.close_to(0);
+            }
             return Some(self.root.flush().clone());
         };
+        // A look at a Service's type between two of its ports must not cost the index of the ports.
+        let depth = parents.len();
+        if depth < self.open.len() && self.shared(parents) == depth && !self.has_changes_below(depth)
+        {
+            let level = match depth.checked_sub(1) {
+                Some(position) => &mut self.open.get_mut(position)?.1,
+                None => &mut self.root,
+            };
+            return Some(level).filter(|level| level.takes(step))?.get(step);
+        }
         self.parent(path)?.get(step)
     }
 
@@ -140,14 +152,23 @@ impl<'a> Walker<'a> {
     /// Opens as many of the containers around `path` as there are, and returns their number.
     fn reach(&mut self, path: &[Step]) -> usize {
         let parents = path.split_last().map_or(&[][..], |(_, parents)| parents);
-        let is_shared = |((open, _), step): &(&(Step, Level), &Step)| {
-            open == *step && open.is_item() == step.is_item()
-        };
-        self.close_to(self.open.iter().zip(parents).take_while(is_shared).count());
+        self.close_to(self.shared(parents));
         while let Some((step, level)) = self.enter(path) {
             self.open.push((step, level));
         }
         self.open.len()
+    }
+
+    /// How many of the open containers lie on `path`.
+    fn shared(&self, path: &[Step]) -> usize {
+        let is_shared = |((open, _), step): &(&(Step, Level), &Step)| {
+            open == *step && open.is_item() == step.is_item()
+        };
+        self.open.iter().zip(path).take_while(is_shared).count()
+    }
+
+    fn has_changes_below(&self, depth: usize) -> bool {
+        self.open.iter().skip(depth).any(|(_, level)| level.is_changed)
     }
 
     /// The next container on the way to `path`.

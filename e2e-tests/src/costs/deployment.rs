@@ -47,7 +47,8 @@ fn toleration(key: &str) -> Value {
     json!({"key": key, "operator": "Exists", "effect": "NoSchedule"})
 }
 
-fn owner(manager: &str, operation: &str, fields: Value) -> Value {
+/// One entry of `managedFields`.
+pub fn owner(manager: &str, operation: &str, fields: Value) -> Value {
     json!({"manager": manager, "operation": operation, "apiVersion": "apps/v1", "time": "2026-01-05T09:30:00Z", "fieldsType": "FieldsV1", "fieldsV1": fields})
 }
 
@@ -116,10 +117,10 @@ fn container(n: usize) -> Value {
 }
 
 /// The `fieldsV1` of a manager that owns all of `value`.
-pub(super) fn field_set(value: &Value) -> Value {
+pub fn field_set(value: &Value) -> Value {
     let fields = value.as_object().into_iter().flatten();
     let owned = |(name, value): (&String, &Value)| {
-        let inner = match (value, list_keys(name)) {
+        let inner = match (value, list_keys(name, &value[0])) {
             (Value::Array(items), Some(keys)) => items.iter().map(|it| item(it, keys)).collect(),
             // A Deployment's selector is owned as a whole.
             _ if name == "selector" => json!({}),
@@ -130,10 +131,11 @@ pub(super) fn field_set(value: &Value) -> Value {
     fields.map(owned).collect()
 }
 
-fn list_keys(list: &str) -> Option<&'static [&'static str]> {
+fn list_keys(list: &str, first: &Value) -> Option<&'static [&'static str]> {
     match list {
         "containers" | "env" | "volumes" => Some(&["name"]),
         "conditions" => Some(&["type"]),
+        "ports" if first.get("port").is_some() => Some(&["port", "protocol"]),
         "ports" => Some(&["containerPort", "protocol"]),
         "volumeMounts" => Some(&["mountPath"]),
         _ => None,

@@ -1,9 +1,10 @@
 //! What there is to tell an editor about her write.
 
+use json::{Json, Set};
 use merge::{
-    Author, Base, Edit, Edits, Mine, Walker,
+    Author, Base, Edit, Edits, Mine, Rules, Walker,
     formats::{Format, lines},
-    path::Path,
+    path::{Path, Step},
     texts,
 };
 
@@ -21,8 +22,11 @@ pub fn ended_by_hand(before: &Edits, after: &Edits, changed: &[Path]) -> Vec<(Pa
     };
     let ended = before.iter().filter(|(path, edit)| is_gone(path) && !edit.notes.is_released);
     // An edit whose item has only got another name stands under that.
+    let parents: Set<&[Step]> =
+        changed.iter().map(|path| path.prefix(path.depth().saturating_sub(1))).collect();
+    let around: Set<&[Step]> = changed.iter().flat_map(Path::prefixes).collect();
     let is_touched = |path: &Path| {
-        changed.iter().any(|other| other.overlaps(path) || other.parent().covers(path))
+        around.contains(&**path) || path.prefixes().any(|prefix| parents.contains(prefix))
     };
     let end = |(path, edit): (&Path, &Edit)| {
         (path.clone(), if edit.notes.is_dormant { End::Superseded } else { End::ChangedBack })
@@ -60,21 +64,20 @@ pub fn about_operator(context: &Context, before: &Edits) -> Option<Notice> {
     })
 }
 
-/// What an edit holds. A comment beside an edited value goes without saying.
-pub fn recorded(
-    context: &Context,
-    draft: &Draft,
-    path: &Path,
-    edit: &Edit,
-) -> Option<(Path, Event)> {
-    if path.is_comment() && draft.edits.covering(&path.parent()).is_some() {
-        return None;
+/// What the edit at each of `paths` holds. A comment beside an edited value goes without saying.
+pub fn recorded(context: &Context, draft: &Draft, paths: &Set<Path>) -> Vec<(Path, Event)> {
+    let (mut document, mut events) = (Walker::new(&context.rules, &draft.document), Vec::new());
+    for path in paths {
+        let is_beside_edit = path.is_comment() && draft.edits.covering(&path.parent()).is_some();
+        if let Some(edit) = draft.edits.get(path).filter(|_| !is_beside_edit) {
+            let kept = kept_as(&document.rules_at(path), path, edit);
+            events.push((path.clone(), Event::Recorded(kept)));
+        }
     }
-    Some((path.clone(), Event::Recorded(kept_as(context, draft, path, edit))))
+    events
 }
 
-fn kept_as(context: &Context, draft: &Draft, path: &Path, edit: &Edit) -> Kept {
-    let rules = &Walker::new(&context.rules, &draft.document).rules_at(path);
+fn kept_as(rules: &Rules, path: &Path, edit: &Edit) -> Kept {
     let mine = match &edit.mine {
         _ if rules.is_hotfix(path) && !edit.notes.is_lasting => return Kept::Hotfix,
         _ if edit.notes.is_rollback => return Kept::Rollback,
@@ -84,10 +87,11 @@ fn kept_as(context: &Context, draft: &Draft, path: &Path, edit: &Edit) -> Kept {
     };
     let is_merged = merge::has_parts(rules, path, edit.base.value(), mine);
     if let Some(items) = mine.items() {
-        let base = edit.base.value().and_then(json::Json::items).unwrap_or_default();
+        let base = edit.base.value().and_then(Json::items).unwrap_or_default();
+        let texts_of = |items: &[Json]| Set::from_iter(items.iter().map(Json::canonical));
         return match is_merged {
             false => Kept::WholeList,
-            true if items.len() < base.len() && items.iter().all(|item| base.contains(item)) => {
+            true if items.len() < base.len() && texts_of(items).is_subset(&texts_of(base)) => {
                 Kept::Removal
             }
             true => Kept::Value,

@@ -105,11 +105,7 @@ fn edit(
 
     let named = changes.recorded.iter().chain(&kept).chain(imported.iter().flatten());
     let mut made = standing_at(&draft.edits, named);
-    for path in &made {
-        if let Some(edit) = draft.edits.get(path) {
-            decision.events.extend(events::recorded(context, &draft, path, edit));
-        }
-    }
+    decision.events.extend(events::recorded(context, &draft, &made));
     decision.tell(reviewed.iter().filter(|path| !made.contains(*path)).cloned(), Event::Reviewed);
     give_reason(commands, made.iter().chain(&reviewed), &mut draft.edits, &mut decision.notices);
     if !made.is_empty() || !changes.passed_over.is_empty() {

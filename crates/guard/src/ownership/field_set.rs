@@ -3,8 +3,13 @@
 //! `f:` names a field, `k:` an item by its keys, `v:` an item by its value, and `.` the parent
 //! itself. A member without members of its own is owned whole.
 
-use json::{Json, Map, Substr};
-use merge::path::Step;
+use json::{Json, Map};
+use merge::path::{Path, Step};
+
+use super::indexed::Indexed;
+
+/// Among this many items, looking at each name is cheaper than spelling out the one that is sought.
+const FEW_ITEMS: usize = 8;
 
 #[derive(Clone, Debug, Default, PartialEq)]
 pub struct FieldSet(Option<Json>);
@@ -36,28 +41,24 @@ impl FieldSet {
 
     /// The names that lead to `path` in the set, or to a parent that it has whole. `object` tells the
     /// keys of an item that the path names by another field.
-    pub fn route(&self, path: &[Step], object: &Json) -> Option<Vec<Substr>> {
-        let (mut node, mut value, mut route) = (self.0.as_ref()?, Some(object), Vec::new());
-        for step in path {
-            // Whoever has a list says in which order its items go.
-            if is_leaf(node) || !matches!(step, Step::Field(_) | Step::Item(_)) {
-                break;
-            }
-            value = value.and_then(|parent| member_of(parent, step));
-            let (name, member) = match step {
-                Step::Field(field) => {
-                    node.fields().find(|(name, _)| name.strip_prefix("f:") == Some(field))
-                }
-                _ => node.fields().find(|(name, _)| names_item(name, step, value)),
-            }?;
-            route.push(name.clone());
-            node = member;
+    pub fn route(&self, path: &Path, object: &Indexed) -> Option<Vec<String>> {
+        let (mut node, mut route) = (self.0.as_ref()?, Vec::new());
+        for (step, depth) in path.iter().zip(1..) {
+            let name = match step {
+                _ if is_leaf(node) => break,
+                Step::Field(field) => ["f:", field].concat(),
+                Step::Item(_) => listed_name(node, step, object.at(path.prefix(depth)))?,
+                // Whoever has a list says in which order its items go.
+                Step::Order(_) | Step::Comment(_) => break,
+            };
+            node = node.get(&name)?;
+            route.push(name);
         }
         Some(route)
     }
 
     /// Removes what the set has at `path`, and returns whether that was anything.
-    pub fn remove(&mut self, path: &[Step], object: &Json) -> bool {
+    pub fn remove(&mut self, path: &Path, object: &Indexed) -> bool {
         let Some((route, fields)) = self.route(path, object).zip(self.0.as_mut()) else {
             return false;
         };
@@ -68,7 +69,7 @@ impl FieldSet {
             members.filter(|(name, _)| *name != ".").nth(1).is_some()
         };
         match (0..route.len()).rev().find(has_others).and_then(|depth| route.get(..=depth)) {
-            Some(branch) => fields.set(branch, None),
+            Some(branch) => fields.set_at(&Vec::from_iter(branch.iter().map(String::as_str)), None),
             None => self.0 = None,
         }
         true
@@ -123,14 +124,14 @@ impl FieldSet {
     }
 
     /// Adds all that `object` has at `path`, unless that lies in something that the set has whole.
-    pub fn add_part(&mut self, path: &[Step], object: &Json) -> Option<()> {
-        let (mut node, mut value, mut route) = (self.0.as_ref(), object, Vec::new());
+    pub fn add_part(&mut self, path: &Path, object: &Indexed) -> Option<()> {
+        let (mut node, mut value, mut route) = (self.0.as_ref(), object.at(&[])?, Vec::new());
         let mut added = Json::empty_object();
-        for step in path {
+        for (step, depth) in path.iter().zip(1..) {
             if value.is_string() || node.is_some_and(|node| is_leaf(node) && value.is_list()) {
                 return None;
             }
-            value = member_of(value, step)?;
+            value = object.at(path.prefix(depth))?;
             let name = match step {
                 Step::Field(field) => format!("f:{field}"),
                 _ => name_of_item(step, value, node)?,
@@ -174,11 +175,16 @@ pub fn by_key<'a>(list: Option<&'a Json>, model: &Json) -> Map<String, &'a Json>
     items.iter().map(|item| (key_text(item, model), item)).collect()
 }
 
-fn member_of<'a>(parent: &'a Json, step: &Step) -> Option<&'a Json> {
-    match step {
-        Step::Field(name) => parent.get(name),
-        _ => parent.items()?.iter().find(|item| step.names(item)),
-    }
+/// The name under which `list` has the item that `step` names, if it has that at all.
+fn listed_name(list: &Json, step: &Step, item: Option<&Json>) -> Option<String> {
+    // Only the spelling of a key with an escape in it is in doubt.
+    let is_plain = |name: &String| name.is_ascii() && !name.contains(['\\', '<', '>', '&']);
+    let is_long = list.fields().nth(FEW_ITEMS).is_some();
+    let spelled = item.filter(|_| is_long).and_then(|item| name_of_item(step, item, Some(list)));
+    spelled.filter(is_plain).or_else(|| {
+        let (name, _) = list.fields().find(|(name, _)| names_item(name, step, item))?;
+        Some(name.to_string())
+    })
 }
 
 /// Whether `name` is that of the item that `step` names, which is `item` if the object has it.
@@ -238,11 +244,11 @@ fn name_of_item(step: &Step, item: &Json, siblings: Option<&Json>) -> Option<Str
         Some(keys) => keys.fields().map(|(field, _)| field.as_str()).collect(),
         None => step.key_fields(),
     };
-    let mut keys = Json::empty_object();
+    let mut keys = Vec::new();
     for field in fields {
-        keys.set_at(&[field], Some(item.get(field)?.clone()));
+        keys.push([&json::quote(field), ":", &item.get(field)?.text()].concat());
     }
-    Some(format!("k:{}", keys.text()))
+    Some(["k:{", &keys.join(","), "}"].concat())
 }
 
 fn members_of(value: &Json) -> Json {
@@ -255,18 +261,20 @@ fn members_of(value: &Json) -> Json {
 
 fn add(ours: &mut Json, theirs: &Json) {
     for (name, member) in theirs.fields() {
-        let own = ours.get(name);
-        let mut merged = own.unwrap_or(member).clone();
-        if let Some(own) = own {
-            if own.is_spelled_like(member) {
-                continue;
-            }
-            // Beside members, the field itself is written as `.`.
-            if is_leaf(own) != is_leaf(member) {
-                merged.set_at(&["."], Some(Json::empty_object()));
-            }
-            add(&mut merged, member);
+        let Some(mut merged) = ours.get(name).cloned() else {
+            ours.set_field(name, Some(member.clone()));
+            continue;
+        };
+        if merged.is_spelled_like(member) {
+            continue;
         }
+        // Taken out first, or each change to a long list would copy all of it.
+        ours.set_field(name, None);
+        // Beside members, the field itself is written as `.`.
+        if is_leaf(&merged) != is_leaf(member) {
+            merged.set_at(&["."], Some(Json::empty_object()));
+        }
+        add(&mut merged, member);
         ours.set_field(name, Some(merged));
     }
 }
@@ -290,19 +298,17 @@ fn without(ours: &Json, theirs: &Json) -> Option<Json> {
 
 #[cfg(test)]
 mod tests {
-    use merge::path::Path;
-
     use super::*;
 
     fn set(text: &str) -> FieldSet {
         FieldSet::new(Some(Json::from_valid(text.replace('\'', "\\\""))))
     }
 
-    fn object() -> Json {
+    fn object() -> Indexed {
         let port = r#"[{"name":"http","port":80}]"#;
-        Json::from_valid(format!(
+        Indexed::new(&Json::from_valid(format!(
             r#"{{"a":{{"b":{{"x":[1]}}}},"p":{port},"l":{port},"whole":{port}}}"#
-        ))
+        )))
     }
 
     fn without_path(fields: &str, path: &str) -> FieldSet {

@@ -5,11 +5,13 @@
 
 mod entry;
 mod field_set;
+mod indexed;
 mod listing;
 mod settle;
 
 use merge::path::Path;
 
+use self::indexed::Indexed;
 pub use self::{entry::Entry, listing::applied_version, settle::Handover};
 use crate::context::Context;
 
@@ -21,6 +23,8 @@ pub struct Managers<'a> {
     sent: Vec<Entry>,
     /// The position of the writer's entry in `sent`, if the write may be a server-side apply.
     applying: Option<usize>,
+    /// The stored object, or the one that is created.
+    object: Indexed,
 }
 
 impl<'a> Managers<'a> {
@@ -35,7 +39,8 @@ impl<'a> Managers<'a> {
         let has_updated =
             sent.iter().filter(is_writers).any(|entry| !entry.is_applier && is_touched(entry));
         let applying = sent.iter().position(|entry| entry.is_applier && is_writers(&entry));
-        Self { context, before, sent, applying: applying.filter(|_| !has_updated) }
+        let object = Indexed::new(write.stored.as_ref().unwrap_or(&write.sent));
+        Self { context, before, sent, applying: applying.filter(|_| !has_updated), object }
     }
 
     pub fn is_apply(&self) -> bool {
@@ -124,10 +129,8 @@ impl<'a> Managers<'a> {
 
     /// How many steps of `path` lead to what `entry` owns: all, or those of a parent that it owns whole.
     fn depth_in(&self, entry: &Entry, path: &Path) -> Option<usize> {
-        let write = self.context.write;
-        let object = write.stored.as_ref().unwrap_or(&write.sent);
         self.context.profile.layout.fields_of(path).iter().find_map(|field| {
-            let route = entry.fields.route(field, object)?;
+            let route = entry.fields.route(field, &self.object)?;
             (route.len() + path.depth()).checked_sub(field.depth())
         })
     }

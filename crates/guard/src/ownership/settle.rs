@@ -9,7 +9,7 @@
 use json::Json;
 use merge::{Edits, path::Path};
 
-use super::{Managers, entry::Entry, field_set::FieldSet};
+use super::{Managers, entry::Entry, field_set::FieldSet, indexed::Indexed};
 use crate::{
     context::Freeze,
     scope,
@@ -55,10 +55,11 @@ impl Managers<'_> {
         }
 
         let fields_of = |path: &Path| context.profile.layout.fields_of(path);
+        let sent = Indexed::new(&context.write.sent);
         let disown = |entries: &mut [Entry], path: &Path, is_meant: &dyn Fn(&Entry) -> bool| {
             for entry in entries.iter_mut().filter(|entry| is_meant(entry)) {
                 for field in fields_of(path) {
-                    entry.fields.remove(&field, &context.write.sent);
+                    entry.fields.remove(&field, &sent);
                 }
             }
         };
@@ -90,11 +91,12 @@ impl Managers<'_> {
             let path = Path::from_iter([context.profile.layout.metadata(), "annotations", command]);
             disown(&mut entries, &path, &|_| true);
         }
+        let result = Indexed::new(object);
         for field in handover.left_over.iter().flat_map(fields_of) {
             let mut appliers =
                 entries.iter_mut().filter(|entry| entry.is_applier && !entry.fields.is_empty());
             if let (Some(heir), None) = (appliers.next(), appliers.next()) {
-                heir.fields.add_part(&field, object);
+                heir.fields.add_part(&field, &result);
             }
         }
         self.write(entries, object, is_as_stored)

@@ -32,7 +32,7 @@ pub fn digest_of<'a>(values: impl IntoIterator<Item = &'a Json>) -> Substr {
 pub struct Digests {
     bases: Map<Path, Json>,
     /// The texts in which the write has nothing new, and whether that is because it has the stored one.
-    settled: Vec<(Path, bool)>,
+    settled: Map<Path, bool>,
     /// The texts that are no longer what the policy stored.
     outdated: Vec<Path>,
 }
@@ -56,11 +56,11 @@ impl Digests {
             match merge::value_at(rules, &context.sent, &path).filter(|_| context.is_operators()) {
                 Some(sent) if sent.is_spelled_like(&stored) => {
                     if may_echo() {
-                        digests.settled.push((path.clone(), true));
+                        digests.settled.insert(path.clone(), true);
                     }
                 }
                 Some(sent) if of_text(&sent, []) == *base => {
-                    digests.settled.push((path.clone(), false))
+                    digests.settled.insert(path.clone(), false);
                 }
                 _ => {}
             }
@@ -76,7 +76,10 @@ impl Digests {
 
     /// The settled text that `path` lies in.
     pub fn settled_around(&self, path: &Path) -> Option<&Path> {
-        self.settled().map(|(text, _)| text).find(|text| text.covers(path))
+        if self.settled.is_empty() {
+            return None;
+        }
+        path.prefixes().find_map(|prefix| Some(self.settled.get_key_value(prefix)?.0))
     }
 
     /// Whether a write that the policy did not see has changed the text at `path`.

@@ -88,19 +88,22 @@ impl Repairer<'_> {
     pub(super) fn drop_displaced_ports(&mut self, path: &Path, list: &Json) -> Option<()> {
         let stored =
             self.stored(path).filter(|_| self.cause == Cause::Merge && self.is_built_in())?;
-        let (stored, shipped) = (stored.items()?, self.shipped(path)?);
-        let (old, new): (Vec<_>, Vec<_>) =
-            shipped.items()?.iter().partition(|it| stored.contains(it));
+        let stored: Set<String> = stored.items()?.iter().map(Json::canonical).collect();
+        let (mut old, mut new_names) = (Set::default(), Set::default());
+        for port in self.shipped(path)?.items()? {
+            match port.canonical() {
+                text if stored.contains(&text) => old.insert(text),
+                _ => new_names.insert(key_of(port, &["name"]).unwrap_or_default()),
+            };
+        }
         let is_displaced = |port: &&Json| {
             let is_held =
                 |key| Step::naming(port, &[key]).is_some_and(|it| self.is_wanted(&path.child(it)));
-            let clashes = |other: &&Json| match port.get("name") {
-                Some(name) => other.get("name") == Some(name),
-                None => self.context.profile.is_service,
+            let clashes = match key_of(port, &["name"]) {
+                Some(name) => new_names.contains(&name),
+                None => self.context.profile.is_service && !new_names.is_empty(),
             };
-            old.contains(port)
-                && new.iter().any(clashes)
-                && !["name", "port"].into_iter().any(is_held)
+            clashes && old.contains(&port.canonical()) && !["name", "port"].into_iter().any(is_held)
         };
         let staying = Vec::from_iter(list.items()?.iter().filter(|it| !is_displaced(it)).cloned());
         (staying.len() < list.item_count()).then(|| self.set(path, Some(Json::list(staying))))

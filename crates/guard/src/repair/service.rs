@@ -1,6 +1,6 @@
 //! A Service's `type`, and the fields that only some types may have.
 
-use json::Json;
+use json::{Json, Set};
 use merge::{Schema, path::Path};
 
 use super::repairer::{Cause, Repairer};
@@ -23,6 +23,8 @@ const DEPENDENT: [&str; 11] = [
     "ipFamilies",
     "ipFamilyPolicy",
 ];
+
+const ADDRESSES: [&str; 4] = ["clusterIP", "clusterIPs", "ipFamilies", "ipFamilyPolicy"];
 
 impl Repairer<'_> {
     pub(super) fn repair_service(&mut self, spec: &Path) {
@@ -74,6 +76,7 @@ impl Repairer<'_> {
             self.mark_conflict(&kind);
             self.warn(Repair::Tied, &kind);
         }
+        let mut node_ports = Vec::new();
         for field in &fields {
             if !self.allows(spec, field) {
                 self.drop_dependent(field, &kind, is_editors_type);
@@ -82,10 +85,13 @@ impl Repairer<'_> {
             if is_editors_type && !self.is_held(&kind) {
                 self.mark_conflict(field);
             }
-            if is_editors_type || Schema::ends_in_any(field, ALLOCATED) {
+            if field.last().is_some_and(|name| name == "nodePort") {
+                node_ports.push(field);
+            } else if is_editors_type || Schema::ends_in_any(field, ALLOCATED) {
                 self.keep_dependent(spec, field);
             }
         }
+        self.keep_node_ports(spec, &node_ports);
     }
 
     fn repair_ports(&mut self, ports: &Path) {
@@ -131,28 +137,55 @@ impl Repairer<'_> {
 
     /// The API server would put most of these back after admission. But a write that lacks them
     /// looks like a change, and would be stamped as one.
-    fn keep_dependent(&mut self, spec: &Path, field: &Path) -> Option<()> {
-        let (value, merged, stored) = (self.stored(field)?, self.merged(spec)?, self.stored(spec)?);
-        let changes = |name| merged.get(name).is_some_and(|value| Some(value) != stored.get(name));
-        let is_given_up = match field.last().map_or("", |name| name.text()) {
-            "nodePort" => {
-                merged.get("allocateLoadBalancerNodePorts").is_some_and(|it| !it.is_true())
-                    || merged.get_items("ports").iter().any(|port| {
-                        port.get("nodePort") == Some(&value)
-                            && port.get("protocol")
-                                == self.merged(&field.parent().child("protocol")).as_ref()
-                    })
-            }
-            "clusterIP" | "clusterIPs" | "ipFamilies" | "ipFamilyPolicy" => {
-                changes("ipFamilyPolicy") || changes("ipFamilies")
-            }
-            _ => false,
+    fn keep_dependent(&mut self, spec: &Path, field: &Path) {
+        let is_of_addresses = field.last().is_some_and(|name| ADDRESSES.contains(&&**name.text()));
+        let is_given_up = is_of_addresses
+            && (self.changes(spec, "ipFamilyPolicy") || self.changes(spec, "ipFamilies"));
+        if let Some(value) = self.left_out(field)
+            && !is_given_up
+            && self.may_fill_in(spec)
+        {
+            self.set(field, Some(value));
+        }
+    }
+
+    /// The same for each port's `nodePort`, unless another port has come to ask for that number.
+    fn keep_node_ports(&mut self, spec: &Path, fields: &[&Path]) {
+        let allocates = self.merged(&spec.child("allocateLoadBalancerNodePorts"));
+        if allocates.is_some_and(|switch| !switch.is_true()) || !self.may_fill_in(spec) {
+            return;
+        }
+        let claim = |number: Option<&Json>, port: &Json| {
+            [number, port.get("protocol")].map(|value| value.map(Json::canonical))
         };
-        // A write that the policy leaves as it was sent is the API server's business alone.
-        let is_merged = self.shipped(&Path::default()) != self.merged(&Path::default());
-        let is_missing = self.merged(field).is_none() && !self.is_held(field);
-        (is_missing && is_merged && !is_given_up && !changes("type"))
-            .then(|| self.set(field, Some(value)))
+        let ports = self.merged(&spec.child("ports"));
+        let ports = ports.as_ref().and_then(Json::items).unwrap_or_default();
+        let mut claims = Set::from_iter(ports.iter().map(|port| claim(port.get("nodePort"), port)));
+        for field in fields {
+            if let Some(number) = self.left_out(field)
+                && let Some(port) = self.merged(&field.parent())
+                && claims.insert(claim(Some(&number), &port))
+            {
+                self.set(field, Some(number));
+            }
+        }
+    }
+
+    /// The stored value of a field that the merged object lacks, though no edit removes it.
+    fn left_out(&mut self, field: &Path) -> Option<Json> {
+        self.stored(field).filter(|_| self.merged(field).is_none() && !self.is_held(field))
+    }
+
+    /// A write that the policy leaves as it was sent, or that has another type, is the API server's
+    /// business alone.
+    fn may_fill_in(&mut self, spec: &Path) -> bool {
+        self.shipped(&Path::default()) != self.merged(&Path::default())
+            && !self.changes(spec, "type")
+    }
+
+    fn changes(&mut self, spec: &Path, name: &str) -> bool {
+        let field = spec.child(name);
+        self.merged(&field).is_some_and(|value| Some(value) != self.stored(&field))
     }
 
     fn allows(&mut self, spec: &Path, field: &Path) -> bool {

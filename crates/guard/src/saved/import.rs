@@ -1,10 +1,10 @@
 //! `document + saved edits → document + edits`: the same merge as an upgrade's, in which the
 //! document is theirs. Only what the result shows is recorded.
 
-use json::Json;
+use json::{Json, Map, Set};
 use merge::{
     Author, Base, Before, Edits, Finding, Mine, Notes, Scope, Versions, Walker, comments,
-    path::Path, texts,
+    path::{Path, Step}, texts,
 };
 
 use super::SavedEdits;
@@ -106,7 +106,7 @@ impl SavedEdits {
 
         let laid = merge::lay(rules, &theirs, &saved);
         let mut unshown: Vec<Path> = laid.unplaced.into_iter().map(|(path, _)| path).collect();
-        unshown.extend(saved.paths().filter(|path| names_twins(context, &theirs, path)).cloned());
+        unshown.extend(naming_twins(context, &theirs, &saved));
         let mine = self.lists.arrange(rules, &saved, &laid.document);
         let base = merge::base_of(rules, &mine, &saved);
         let values = Versions { base: &base, mine: &mine, theirs: &theirs }.map(Some);
@@ -210,17 +210,29 @@ fn without(context: &Context, document: &Json, undone: &Edits, remaining: &Edits
     texts::close(&context.rules, &merge::undo(&context.rules, document, &known, remaining))
 }
 
-/// Whether some step of `path` finds two items. Only the object that it was saved from could tell which.
-fn names_twins(context: &Context, document: &Json, path: &Path) -> bool {
+/// The paths of which some step finds two items. Only the object that they were saved from could
+/// tell which is meant.
+fn naming_twins(context: &Context, document: &Json, saved: &Edits) -> Vec<Path> {
     let mut document = Walker::new(&context.rules, document);
-    path.iter().enumerate().filter(|(_, step)| step.is_item()).any(|(depth, name)| {
-        let list = document.get(path.prefix(depth));
-        list.as_ref()
-            .and_then(Json::items)
-            .unwrap_or_default()
-            .iter()
-            .filter(|item| name.names(item))
-            .count()
-            > 1
-    })
+    let mut twins = Map::<(&[Step], Vec<&str>), Set<Step>>::default();
+    let mut paths = Vec::new();
+    for path in saved.paths() {
+        let is_ambiguous = path.iter().enumerate().any(|(depth, name)| {
+            let list = path.prefix(depth);
+            let find = || repeated_names(document.get(list), &name.key_fields());
+            name.is_item()
+                && twins.entry((list, name.key_fields())).or_insert_with(find).contains(name)
+        });
+        if is_ambiguous {
+            paths.push(path.clone());
+        }
+    }
+    paths
+}
+
+fn repeated_names(list: Option<Json>, key: &[&str]) -> Set<Step> {
+    let items = list.as_ref().and_then(Json::items).unwrap_or_default();
+    let mut seen = Set::default();
+    let names = items.iter().filter_map(|item| Step::naming(item, key));
+    names.filter(|name| !seen.insert(name.clone())).collect()
 }
