@@ -16,7 +16,9 @@ flags=(
 # A folder of its own, because this toolchain may not be the one that builds the tests.
 build="${CARGO_TARGET_DIR:-target}/wasm"
 # The crate type is given here: listed beside rlib in Cargo.toml, it would turn LTO off.
+# The linker pads each address to five bytes unless it is told to compress them.
 CARGO_ENCODED_RUSTFLAGS=$(IFS=$'\x1f' && echo "${flags[*]}") \
   cargo rustc --locked --release --crate-type cdylib \
-  --target "$target" --target-dir "$build" --package "$package"
+  --target "$target" --target-dir "$build" --package "$package" \
+  -- -Clink-arg=--compress-relocations
 cp "$build/$target/release/${package//-/_}.wasm" "$output"

@@ -1,5 +1,6 @@
 //! What an operator's write may not do to the object's own metadata.
 
+use chrono::DateTime;
 use json::{Cursor, Json};
 
 use crate::{
@@ -61,7 +62,8 @@ fn is_time(value: Cursor) -> bool {
     let text = value.as_str().unwrap_or_default();
     let is_count =
         matches!(text.len(), 10 | 13 | 16 | 19) && text.bytes().all(|byte| byte.is_ascii_digit());
-    is_count || text.get(..19).is_some_and(|start| start.parse::<jiff::civil::DateTime>().is_ok())
+    let is_date = |start| DateTime::parse_from_rfc3339(&[start, "Z"].concat()).is_ok();
+    is_count || text.get(..19).is_some_and(is_date)
 }
 
 fn is_as_stored(object: &Json, stored: &Json) -> bool {

@@ -1,5 +1,6 @@
 //! The time that `kubectl rollout restart` writes into a pod template.
 
+use chrono::{DateTime, FixedOffset};
 use json::Json;
 use merge::{Rules, Scope, path::Path};
 
@@ -23,6 +24,6 @@ pub fn keep_restart(rules: &Rules, document: &mut Json, stored: &Json) -> Option
 }
 
 /// kubectl writes its user's time zone.
-fn time(value: &Json) -> Option<jiff::Timestamp> {
-    value.as_str()?.parse().ok()
+fn time(value: &Json) -> Option<DateTime<FixedOffset>> {
+    DateTime::parse_from_rfc3339(&value.as_str()?).ok()
 }
