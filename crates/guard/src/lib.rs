@@ -10,6 +10,7 @@
 mod audit;
 mod commands;
 mod context;
+mod crowded;
 mod decision;
 mod editor;
 #[cfg(not(target_arch = "wasm32"))]
@@ -85,6 +86,9 @@ fn decide_write(
             return decision;
         }
         let source = Source::open(context, &mut decision);
+        if crowded::write(context, &source, &mut decision) {
+            return decision;
+        }
         match context.write.writer.role {
             Role::Operator => operator::write(context, source, &mut decision),
             _ => editor::write(context, source, &mut decision),

@@ -46,15 +46,20 @@ pub fn store(
     let is_operators = context.is_operators();
     let last_seal = source.record.as_ref().and_then(|record| record.replaces.as_ref());
     // Where the last write had this very result, the API server has not stored it.
-    let is_as_stored = context.has_same_fields(&context.stored, &document)
+    let is_unchanged = context.has_same_fields(&context.stored, &document);
+    let is_as_stored = is_unchanged
         || (is_operators
             && last_seal.is_some()
             && last_seal == record::seal(context, &document).as_ref());
     let is_as_sent = context.has_same_fields(&context.sent, &document);
-    decision.is_change |= is_operators && !context.has_same_fields(&context.stored, &context.sent);
+    decision.is_change |= is_operators
+        && match is_unchanged || is_as_sent {
+            true => is_unchanged != is_as_sent,
+            false => !context.has_same_fields(&context.stored, &context.sent),
+        };
 
     let mut object = context.object_with(&document);
-    if object == context.write.sent {
+    if is_as_sent && object == context.write.sent {
         object = context.write.sent.clone();
     }
     consume_commands(context, &mut object);
@@ -170,9 +175,11 @@ impl Storing<'_> {
     fn fit(&self, record: &Record, document: &Json, object: &Json) -> Option<Fitted> {
         let rules = &self.context.rules;
         let [in_annotations, in_request] = size_budget::rooms(self.context.write, object);
-        let fitted = record.write(rules, document, in_annotations)?;
-        if (in_request.measure)(&fitted.text) <= in_request.limit {
-            return Some(fitted);
+        if in_annotations.limit < in_request.limit {
+            let fitted = record.write(rules, document, in_annotations)?;
+            if (in_request.measure)(&fitted.text) <= in_request.limit {
+                return Some(fitted);
+            }
         }
         record.write(
             rules,

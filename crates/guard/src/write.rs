@@ -90,8 +90,8 @@ impl<'a> Write<'a> {
 
     /// Whether the write has another last-applied manifest than the stored object.
     pub(crate) fn changes_manifest(&self) -> bool {
-        let manifest = |object| annotation(object, LAST_APPLIED).map(Cursor::text);
-        manifest(&self.sent) != self.stored.as_ref().and_then(manifest)
+        let manifest = |object| annotation(object, LAST_APPLIED).map_or("", Cursor::text);
+        !json::same_text(manifest(&self.sent), self.stored.as_ref().map_or("", manifest))
     }
 
     /// Whether there is nothing to record, merge or enforce. This is all that most writes cost.

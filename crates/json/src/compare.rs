@@ -2,7 +2,10 @@
 
 use std::rc::Rc;
 
-use crate::{Cursor, Json, quote, same_text, tree::Kind};
+use crate::{Cursor, Json, quote, same_text, same_text::common_len, tree::Kind};
+
+/// The longest escape, which is a surrogate pair.
+const MAX_ESCAPE: usize = 12;
 
 impl PartialEq for Json {
     fn eq(&self, other: &Self) -> bool {
@@ -19,13 +22,14 @@ impl PartialEq for Json {
             }
             (Kind::List, Kind::List) => a.items() == b.items(),
             (Kind::Literal, Kind::Literal) => {
-                let [a, b] = [a, b].map(|number| canonical_number(number.cursor().text()));
-                a.is_some() && a == b
+                let [a, b] = [a, b].map(|number| number.cursor().text());
+                !(is_digits(a) && is_digits(b))
+                    && canonical_number(a).is_some_and(|a| Some(a) == canonical_number(b))
             }
-            (Kind::Bytes, Kind::Bytes) => a.cursor().as_str() == b.cursor().as_str(),
+            (Kind::Bytes, Kind::Bytes) => is_same_string(a.cursor(), b.cursor()),
             // An embedded document counts by its text, which an edited one does not have yet.
             (Kind::String | Kind::Embedded, Kind::String | Kind::Embedded) => {
-                !a.is_edited() && !b.is_edited() && a.as_str() == b.as_str()
+                !a.is_edited() && !b.is_edited() && is_same_string(a.cursor(), b.cursor())
             }
             _ => false,
         }
@@ -73,6 +77,10 @@ impl Json {
                 }
                 text.push(']');
             }
+            // Most numbers are these, and need no arithmetic.
+            Kind::Literal if is_digits(cursor.text()) && !cursor.text().ends_with('0') => {
+                text.extend([cursor.text(), "e0"]);
+            }
             Kind::Literal => {
                 text.push_str(canonical_number(cursor.text()).as_deref().unwrap_or(cursor.text()));
             }
@@ -82,6 +90,28 @@ impl Json {
             _ => text.push_str(cursor.text()),
         }
     }
+}
+
+/// Only `\u` and `\/` give a character a second spelling. So where neither is near the first byte in
+/// which two strings differ, they need not be decoded, which is dear for a file.
+fn is_same_string(a: Cursor, b: Cursor) -> bool {
+    let spellings = [a, b].map(|string| string.text().as_bytes());
+    let at = common_len(a.text().as_bytes(), b.text().as_bytes());
+    let may_be_respelled = |bytes: &&[u8]| {
+        let near = bytes.get(at.saturating_sub(MAX_ESCAPE)..bytes.len().min(at + 2));
+        near.unwrap_or_default().windows(2).any(|pair| matches!(pair, [b'\\', b'u' | b'/']))
+    };
+    if at == a.text().len() {
+        return true;
+    }
+    let has_escapes = a.span.value.has_escapes || b.span.value.has_escapes;
+    has_escapes
+        && spellings.iter().any(may_be_respelled)
+        && a.as_str().zip(b.as_str()).is_some_and(|(a, b)| same_text(&a, &b))
+}
+
+fn is_digits(number: &str) -> bool {
+    number.bytes().all(|byte| byte.is_ascii_digit())
 }
 
 /// Significant digits and an exponent. Floating point would take distinct long numbers for equal.
@@ -115,6 +145,11 @@ mod tests {
             ("-0.0", "0", true),
             (r#""\u003c/""#, r#""<\/""#, true),
             ("12345678901234567890123", "12345678901234567890124", false),
+            (r#""a\n\ud83d\ude0a""#, r#""a\n\ud83d\ude0A""#, true),
+            (r#""a\u000ab""#, r#""a\nb""#, true),
+            (r#""a\nb""#, r#""a\tb""#, false),
+            (r#""a\"""#, r#""a""#, false),
+            ("12", "12.0", true),
             ("-1", "1", false),
             ("1", r#""1""#, false),
             ("[1,2]", "[2,1]", false),

@@ -24,6 +24,11 @@ impl<'a> Cursor<'a> {
         self.slice(self.span.value.start, self.span.value.end)
     }
 
+    /// Whether both have the same text.
+    pub fn is_spelled_like(self, other: Cursor) -> bool {
+        same_text(self.text(), other.text())
+    }
+
     pub fn is_object(self) -> bool {
         self.first_byte() == b'{'
     }

@@ -25,7 +25,7 @@ pub use arcstr::Substr;
 
 pub use self::{
     collections::{Hasher, Map, Set, sort_by},
-    counts::{count_bytes, count_word_ends},
+    counts::{contains_caseless, count_bytes, count_word_ends},
     cursor::Cursor,
     same_text::same_text,
     scan::{Error, Fault, MAX_DEPTH},

@@ -66,6 +66,17 @@ fn same_block(a: &[u8; 256], b: &[u8; 256]) -> bool {
     difference(0) | difference(1) | difference(2) | difference(3) == u8x64::ZERO
 }
 
+/// How many bytes both start with.
+pub(crate) fn common_len(a: &[u8], b: &[u8]) -> usize {
+    let blocks = a.as_chunks().0.iter().zip(b.as_chunks().0);
+    let mut len = 256 * blocks.take_while(|(a, b)| same_block(a, b)).count();
+    let rest = |len| [a, b].map(|bytes| bytes.get(len..).unwrap_or_default());
+    let [a, b] = rest(len).map(|bytes| bytes.as_chunks().0);
+    len += 16 * a.iter().zip(b).take_while(|(a, b)| same_vector(Some(a), Some(b))).count();
+    let [a, b] = rest(len);
+    len + a.iter().zip(b).take_while(|(a, b)| a == b).count()
+}
+
 #[cfg(test)]
 mod tests {
     use super::*;
@@ -80,6 +91,7 @@ mod tests {
                 let mut other = text.clone();
                 other.replace_range(offset..=offset, "b");
                 assert!(!same_text(&text, &other), "{offset} of {len}");
+                assert_eq!(common_len(text.as_bytes(), other.as_bytes()), offset);
             }
         }
     }

@@ -59,11 +59,11 @@ pub fn is_same(rules: &Rules, a: &Json, b: &Json) -> bool {
 
 fn is_same_at(rules: &Rules, path: &Path, a: Option<&Json>, b: Option<&Json>) -> bool {
     let scope = (rules.scope)(path);
-    if scope == Scope::Nothing || a == b {
+    if scope == Scope::Nothing || a.zip(b).is_some_and(|(a, b)| a.is_spelled_like(b)) {
         return true;
     }
     if let Some((a, b)) = a.zip(b).filter(|(a, b)| a.is_string() && b.is_string()) {
-        return match texts::open_alike(rules, path, [a, b]) {
+        return a == b || match texts::open_alike(rules, path, [a, b]) {
             Some([a, b]) => {
                 is_same_at(&rules.in_text(), path, Some(a.content()), Some(b.content()))
             }
@@ -77,7 +77,7 @@ fn is_same_at(rules: &Rules, path: &Path, a: Option<&Json>, b: Option<&Json>) ->
         return members.pairs.into_iter().all(is_same);
     }
     match a.and_then(Json::items).zip(b.and_then(Json::items)) {
-        Some((a, b)) if a.len() == b.len() => {
+        Some((a, b)) if a.len() == b.len() && path.depth() < MAX_STEPS => {
             let item = path.child(Step::any_item());
             let rules = &Rules { scope: &|_| Scope::All, ..*rules };
             a.iter().zip(b).all(|(a, b)| is_same_at(rules, &item, Some(a), Some(b)))
@@ -173,7 +173,7 @@ impl Differ<'_> {
                 Place { path: path.child(pair.step.clone()), lacked, position: pair.position };
             self.compare_member(rules, &place, pair, mine, brings_defaults);
             let is_too_much = self.found_bytes - bytes > MAX_PATH_BYTES
-                || (rules.meter.has_run_out() && self.found.len() > count + 1);
+                || (rules.meter.has_run_out() && self.found.len() > count && members.pairs.len() > 1);
             if may_give_up && is_too_much {
                 self.found.truncate(count);
                 self.found_bytes = bytes;

@@ -34,6 +34,10 @@ impl Glob {
     /// Whether the pattern matches all of `text`.
     pub fn matches(&self, text: &str) -> bool {
         let (pattern, text) = (self.0.as_bytes(), text.as_bytes());
+        // `*Probe` would otherwise be tried at each letter of every name.
+        if pattern.last().is_some_and(u8::is_ascii_alphanumeric) && pattern.last() != text.last() {
+            return false;
+        }
         let (mut at_pattern, mut at_text) = (0, 0);
         // Where to go on if the last star has to take one more byte.
         let mut retry = None;

@@ -27,5 +27,5 @@ pub fn is_unknown(base: &Json) -> bool {
 /// Whether there is a mark anywhere in `value`, so that it must not be stored.
 pub fn has_mark(value: &Json) -> bool {
     let text = value.text();
-    text.contains(UNKNOWN) || text.contains(WITHHELD)
+    json::count_bytes(&text, b"!") > 0 && (text.contains(UNKNOWN) || text.contains(WITHHELD))
 }

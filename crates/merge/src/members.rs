@@ -127,7 +127,8 @@ pub fn guarded_part(rules: &Rules, source: &Json, rest: &Json) -> Json {
         .unwrap_or_else(Json::empty_object)
 }
 
-fn take_guarded(
+/// [`guarded_part`] for the value at `path`.
+pub(crate) fn take_guarded(
     rules: &Rules,
     path: &Path,
     source: Option<&Json>,

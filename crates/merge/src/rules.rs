@@ -115,8 +115,10 @@ impl Rules<'_> {
 
     /// The format of the string at `path`, by the settings or else by its name.
     pub fn format_of(&self, path: &[Step]) -> Format {
+        if self.text_levels == 0 {
+            return Format::Whole;
+        }
         match self.stated_format(path) {
-            _ if self.text_levels == 0 => Format::Whole,
             Some(format) => format,
             None => Format::by_name(path.last().map_or("", |name| name.text())),
         }

@@ -174,11 +174,13 @@ pub fn is_same(rules: &Rules, path: &Path, a: Option<&Json>, b: Option<&Json>) -
     if rules.schema.is_same(path, a, b) {
         return true;
     }
-    let Some((a, b)) = a.and_then(Json::as_str).zip(b.and_then(Json::as_str)) else { return false };
-    let has_lines = match rules.format_of(path) {
-        Format::Whole => false,
-        Format::Lines => true,
-        _ => recognise::is_made_of_lines(&a),
+    let Some((a, b)) = a.zip(b).filter(|(a, b)| a.is_string() && b.is_string()) else {
+        return false;
     };
-    has_lines && lines::is_same(&a, &b)
+    let format = rules.format_of(path);
+    let has_lines = |text: &str| format == Format::Lines || recognise::is_made_of_lines(text);
+    format != Format::Whole
+        && a.as_str().is_some_and(|a| {
+            has_lines(&a) && b.as_str().is_some_and(|b| lines::is_same(&a, &b))
+        })
 }

@@ -14,6 +14,9 @@ use crate::{
     write::KEEP,
 };
 
+/// What it takes to keep one value, beside finding it, in wasm instructions.
+const KEEP_COST: u64 = 60_000;
+
 impl Commands {
     /// Marks each flagged edit as seen whose very path `keep` names, and returns those paths.
     pub fn review(&self, edits: &mut Edits) -> Vec<Path> {
@@ -105,7 +108,10 @@ impl Keeper<'_> {
                 continue;
             };
             let is_one_edit = edits.covering(place).is_some();
-            match texts::open(rules, place, &value).filter(|_| !is_one_edit && place != path) {
+            let is_affordable = !rules.meter.has_run_out() || rules.shelf.has(&value);
+            let may_enter = !is_one_edit && place != path && is_affordable;
+            rules.meter.count(1, KEEP_COST);
+            match Some(&value).filter(|_| may_enter).and_then(|text| texts::open(rules, place, text)) {
                 Some(text) => self.keep_inside(&rules.in_text(), place, text.content(), edits),
                 None => self.keep_value(rules, place, found, edits),
             }

@@ -3,7 +3,7 @@
 use json::{Json, Set};
 use merge::{
     Author, Base, Edit, Edits, Mine, Rules, Walker,
-    formats::{Format, lines},
+    formats::{Format, MAX_DEPTH, lines},
     path::{Path, Step},
     texts,
 };
@@ -105,10 +105,14 @@ fn kept_as(rules: &Rules, path: &Path, edit: &Edit) -> Kept {
             Kept::Lines(lines::changed_lines(&base.as_str().unwrap_or_default(), &text))
         }
         _ if rules.stated_format(path) == Some(Format::Whole) => Kept::Value,
-        Base::Value(_) if is_merged => Kept::WholePastLimits,
+        Base::Value(_) if is_merged || is_too_deep(&text) => Kept::WholePastLimits,
         Base::Value(_) if has_lines => Kept::WholeText,
         Base::Unknown if merge::has_parts(rules, path, Some(mine), mine) => Kept::WholeForNow,
         // One line is a value like any other, and a text that the operator lacks hides nothing.
         _ => Kept::Value,
     }
+}
+
+fn is_too_deep(text: &str) -> bool {
+    Json::parse_within(text, MAX_DEPTH).is_err_and(|error| error.fault == json::Fault::TooDeep)
 }

@@ -47,7 +47,7 @@ fn without_noise<'a>(write: &Write<'a>, stored: &Json) -> Option<Write<'a>> {
     for old in metadata(stored, "annotations")?.members() {
         let key = old.name();
         let is_noise = match annotation(&write.sent, &key) {
-            Some(new) => new.text() != old.text() && is_time(old) && is_time(new),
+            Some(new) => !new.is_spelled_like(old) && is_time(old) && is_time(new),
             None => key == REVISION,
         };
         if is_noise {

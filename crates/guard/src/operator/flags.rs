@@ -215,6 +215,10 @@ impl<'a> Flagging<'a> {
     }
 
     fn flag_one(&mut self, path: &Path, edit: &mut Edit, event: Event) {
+        // Each of a list's items may have the same to say of the one edit that holds them all.
+        if self.found.get(path).is_some_and(|(_, events)| events.contains(&event)) {
+            return;
+        }
         let rules = &self.context.rules;
         let theirs = self.theirs.get(path);
         let digest = digest_of(theirs.as_ref());
@@ -234,9 +238,7 @@ impl<'a> Flagging<'a> {
             }
         }
         let (_, events) = self.found.entry(path.clone()).or_insert_with(|| (digest, Vec::new()));
-        if !events.contains(&event) {
-            events.push(event);
-        }
+        events.push(event);
     }
 
     /// Adds the edits that have no place, as they were.
@@ -311,14 +313,18 @@ pub fn tell_standing(
     let rules = &context.rules;
     let (mut sent, mut result) =
         (Walker::new(rules, &context.sent), Walker::new(rules, &draft.document));
-    let mut events = Vec::new();
+    let (mut events, mut differing) = (Vec::new(), Map::<&Path, bool>::default());
     for (path, edit) in
         draft.edits.iter().filter(|(path, _)| !path.is_comment() && !rules.is_pinned(path))
     {
         // Where the text was left unread, it tells for all the edits in it.
-        let place = digests.settled_around(path).unwrap_or(path);
+        let mut differs = |place: &Path| sent.get(place) != result.get(place);
+        let is_lacked = match digests.settled_around(path) {
+            Some(text) => *differing.entry(text).or_insert_with(|| differs(text)),
+            None => differs(path),
+        };
         let has_place = !edit.notes.is_dormant || edit.mine.value().is_some_and(Json::is_list);
-        if has_place && sent.get(place) != result.get(place) {
+        if has_place && is_lacked {
             events.push((path.clone(), Event::Applied));
         }
         if edit.notes.is_dormant && !repairs.iter().any(|(repaired, _)| repaired.overlaps(path)) {

@@ -55,7 +55,8 @@ fn applied(profile: &Profile, path: &Path, listed: Listed, values: Values) -> Op
         Some((base, stored)) => base.is_spelled_like(stored),
         None => base.is_none() && stored.is_none(),
     };
-    if is_unedited {
+    // In a repeat no edit shows through, and the lists of fields need no reading.
+    if is_unedited || (sent.is_some() && sent == base) {
         return sent.cloned();
     }
     let has_members = |value: Option<&Json>| {

@@ -15,6 +15,13 @@ const ENDINGS: [&str; 5] = ["password", "secret", "token", "apikey", "accesskey"
 /// Takes out of each base the credentials that the editor's value lacks.
 pub fn withhold(edits: &mut Edits) {
     for (path, edit) in edits.iter_mut() {
+        let is_plain = |base: &Json| !may_name_credential(&base.text());
+        if !is_credential_at(path)
+            && edit.notes.before.is_none()
+            && edit.base.value().is_none_or(is_plain)
+        {
+            continue;
+        }
         let redactor = Redactor::new(edit.mine.value());
         if let Base::Value(base) = &mut edit.base {
             *base = redactor.redact(is_credential_at(path), base);
@@ -189,8 +196,7 @@ impl Redactor {
     }
 }
 
-/// Spares most texts a look at each line.
+/// Spares most values a look at each field and line. An escape may hide a letter.
 fn may_name_credential(text: &str) -> bool {
-    let text = text.to_ascii_lowercase();
-    ["password", "secret", "token", "key"].iter().any(|word| text.contains(word))
+    ["word", "secret", "token", "key", "\\u"].iter().any(|part| json::contains_caseless(text, part))
 }

@@ -1,5 +1,7 @@
 //! A large value as its difference from another, line by line.
 
+use std::borrow::Cow;
+
 use json::{Json, quote};
 use merge::formats::lines::{self, Hunk};
 
@@ -104,7 +106,11 @@ fn as_lines(value: &Json) -> Option<String> {
 
 fn write_broken(value: &Json, text: &mut String) {
     if let Some(string) = value.as_str() {
-        text.push_str(&quote(&string).replace("\\n", "\\n\n"));
+        match string {
+            // It has no escape.
+            Cow::Borrowed(_) => text.push_str(value.cursor().text()),
+            Cow::Owned(string) => text.push_str(&quote(&string).replace("\\n", "\\n\n")),
+        }
     } else if let Some(items) = value.items() {
         text.push('[');
         for (at, item) in items.iter().enumerate() {

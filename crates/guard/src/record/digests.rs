@@ -174,8 +174,13 @@ fn of_result(rules: &Rules, path: &Path, text: &Json, edits: &Edits) -> Option<J
 }
 
 fn of_text<'a>(text: &'a Json, more: impl IntoIterator<Item = &'a str>) -> Json {
-    let mut hasher = Xxh64::new(text.is_bytes().into());
-    for part in [text.cursor().text()].into_iter().chain(more) {
+    quick_digest(text.is_bytes().into(), [text.cursor().text()].into_iter().chain(more))
+}
+
+/// For the long texts that every write digests, at a tenth of the cost of [`digest`].
+pub(super) fn quick_digest<'a>(seed: u64, parts: impl IntoIterator<Item = &'a str>) -> Json {
+    let mut hasher = Xxh64::new(seed);
+    for part in parts {
         hasher.update(part.as_bytes());
     }
     Json::string(&format!("{:016x}", hasher.digest()))

@@ -4,7 +4,7 @@
 use json::{Cursor, Json};
 use merge::{Base, Edit, Edits, Scope, Walker, path::Path};
 
-use super::{Record, Source, digests::digest};
+use super::{Record, Source, digests::quick_digest};
 use crate::{
     context::Context,
     decision::Decision,
@@ -31,7 +31,7 @@ pub fn seal(context: &Context, document: &Json) -> Option<Json> {
     let content =
         stored.into_iter().flat_map(|stored| body_of(stored).chain(metadata(stored, "labels")));
     texts.extend(content.map(Cursor::text));
-    Some(Json::string(&digest(&texts)))
+    Some(quick_digest(0, texts))
 }
 
 /// The edits of the write, if it is what an earlier pass of the policy made of this same request.
@@ -39,7 +39,7 @@ pub fn of_second_pass(context: &Context) -> Option<Edits> {
     let Context { write, rules, sent, .. } = context;
     let stored_text = write.stored.as_ref().and_then(|stored| annotation(stored, RECORD));
     let text = annotation(&write.sent, RECORD)
-        .filter(|text| Some(text.text()) != stored_text.map(Cursor::text))?;
+        .filter(|text| stored_text.is_none_or(|stored| !stored.is_spelled_like(*text)))?;
     let claimed_seal = Json::parse(&text.as_str()?).ok()?.get("replaces")?.clone();
     if seal(context, sent)? != claimed_seal {
         return None;

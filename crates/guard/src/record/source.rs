@@ -40,7 +40,7 @@ impl<'a> Source<'a> {
             Some(object) => {
                 let stored = Self::read(context, object, &context.stored);
                 let brings_another = annotation(&write.sent, RECORD)
-                    .is_some_and(|sent| Some(sent.text()) != stored.text.map(Cursor::text));
+                    .is_some_and(|sent| stored.text.is_none_or(|text| !text.is_spelled_like(sent)));
                 // `kubectl rollout undo` brings back an old record, which a controller had copied.
                 let may_restore = !context.profile.is_named_in_record
                     && stored.record.as_ref().is_some_and(Record::is_empty)

@@ -326,7 +326,7 @@ impl Merger<'_> {
     /// Both have changed a value that counts as one.
     fn keep_mine(&mut self, rules: &Rules, path: &Path, values: Values) -> Merged {
         let Versions { base, mine, theirs } = values;
-        let mut result = mine.cloned();
+        let mut result = text::with_followed(rules, path, values).or_else(|| mine.cloned());
         if self.is_hotfix(rules, path, values) {
             let texts = values.map(|value| value.and_then(Json::as_str).unwrap_or_default());
             let texts = Versions { base: &*texts.base, mine: &*texts.mine, theirs: &*texts.theirs };

@@ -10,8 +10,9 @@ use crate::{
         recognise::{self, Named},
     },
     marks::is_unknown,
+    members,
     path::{Path, Step},
-    rules::Rules,
+    rules::{Rules, Scope},
     texts,
 };
 
@@ -138,6 +139,26 @@ impl Merger<'_> {
         let [result, base] = [merged.text, merged.operators].map(|text| Some(Json::string(&text)));
         Ok(Merged { result, base })
     }
+}
+
+/// A document whose base is unknown stays whole, but for the fields that follow the operator.
+pub(super) fn with_followed(rules: &Rules, path: &Path, values: Values) -> Option<Json> {
+    if !values.base.is_some_and(is_unknown)
+        || !rules.overlaps_follow(path)
+        || rules.meter.has_run_out()
+    {
+        return None;
+    }
+    let [mine, theirs] = texts::open_alike(rules, path, [values.mine?, values.theirs?])?;
+    let scope = &|path: &[Step]| match rules.overlaps_follow(path) {
+        true if rules.is_followed(path) => Scope::All,
+        true => Scope::Part,
+        false => Scope::Nothing,
+    };
+    let inside = &Rules { scope, ..rules.in_text() };
+    let content =
+        members::take_guarded(inside, path, Some(theirs.content()), Some(mine.content()))?;
+    texts::write(rules, rules.format_of(path), &mine, &content, Some(&theirs))
 }
 
 /// Whether its place says that a text is a script: its name, or the arguments that it is one of.
