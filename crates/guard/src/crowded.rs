@@ -27,7 +27,8 @@ pub fn write(context: &Context, source: &Source, decision: &mut Decision) -> boo
     let whole = Path::default();
     let mut edit =
         record.edits.get(&whole).cloned().unwrap_or(Edit::new(Mine::Stored, Base::Unknown));
-    let (mut draft, mut is_commanded) = (Draft { document: sent.clone(), ..Draft::default() }, false);
+    let (mut draft, mut is_commanded) =
+        (Draft { document: sent.clone(), ..Draft::default() }, false);
     if context.is_operators() {
         draft.document = hold(rules, &whole, stored, Some(sent)).unwrap_or_else(|| sent.clone());
         edit.notes.has_moved |= !draft.document.is_spelled_like(sent);
@@ -44,7 +45,7 @@ pub fn write(context: &Context, source: &Source, decision: &mut Decision) -> boo
         decision.tell([whole], Event::Collapsed);
     }
     decision.tell_pins(pins::enforce(rules, &mut draft.document, stored, stored));
-    let outcome = Outcome { draft, is_commanded, ..Outcome::default() };
+    let outcome = Outcome { draft, needs_seal: is_commanded, ..Outcome::default() };
     store::store(context, source, &Managers::read(context), outcome, decision);
     true
 }
@@ -52,7 +53,9 @@ pub fn write(context: &Context, source: &Source, decision: &mut Decision) -> boo
 fn is_crowded(context: &Context, edits: &Edits) -> bool {
     let Context { rules, stored, sent, .. } = context;
     let has_many = |document: &Json| document.fields().nth(MAX_EDITED_KEYS).is_some();
-    if !rules.schema.has_only_texts || context.is_immutable() || !has_many(stored) && !has_many(sent)
+    if !rules.schema.has_only_texts
+        || context.is_immutable()
+        || !has_many(stored) && !has_many(sent)
     {
         return false;
     }

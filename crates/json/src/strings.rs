@@ -26,26 +26,34 @@ pub fn has_escapes(content: &[u8]) -> bool {
 /// takes nearly twice the instructions for those, so it gets only the texts with rarer escapes.
 #[inline(never)]
 pub fn unescape(quoted: &str) -> String {
-    let (mut text, mut start, mut rest) =
-        (String::with_capacity(quoted.len()), 1, quoted.as_bytes());
-    rest = rest.get(1..).unwrap_or_default();
+    let (mut text, mut len) = (vec![0; quoted.len() + LANES], 0);
+    let mut rest = quoted.as_bytes().get(1..).unwrap_or_default();
     loop {
-        rest = skip_plain(rest);
-        let at = quoted.len() - rest.len();
-        match rest {
-            [b'"'] => return text + quoted.get(start..at).unwrap_or_default(),
-            [b'\\', escaped @ (b'"' | b'\\' | b'n'), past @ ..] => {
-                text.push_str(quoted.get(start..at).unwrap_or_default());
-                (start, rest) = (at + 1, past);
-                if *escaped == b'n' {
-                    text.push('\n');
-                    start += 1;
-                }
+        // A whole vector is copied, and what follows its plain bytes is written over.
+        if let Some(lanes) = rest.first_chunk::<LANES>()
+            && let Some(room) = text.get_mut(len..).and_then(<[u8]>::first_chunk_mut)
+        {
+            *room = *lanes;
+            let plain = (special_bytes(lanes) | 1 << LANES).trailing_zeros() as usize;
+            (len, rest) = (len + plain, rest.get(plain..).unwrap_or_default());
+            if plain == LANES {
+                continue;
             }
-            [b'\\', ..] | [] => return serde_json::from_str(quoted).unwrap_or_default(),
-            [_, past @ ..] => rest = past,
         }
+        let (byte, past) = match rest {
+            [b'\\', b'n', past @ ..] => (b'\n', past),
+            [b'\\', byte @ (b'"' | b'\\'), past @ ..] => (*byte, past),
+            [b'\\', ..] | [] => return serde_json::from_str(quoted).unwrap_or_default(),
+            [b'"'] => break,
+            [byte, past @ ..] => (*byte, past),
+        };
+        if let Some(place) = text.get_mut(len) {
+            *place = byte;
+        }
+        (len, rest) = (len + 1, past);
     }
+    text.truncate(len);
+    String::from_utf8(text).unwrap_or_default()
 }
 
 /// Steps to the first quote, backslash or control character, or to the last few bytes of the text.

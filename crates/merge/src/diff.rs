@@ -5,6 +5,7 @@ use json::Json;
 
 use crate::{
     edits::{Base, Edit, Edits, Mine},
+    formats::json_text,
     marks,
     members::{self, Members, Pair},
     path::{MAX_STEPS, Path, Step, key_of},
@@ -21,6 +22,10 @@ const EDIT_BYTES: usize = 16;
 /// What it takes to find one edit and to record it, in wasm instructions.
 const EDIT_COST: u64 = 100_000;
 
+/// So many members are still compared after the meter has run out. Otherwise the edits of ten large
+/// texts would become one of the whole `spec`.
+const GRACE: usize = 1000;
+
 /// The guarded differences of two documents. Each takes over the notes of the `earlier` edits that
 /// it stands for, and an item keeps the name that they have for it.
 pub fn diff(rules: &Rules, base: &Json, mine: &Json, earlier: &Edits) -> Edits {
@@ -35,7 +40,7 @@ pub fn diff_at(
     mine: &Json,
     earlier: &Edits,
 ) -> Edits {
-    let mut differ = Differ { earlier, found: Vec::new(), found_bytes: 0 };
+    let mut differ = Differ { earlier, found: Vec::new(), found_bytes: 0, grace: GRACE };
     let root = Place { path: path.clone(), lacked: None, position: None };
     differ.compare(rules, &root, base, Some(mine));
 
@@ -63,7 +68,18 @@ fn is_same_at(rules: &Rules, path: &Path, a: Option<&Json>, b: Option<&Json>) ->
         return true;
     }
     if let Some((a, b)) = a.zip(b).filter(|(a, b)| a.is_string() && b.is_string()) {
-        return a == b || match texts::open_alike(rules, path, [a, b]) {
+        if a == b {
+            return true;
+        }
+        // YAML without an edit has not been read, and is too dear to read only for this.
+        let is_at_hand = |text: &Json| {
+            text.original_content().is_some()
+                || json_text::may_be_json(text)
+                || rules.shelf.has(text)
+        };
+        let may_open = rules.text_levels > 0 && (is_at_hand(a) || is_at_hand(b));
+        let documents = if may_open { texts::open_alike(rules, path, [a, b]) } else { None };
+        return match documents {
             Some([a, b]) => {
                 is_same_at(&rules.in_text(), path, Some(a.content()), Some(b.content()))
             }
@@ -90,6 +106,8 @@ struct Differ<'a> {
     earlier: &'a Edits,
     found: Vec<(Path, Edit)>,
     found_bytes: usize,
+    /// What is left of [`GRACE`].
+    grace: usize,
 }
 
 struct Place {
@@ -172,8 +190,9 @@ impl Differ<'_> {
             let place =
                 Place { path: path.child(pair.step.clone()), lacked, position: pair.position };
             self.compare_member(rules, &place, pair, mine, brings_defaults);
+            self.grace = self.grace.saturating_sub(rules.meter.has_run_out().into());
             let is_too_much = self.found_bytes - bytes > MAX_PATH_BYTES
-                || (rules.meter.has_run_out() && self.found.len() > count && members.pairs.len() > 1);
+                || (self.grace == 0 && self.found.len() > count && members.pairs.len() > 1);
             if may_give_up && is_too_much {
                 self.found.truncate(count);
                 self.found_bytes = bytes;

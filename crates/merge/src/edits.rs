@@ -241,9 +241,10 @@ impl Edits {
     /// Adds an edit in place of all that overlap it, but for comments. Returns whether there was none.
     pub fn insert(&mut self, path: Path, edit: Edit) -> bool {
         // Edits mostly come in order, and then none needs to be searched for.
-        let follows_all = self.0.last_key_value().is_none_or(|(last, _)| {
-            *last < path && !last.is_comment() && !last.covers(&path)
-        });
+        let follows_all = self
+            .0
+            .last_key_value()
+            .is_none_or(|(last, _)| *last < path && !last.is_comment() && !last.covers(&path));
         let mut replaced = Vec::new();
         if !path.is_comment() && !follows_all {
             let others = self.overlapping(&path).map(|(other, _)| other);

@@ -189,7 +189,8 @@ impl Schema {
             [Some(a), Some(b)] if a.is_object() && b.is_object() => {
                 a.paired_fields(b).all(|(name, x, y)| {
                     let parent = if x.is_some() { a } else { b };
-                    x.zip(y).is_some_and(|(x, y)| x.is_spelled_like(y)) || self.is_stored_alike(&path.child(name.clone()), [x, y], Some(parent))
+                    x.zip(y).is_some_and(|(x, y)| x.is_spelled_like(y))
+                        || self.is_stored_alike(&path.child(name.clone()), [x, y], Some(parent))
                 })
             }
             [Some(a), Some(b)] => match a.items().zip(b.items()) {

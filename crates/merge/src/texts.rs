@@ -180,7 +180,6 @@ pub fn is_same(rules: &Rules, path: &Path, a: Option<&Json>, b: Option<&Json>) -
     let format = rules.format_of(path);
     let has_lines = |text: &str| format == Format::Lines || recognise::is_made_of_lines(text);
     format != Format::Whole
-        && a.as_str().is_some_and(|a| {
-            has_lines(&a) && b.as_str().is_some_and(|b| lines::is_same(&a, &b))
-        })
+        && a.as_str()
+            .is_some_and(|a| has_lines(&a) && b.as_str().is_some_and(|b| lines::is_same(&a, &b)))
 }

@@ -68,7 +68,9 @@ impl<'a> Walker<'a> {
         };
         // A look at a Service's type between two of its ports must not cost the index of the ports.
         let depth = parents.len();
-        if depth < self.open.len() && self.shared(parents) == depth && !self.has_changes_below(depth)
+        if depth < self.open.len()
+            && self.shared(parents) == depth
+            && !self.has_changes_below(depth)
         {
             let level = match depth.checked_sub(1) {
                 Some(position) => &mut self.open.get_mut(position)?.1,

@@ -111,7 +111,10 @@ impl Keeper<'_> {
             let is_affordable = !rules.meter.has_run_out() || rules.shelf.has(&value);
             let may_enter = !is_one_edit && place != path && is_affordable;
             rules.meter.count(1, KEEP_COST);
-            match Some(&value).filter(|_| may_enter).and_then(|text| texts::open(rules, place, text)) {
+            match Some(&value)
+                .filter(|_| may_enter)
+                .and_then(|text| texts::open(rules, place, text))
+            {
                 Some(text) => self.keep_inside(&rules.in_text(), place, text.content(), edits),
                 None => self.keep_value(rules, place, found, edits),
             }

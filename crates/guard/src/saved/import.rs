@@ -4,7 +4,8 @@
 use json::{Json, Map, Set};
 use merge::{
     Author, Base, Before, Edits, Finding, Mine, Notes, Scope, Versions, Walker, comments,
-    path::{Path, Step}, texts,
+    path::{Path, Step},
+    texts,
 };
 
 use super::SavedEdits;

@@ -99,6 +99,10 @@ fn find_changes(
 /// Adds to `changes` how the comments of two opened versions of the text at `path` differ.
 fn compare(rules: &Rules, path: &Path, old: &Json, new: &Json, changes: &mut Map<Path, Change>) {
     let (before, after) = (comments_of(rules, old), comments_of(rules, new));
+    let is_same = |(a, b): (&Comment, &Comment)| a.place == b.place && a.text == b.text;
+    if before.len() == after.len() && before.iter().zip(&after).all(is_same) {
+        return;
+    }
     // A comment above a removed value now stands above the next one, and is still the operator's.
     let mut surplus = Map::<String, isize>::default();
     for (comments, sign) in [(&before, -1), (&after, 1)] {

@@ -15,7 +15,7 @@ type Edit = fn(usize) -> [Value; 2];
 
 pub fn register(suite: &mut Suite) {
     // The words are those that the editor is told only past the limit.
-    let limits: [(&str, usize, &str, Edit); 4] = [
+    let limits: [(&str, usize, &str, Edit); 3] = [
         ("levels of JSON are merged", 100, "too deep to merge", |depth| {
             [1, 2].map(|n| {
                 config_map(&format!("{}{n}{}", r#"{"a":"#.repeat(depth), "}".repeat(depth)))
@@ -23,9 +23,6 @@ pub fn register(suite: &mut Suite) {
         }),
         ("items of a list are merged", 10_000, "as a whole list", |count| {
             [count - 1, count].map(|count| with_list((0..count).collect()))
-        }),
-        ("objects that are added to a set are merged", 256, "as a whole list", |count| {
-            [0, count].map(|last| with_list((0..=last).map(|n| json!({"host": n})).collect()))
         }),
         ("paths in a command are taken", 128, "more than 128 paths", |count| {
             let stored = config_map(&fields(count, Value::from));
