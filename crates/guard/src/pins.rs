@@ -142,9 +142,8 @@ fn make_place(rules: &Rules, path: &Path, value: &Json, tree: &mut Walker) -> bo
     let missing = tree.obstacle(path).unwrap_or(path.depth())..path.depth();
     let can_make = |depth: usize| {
         let part = path.prefix(depth);
-        !part.last().is_some_and(Step::is_item)
-            && !(rules.schema.has_only_texts && depth == 1)
-            && tree.get(part).is_none()
+        let is_document = rules.schema.has_only_texts && depth == 1;
+        !part.last().is_some_and(Step::is_item) && !is_document && tree.get(part).is_none()
     };
     // An item that lacked its own key would be added again by every write.
     let fits = path.last().is_some_and(|step| matches!(step, Step::Field(_)) || step.names(value));

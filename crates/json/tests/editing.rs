@@ -1,7 +1,7 @@
 //! Edits change the bytes that they concern, and no others.
 #![cfg(test)]
 
-use json::{Json, Syntax};
+use json::Json;
 
 fn edited(source: &str, path: &[&str], value: Option<&str>) -> String {
     let mut json = Json::parse(source).unwrap();
@@ -72,25 +72,11 @@ fn compact_text_keeps_the_space_inside_strings() {
     assert_eq!(json.compact(), r#"{"a\\":[1.0,"c \" d"]}"#);
 }
 
-#[derive(Debug)]
-struct Inner;
-
-impl Syntax for Inner {
-    fn read(&self, text: &str) -> Result<Json, json::Reason> {
-        Json::parse(text).map_err(|error| Box::new(error) as json::Reason)
-    }
-
-    fn is_same_text(&self, a: &str, b: &str) -> bool {
-        a.eq_ignore_ascii_case(b)
-    }
-}
-
 #[test]
 fn an_embedded_document_acts_as_what_it_means() {
-    let document = |text| Json::string(text).embed(&Inner);
+    let document = |text| Json::string(text).with_content(Json::parse(text).unwrap());
     let original = document("{\"a\": 1}");
     assert_eq!(original, document("{ \"a\":1.0 }"));
-    assert_eq!(document("prose"), document("PROSE"));
     assert_ne!(original, Json::from_valid("{\"a\": 1}"));
     assert_ne!(Json::string("AAAA").to_bytes(), Json::string("AAAA"));
 

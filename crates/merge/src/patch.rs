@@ -13,6 +13,9 @@ use crate::{
     walker::{Walker, empty_parent},
 };
 
+/// For each list, the path of one item that is to go back into it, and all such items with their indices.
+type RemovedItems = Map<Path, (Path, Vec<(usize, Json)>)>;
+
 /// A document with edits laid over it.
 pub struct Laid {
     /// The document, which shows each edit that has a place in it.
@@ -93,7 +96,7 @@ pub fn base_of(rules: &Rules, mine: &Json, edits: &Edits) -> Json {
 pub fn undo(rules: &Rules, mine: &Json, undone: &Edits, remaining: &Edits) -> Json {
     let mut tree = Walker::new(rules, mine);
     // These go in last, once the added items are out, so that each gets its own index.
-    let mut removed_items = Map::<Path, (Path, Vec<(usize, Json)>)>::default();
+    let mut removed_items = RemovedItems::default();
     for (path, edit) in orders_last(undone) {
         if path.is_order() {
             insert_items(&mut tree, &mut removed_items);
@@ -225,7 +228,7 @@ fn remove_addition(tree: &mut Walker, path: &Path, lacked: usize, remaining: &Ed
     }
 }
 
-fn insert_items(tree: &mut Walker, removed: &mut Map<Path, (Path, Vec<(usize, Json)>)>) {
+fn insert_items(tree: &mut Walker, removed: &mut RemovedItems) {
     for (_, (sibling, items)) in removed.drain(..) {
         tree.insert_items(&sibling, items);
     }

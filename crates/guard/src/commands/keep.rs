@@ -148,10 +148,8 @@ impl Keeper<'_> {
         let value = found.mine.value();
         // An object or a list that is empty because of kept removals must not take their place.
         let holds_edits = edits.below(path).any(|(below, _)| below != path && !below.is_comment());
-        if holds_edits
-            || (named_depth.is_none()
-                && !value.is_some_and(|value| value.fields().next().is_some()))
-        {
+        let has_fields = value.is_some_and(|value| value.fields().next().is_some());
+        if holds_edits || (named_depth.is_none() && !has_fields) {
             return;
         }
         let mut edit = match edits.covering(path) {

@@ -105,8 +105,8 @@ impl Commands {
         if !is_as_wanted {
             spoil_hash(context, &mut draft.document);
         }
-        ended.has_acted = !(named.is_empty() && released.is_empty() && forgotten.is_empty())
-            || !draft.document.is_spelled_like(&before);
+        let has_ended_any = [&named, &released, &forgotten].iter().any(|edits| !edits.is_empty());
+        ended.has_acted = has_ended_any || !draft.document.is_spelled_like(&before);
         ended
     }
 }

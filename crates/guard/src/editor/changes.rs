@@ -254,7 +254,7 @@ fn passed_over(context: &Context, stored: &Json) -> Vec<(Path, Event)> {
         return Vec::new();
     }
     let scope = &|path: &[Step]| match (rules.scope)(path) {
-        Scope::All if !context.operator.is_some_and(|known| !known.restarts_over.is_empty()) => {
+        Scope::All if context.operator.is_none_or(|known| known.restarts_over.is_empty()) => {
             Scope::Nothing
         }
         _ => scope::of(guard, profile, Reach::Possible, path),

@@ -165,7 +165,9 @@ impl<'a> Flagging<'a> {
     /// The write has the editor's value, which may be an echo, or the operator's new default.
     fn note_carried(&mut self, path: &Path, edit: &mut Edit) {
         // What a conflict has held back comes again with each repeat, and is no echo.
-        if edit.notes.held_back.is_some() && edit.notes.held_back == Some(digest_of(self.theirs.get(path).as_ref())) {
+        if edit.notes.held_back.is_some()
+            && edit.notes.held_back == Some(digest_of(self.theirs.get(path).as_ref()))
+        {
             return;
         }
         let is_afresh = theirs::is_afresh(self.context);

@@ -237,8 +237,9 @@ impl Merger<'_> {
                 result.set_field(name, merged.result);
             }
             // Where both have added an item, its name is in both versions, or nothing would pair them.
-            let is_name = path.last().is_some_and(|item| item.keys().any(|(key, _)| key == name));
-            if !is_untouched(merged.base.as_ref(), theirs) && !(is_name && base.is_none()) {
+            let is_added_name = base.is_none()
+                && path.last().is_some_and(|item| item.keys().any(|(key, _)| key == name));
+            if !is_untouched(merged.base.as_ref(), theirs) && !is_added_name {
                 next_base.set_field(name, merged.base);
             }
         }
