@@ -181,6 +181,8 @@ fn would_stay(schema: &Schema, path: &Path, edit: &Edit) -> bool {
 /// undoing the edit could bring back an earlier release's value.
 fn may_be_applied(context: &Context, managers: &Managers, path: &Path, edit: &Edit) -> bool {
     let is_applied = match edit.base.value() {
+        // An applier that has dropped the field too owns it no more.
+        Some(_) if edit.mine == Mine::Removed => managers.has_other_applier(),
         Some(_) => managers.is_applied_by_another(path),
         None => managers.is_applied_exactly(path),
     };

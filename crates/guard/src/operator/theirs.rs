@@ -103,7 +103,8 @@ fn without_leftovers(rules: &Rules, edits: &Edits, sent: &Json) -> Json {
 pub fn speaks_of(context: &Context, managers: &Managers, path: &Path, edit: &Edit) -> bool {
     let is_addition = edit.base.lacked_depth().is_some();
     match managers.leaves_out(path) {
-        Some(is_left_out) => !is_left_out || is_addition,
+        // To leave out what it has applied so far is to drop it.
+        Some(is_left_out) => !is_left_out || is_addition || managers.applied_before(path),
         None if is_afresh(context) => true,
         None if is_addition || edit.notes.is_shared => !managers.has_other_applier(),
         None => !managers.is_applied_by_another(path),

@@ -54,12 +54,14 @@ impl<'a> Managers<'a> {
 
     /// Whether the write is an apply of the very field at `path`, which its manager did not own.
     pub fn applies_anew(&self, path: &Path) -> bool {
+        self.applier().is_some_and(|applier| self.has_exactly(applier, path))
+            && !self.applied_before(path)
+    }
+
+    /// Whether the write is an apply by a manager that owned what holds `path`.
+    pub fn applied_before(&self, path: &Path) -> bool {
         self.applier().is_some_and(|applier| {
-            self.has_exactly(applier, path)
-                && !self
-                    .before
-                    .iter()
-                    .any(|old| old.is_like(applier) && self.depth_in(old, path).is_some())
+            self.before.iter().any(|old| old.is_like(applier) && self.depth_in(old, path).is_some())
         })
     }
 
