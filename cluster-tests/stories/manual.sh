@@ -130,12 +130,12 @@ marks_a_job_as_an_editor() {
 ends_a_hotfix() {
   install_settings config-maps Hotfixes 1
   start_afresh
-  edit logger '.image = "hotfix"'
+  edit logger '.image = "hotfix" | .memoryLimit = "4Gi"'
   shows_symptom "until the operator's own value there changes"
   ship 1
-  equal hotfix field logger .image
+  equal '["hotfix","4Gi"]' field logger '[.image, .memoryLimit]'
   ship 2
-  equal kserve/agent:v0.15.0 field logger .image
+  equal '["kserve/agent:v0.15.0","2Gi"]' field logger '[.image, .memoryLimit]'
 }
 
 holds_a_pin() {
