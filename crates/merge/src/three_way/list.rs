@@ -150,9 +150,14 @@ impl Merger<'_> {
                 self.note(&order, Finding::Moved);
             }
         }
-        let is_hers = |row: &Row| is_moved(row) || (row.at.base.is_none() && row.at.mine.is_some());
+        let is_added = |row: &Row| row.at.base.is_none() && row.at.mine.is_some();
+        // Base `[a]`, mine `[a, m]`. The server makes `[a, b, m]` of a patch to `[a, b]`, but `m` is to
+        // follow `a` however the operator writes.
+        let may_be_patched = list.rules.schema.is_normalised && list.has_objects();
         let result = rows::arrange(&rows, results, &|row| row.at.mine, &|row| {
-            row.at.theirs.is_none() || (is_hers(row) && !is_in_her_order)
+            row.at.theirs.is_none()
+                || (is_added(row) && may_be_patched)
+                || ((is_added(row) || is_moved(row)) && !is_in_her_order)
         });
         let base = rows::arrange(&rows, bases, &|row| row.at.base, &|row| {
             row.at.theirs.is_none() || (is_moved(row) && is_in_her_order)
