@@ -1,6 +1,6 @@
 //! Which item of one list is which of another: by a key, by an equal value, or by likeness.
 
-use json::{Json, Map};
+use json::{Json, Map, Set};
 
 use super::{
     Identity, arguments,
@@ -115,8 +115,13 @@ impl<'a> Pairing<'a> {
             return;
         }
         let identity = self.identity;
-        let in_new = sole_holders(identity, self.new, key);
-        for (value, holder) in sole_holders(identity, self.old, key) {
+        let sought: Set<String> =
+            self.free_old().filter_map(|(_, item)| identity.key_of(item, key)).collect();
+        if sought.is_empty() {
+            return;
+        }
+        let in_new = sole_holders(identity, self.new, key, &sought);
+        for (value, holder) in sole_holders(identity, self.old, key, &sought) {
             if let Some((old, old_item)) = holder
                 && let Some(&Some((new, new_item))) = in_new.get(&value)
                 && !(matches!(identity.kind, Kind::Usual)
@@ -172,15 +177,16 @@ impl<'a> Pairing<'a> {
     }
 }
 
-/// Each value of `key` with the item that has it and its position, or with none if several have it.
+/// Each `sought` value of `key` with the item that has it and its position, or with none if several have it.
 fn sole_holders<'j>(
     identity: &Identity,
     items: &'j [Json],
     key: &[&str],
+    sought: &Set<String>,
 ) -> Map<String, Option<(usize, &'j Json)>> {
     let mut holders = Map::default();
     for (at, item) in items.iter().enumerate() {
-        if let Some(value) = identity.key_of(item, key) {
+        if let Some(value) = identity.key_of(item, key).filter(|value| sought.contains(value)) {
             holders.entry(value).and_modify(|holder| *holder = None).or_insert(Some((at, item)));
         }
     }

@@ -178,6 +178,8 @@ pub fn has_lines(rules: &Rules, path: &Path, base: Option<&Json>, mine: &Json) -
     match rules.format_of(path) {
         Format::Whole => false,
         Format::Lines => true,
+        // One line of YAML that has no tree, as `{a: &x 1, b: *x}`, still has words.
+        Format::Yaml if base.starts_with('{') && mine.starts_with('{') => true,
         _ if recognise::is_encoded(&base) || recognise::is_encoded(&mine) => false,
         _ if recognise::is_made_of_lines(&mine) => true,
         // She has cut the text down to one of its lines.

@@ -16,7 +16,7 @@ use crate::{Suite, limits::validate};
 type Bulk = fn() -> String;
 
 pub fn register(suite: &mut Suite) {
-    let merged: [(&str, Bulk); 10] = [
+    let merged: [(&str, Bulk); 13] = [
         ("19,900 fields", || fields(19_900)),
         ("19,900 empty items", || format!("l:\n{}", "-\n".repeat(19_900))),
         ("a line of 19,900 items", || format!("l: [{}]\n", "1234567, ".repeat(19_900))),
@@ -34,19 +34,20 @@ pub fn register(suite: &mut Suite) {
                 |n: usize| format!("a{n}: &a{n} [{}]\n", format!("*a{}, ", n - 1).repeat(9));
             format!("a0: &a0 x\n{}", (1..700).map(level).collect::<String>())
         }),
-        ("4,000 documents", || format!("{}---\n", "--- a\n".repeat(4_000))),
-    ];
-    for (name, bulk) in merged {
-        suite.add(&format!("limits: YAML with {name} is merged"), None, move || is_merged(&bulk()));
-    }
-    let whole: [(&str, Bulk); 5] = [
-        ("1 MB of one-character lines", || format!("l:\n{}", "-\n".repeat(500_000))),
-        ("250,000 items", || format!("l:\n{}", "-\n".repeat(250_000))),
+        // These are too deep for a tree, and are merged as lines.
         ("101 levels", || format!("l:\n{}a\n", "- ".repeat(100))),
         ("250,000 levels of dashes", || format!("l:\n{}a\n", "- ".repeat(250_000))),
         ("250,000 levels of brackets", || {
             format!("l: {}{}\n", "[".repeat(250_000), "]".repeat(250_000))
         }),
+        ("4,000 documents", || format!("{}---\n", "--- a\n".repeat(4_000))),
+    ];
+    for (name, bulk) in merged {
+        suite.add(&format!("limits: YAML with {name} is merged"), None, move || is_merged(&bulk()));
+    }
+    let whole: [(&str, Bulk); 2] = [
+        ("1 MB of one-character lines", || format!("l:\n{}", "-\n".repeat(500_000))),
+        ("250,000 items", || format!("l:\n{}", "-\n".repeat(250_000))),
     ];
     for (name, bulk) in whole {
         suite.add(&format!("limits: YAML with {name} counts whole"), None, move || {

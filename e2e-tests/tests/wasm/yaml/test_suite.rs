@@ -109,8 +109,9 @@ fn history([shipped, edited, upgraded]: [&str; 3], intended: &str) -> Result<&'s
     if meaning(result)? == meaning(intended)? {
         return Ok("merged");
     }
-    let is_warned =
-        upgrade.told().contains("unmerged") || upgrade.told().contains("has a conflict");
+    let is_warned = ["unmerged", "has a conflict", "under the edit"]
+        .iter()
+        .any(|words| upgrade.told().contains(words));
     ensure!(result == edited && is_warned, "{edited:?} became {result:?}: {}", upgrade.told());
     Ok("kept whole with a warning")
 }
