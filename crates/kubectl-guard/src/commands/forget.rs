@@ -2,6 +2,7 @@
 
 use anyhow::{Result, bail, ensure};
 use guard::inspect::State;
+use http::StatusCode;
 use json::Json;
 use operator_guard::EDIT_MANAGER;
 use serde_json::{Map, Value, json};
@@ -9,7 +10,7 @@ use serde_json::{Map, Value, json};
 use super::release::named;
 use crate::{
     cli::Forget,
-    cluster::{Kind, Object, Verb, Write},
+    cluster::{Kind, Object, Verb, Write, is_refusal},
     commanding::{self, Commander, Order},
     guards::{Guards, OPT_IN_LABEL},
     helm::Releases,
@@ -24,6 +25,9 @@ use crate::{
 
 /// Their controllers copy a workload's annotations to them, the record included.
 const HOLDERS_OF_COPIES: [&str; 2] = ["ControllerRevision", "ReplicaSet"];
+
+/// How often a write follows an object whose controller is writing its status.
+const MAX_TRIES: usize = 5;
 
 pub fn run(session: &Session, options: &Forget) -> Result<()> {
     let guards = &Guards::read_quietly(session)?;
@@ -113,20 +117,52 @@ fn clean(commander: Commander, object: &Object) -> Result<()> {
     {
         object = result;
     }
-    if !has_our_marks(&object) {
-        return Ok(());
+    let cluster = &commander.session.cluster;
+    for _ in 0..MAX_TRIES {
+        if !has_our_marks(&object) {
+            return Ok(());
+        }
+        let body = patch_without_our_marks(&object)?;
+        let write = Write { verb: Verb::MergePatch, manager: EDIT_MANAGER.to_owned(), body };
+        object = match cluster.write(&object.name, &write, commander.writing.dry_run) {
+            Err(error) if is_refusal(&error, StatusCode::CONFLICT) => cluster.get(&object.name)?,
+            Ok(_) if commander.writing.dry_run => return Ok(()),
+            written => written?.object,
+        };
     }
-    let annotations = Map::from_iter(our_annotations(&object).map(|key| (key, Value::Null)));
-    let body = json!({"metadata": {"annotations": annotations, "labels": {OPT_IN_LABEL: null}}});
-    let write = Write { verb: Verb::MergePatch, manager: EDIT_MANAGER.to_owned(), body };
-    let is_dry_run = commander.writing.dry_run;
-    let written = commander.session.cluster.write(&object.name, &write, is_dry_run)?;
-    ensure!(is_dry_run || !has_our_marks(&written.object), "its record or label was put back");
-    Ok(())
+    bail!("it keeps changing, or its record or label is put back")
+}
+
+fn patch_without_our_marks(object: &Object) -> Result<Value> {
+    let annotations = Map::from_iter(our_annotations(object).map(|key| (key, Value::Null)));
+    let mut patch =
+        json!({"metadata": {"annotations": annotations, "labels": {OPT_IN_LABEL: null}}});
+    let entries = object.metadata_items("managedFields");
+    if entries.iter().any(is_our_entry) {
+        let mut others = Vec::<Value>::new();
+        for entry in entries.iter().filter(|entry| !is_our_entry(entry)) {
+            others.push(serde_json::from_str(&entry.text())?);
+        }
+        // The API server takes an empty list for no change, and one empty entry for none.
+        if others.is_empty() {
+            others.push(json!({}));
+        }
+        let version = object.text_at(&["metadata", "resourceVersion"]);
+        let owners = json!({"metadata": {"managedFields": others, "resourceVersion": version}});
+        json_patch::merge(&mut patch, &owners);
+    }
+    Ok(patch)
 }
 
 fn has_our_marks(object: &Object) -> bool {
-    object.label(OPT_IN_LABEL).is_some() || our_annotations(object).next().is_some()
+    object.label(OPT_IN_LABEL).is_some()
+        || our_annotations(object).next().is_some()
+        || object.metadata_items("managedFields").iter().any(is_our_entry)
+}
+
+/// The policy leaves an entry of its own where it would otherwise have emptied `managedFields`.
+fn is_our_entry(entry: &Json) -> bool {
+    matches!(entry.get_str("manager").as_deref(), Some("operator-guard" | EDIT_MANAGER))
 }
 
 /// The record, and any command that no policy consumed.
