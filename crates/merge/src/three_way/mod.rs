@@ -12,6 +12,7 @@
 //!
 //! A result is made of theirs, with parts of mine put in, so that it has the operator's layout.
 
+mod bundle;
 mod list;
 mod rows;
 mod text;

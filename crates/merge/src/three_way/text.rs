@@ -2,7 +2,7 @@
 
 use json::Json;
 
-use super::{Finding, Merged, Merger, Obstacle, Values, Versions};
+use super::{Finding, Merged, Merger, Obstacle, Values, Versions, bundle};
 use crate::{
     formats::{
         self, Format,
@@ -62,6 +62,9 @@ impl Merger<'_> {
             return None;
         }
         let strings = Versions { base: &base, mine, theirs };
+        if bundle::edited(&base, mine).is_some() {
+            return self.merge_bundle(rules, path, strings);
+        }
         Some(match self.merge_lines(rules, path, strings) {
             Ok(merged) => merged,
             Err(obstacle) => self.hold_back(path, strings.map(Some), obstacle),
@@ -174,12 +177,14 @@ fn is_script(rules: &Rules, path: &[Step]) -> bool {
 
 /// Whether the editor has changed some lines of a text, and not put one value in another's place.
 pub fn has_lines(rules: &Rules, path: &Path, base: Option<&Json>, mine: &Json) -> bool {
+    let is_bundle = base.is_some_and(|base| bundle::edited(base, mine).is_some());
     let Some((base, mine)) = base.and_then(Json::as_str).zip(mine.as_str()) else { return false };
     match rules.format_of(path) {
         Format::Whole => false,
         Format::Lines => true,
         // One line of YAML that has no tree, as `{a: &x 1, b: *x}`, still has words.
         Format::Yaml if base.starts_with('{') && mine.starts_with('{') => true,
+        _ if is_bundle => true,
         _ if recognise::is_encoded(&base) || recognise::is_encoded(&mine) => false,
         _ if recognise::is_made_of_lines(&mine) => true,
         // She has cut the text down to one of its lines.
