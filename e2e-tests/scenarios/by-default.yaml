@@ -227,3 +227,12 @@ scenarios:
       - by: operator
         edit: {metadata: {annotations: {updated: "2026-01-02T03:04:06Z"}}, data: {app: {tag: 2}}}
         expect: {unchanged: true}
+
+  - name: An addition that the operator has come to ship returns after its release
+    settings: *settings
+    stored: {<<: *cm, data: {app: {routes: [{name: api}]}}}
+    steps:
+      - edit: {data: {app: {routes: [{name: admin}]}}}
+      - &both-routes {by: operator, replace: {<<: *cm, data: {app: {routes: [{name: api}, {name: admin}]}}}}
+      - edit: {metadata: {annotations: {operator-guard/release: app/routes/name=admin}}}
+      - {<<: *both-routes, expect: {stored: {/data/app/routes: [{name: admin}]}}}

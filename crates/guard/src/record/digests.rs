@@ -112,7 +112,7 @@ impl Digests {
         unrecorded: &[Path],
     ) {
         for path in Self::texts_around(&context.rules, after.paths(), &context.stored) {
-            let is_exact = after.below(&path).all(|(_, edit)| {
+            let is_exact = before.below(&path).chain(after.below(&path)).all(|(_, edit)| {
                 edit.base != merge::Base::Unknown
                     && !edit.notes.is_assumed
                     && !edit.notes.is_carried
