@@ -27,7 +27,7 @@ pub use self::{
     collections::{Hasher, Map, Set, sort_by},
     counts::{contains_caseless, count_bytes, count_word_ends},
     cursor::Cursor,
-    same_text::same_text,
+    same_text::{compare_texts, same_text},
     scan::{Error, Fault, MAX_DEPTH},
     tree::Json,
 };

@@ -1,11 +1,30 @@
 //! Comparing names, and the long texts of an object and its stored self.
 
+use std::cmp::Ordering;
+
 use wide::{u8x16, u8x32, u8x64};
 
 /// `a == b`, in vectors. wasm has no `memcmp`, and Rust's stand-in goes byte by byte.
 #[inline(always)]
 pub fn same_text(a: &str, b: &str) -> bool {
     a.len() == b.len() && same_bytes(a.as_bytes(), b.as_bytes())
+}
+
+/// `a.cmp(b)`, eight bytes at a step.
+#[inline(never)]
+pub fn compare_texts(a: &str, b: &str) -> Ordering {
+    let (mut a, mut b) = (a.as_bytes(), b.as_bytes());
+    while let Some(((a_word, a_rest), (b_word, b_rest))) =
+        a.split_first_chunk().zip(b.split_first_chunk())
+    {
+        let difference = u64::from_le_bytes(*a_word) ^ u64::from_le_bytes(*b_word);
+        if difference != 0 {
+            let at = difference.trailing_zeros() as usize / 8;
+            return a_word.get(at).cmp(&b_word.get(at));
+        }
+        (a, b) = (a_rest, b_rest);
+    }
+    a.cmp(b)
 }
 
 #[inline(never)]
@@ -91,6 +110,7 @@ mod tests {
                 let mut other = text.clone();
                 other.replace_range(offset..=offset, "b");
                 assert!(!same_text(&text, &other), "{offset} of {len}");
+                assert!(compare_texts(&text, &other).is_lt());
                 assert_eq!(common_len(text.as_bytes(), other.as_bytes()), offset);
             }
         }

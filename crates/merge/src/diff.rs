@@ -5,7 +5,7 @@ use json::Json;
 
 use crate::{
     edits::{Base, Edit, Edits, Mine},
-    formats::json_text,
+    formats::{Format, json_text},
     marks,
     members::{self, Members, Pair},
     path::{MAX_STEPS, Path, Step, key_of},
@@ -78,6 +78,9 @@ fn is_same_at(rules: &Rules, path: &Path, a: Option<&Json>, b: Option<&Json>) ->
                 || rules.shelf.has(text)
         };
         let may_open = rules.text_levels > 0 && (is_at_hand(a) || is_at_hand(b));
+        if !may_open && rules.format_of(path) == Format::Yaml {
+            return false;
+        }
         let documents = if may_open { texts::open_alike(rules, path, [a, b]) } else { None };
         return match documents {
             Some([a, b]) => {

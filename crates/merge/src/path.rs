@@ -184,7 +184,7 @@ impl PartialOrd for Step {
 impl Ord for Step {
     fn cmp(&self, other: &Self) -> Ordering {
         // Neighbours in a sorted set share most steps, and `==` tells that far sooner than `cmp`.
-        if self == other { Ordering::Equal } else { self.text().cmp(other.text()) }
+        if self == other { Ordering::Equal } else { json::compare_texts(self.text(), other.text()) }
     }
 }
 

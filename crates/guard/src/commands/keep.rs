@@ -15,7 +15,7 @@ use crate::{
 };
 
 /// What it takes to keep one value, beside finding it, in wasm instructions.
-const KEEP_COST: u64 = 60_000;
+const KEEP_COST: u64 = 200_000;
 
 impl Commands {
     /// Marks each flagged edit as seen whose very path `keep` names, and returns those paths.
@@ -108,8 +108,7 @@ impl Keeper<'_> {
                 continue;
             };
             let is_one_edit = edits.covering(place).is_some();
-            let is_affordable = !rules.meter.has_run_out() || rules.shelf.has(&value);
-            let may_enter = !is_one_edit && place != path && is_affordable;
+            let may_enter = !is_one_edit && place != path && !rules.meter.has_run_out();
             rules.meter.count(1, KEEP_COST);
             match Some(&value)
                 .filter(|_| may_enter)

@@ -319,6 +319,8 @@ pub fn tell_standing(
     let rules = &context.rules;
     let (mut sent, mut result) =
         (Walker::new(rules, &context.sent), Walker::new(rules, &draft.document));
+    let repaired = json::Set::from_iter(repairs.iter().map(|(path, _)| &**path));
+    let around = json::Set::from_iter(repairs.iter().flat_map(|(path, _)| path.prefixes()));
     let (mut events, mut differing) = (Vec::new(), Map::<&Path, bool>::default());
     for (path, edit) in
         draft.edits.iter().filter(|(path, _)| !path.is_comment() && !rules.is_pinned(path))
@@ -333,7 +335,9 @@ pub fn tell_standing(
         if has_place && is_lacked {
             events.push((path.clone(), Event::Applied));
         }
-        if edit.notes.is_dormant && !repairs.iter().any(|(repaired, _)| repaired.overlaps(path)) {
+        let is_repaired =
+            || around.contains(&**path) || path.prefixes().any(|prefix| repaired.contains(prefix));
+        if edit.notes.is_dormant && !is_repaired() {
             events.push((path.clone(), Event::Dormant));
         }
     }

@@ -27,7 +27,7 @@ pub const SWITCHES: [Switch; 9] = [
     ("mayBeUpgrade", |notes| &mut notes.may_be_upgrade),
 ];
 
-/// `{required mine base author before}`. Each part but the first is a run of `,"name":value`.
+/// `{required mine base moved author before}`. Each part but the first is a run of `,"name":value`.
 #[derive(Clone, Default)]
 pub struct Entry {
     pub path: Path,
@@ -38,6 +38,8 @@ pub struct Entry {
     /// Empty for an entry that leaves the editor's value to the stored document.
     pub mine: String,
     pub base: String,
+    /// The flag, which each repeat finds again, and so has to fit by itself.
+    pub moved: String,
     pub author: String,
     /// Both sides as they were before a conflict.
     pub before: String,
@@ -67,19 +69,27 @@ impl Entry {
         let is_in_item = last.path.prefix(depth).iter().any(Step::is_item);
         let own = below.iter().filter_map(|entry| entry.own).min();
         let own = own.filter(|&own| own <= depth && is_in_item);
-        Self { author: last.author.clone(), ..Self::bare(last.path.ancestor(depth), own) }
+        let moved = below.iter().map(|entry| &entry.moved).max().cloned().unwrap_or_default();
+        Self { moved, author: last.author.clone(), ..Self::bare(last.path.ancestor(depth), own) }
     }
 
     /// It copies no value of more than `max_bytes`. `document` is what is stored beside it.
-    pub fn new(path: &Path, edit: &Edit, document: &mut Walker, max_bytes: usize) -> Self {
+    /// A difference uses up `room`. With none left, none is worked out: that is dear, and the record
+    /// could not hold it.
+    pub fn new(
+        path: &Path,
+        edit: &Edit,
+        document: &mut Walker,
+        max_bytes: usize,
+        room: &mut usize,
+    ) -> Self {
         let mut entry = Self::bare(path.clone(), edit.notes.own);
         let mut notes = edit.notes.clone();
         switch(&mut entry.required, "removed", edit.mine == Mine::Removed);
         for (name, place) in SWITCHES {
             switch(&mut entry.required, name, *place(&mut notes));
         }
-        // Beside the operator's value it would change that part's size, and so what fits next time.
-        switch(&mut entry.author, "moved", notes.has_moved);
+        switch(&mut entry.moved, "moved", notes.has_moved);
         let author = &notes.author;
         for (name, text) in [
             ("by", &author.by),
@@ -101,7 +111,7 @@ impl Entry {
             }
             Base::Value(base) => match copy("operatorValue", "operatorBinary", base) {
                 Some(text) => entry.base = text,
-                None => entry.add_difference(edit, base, document),
+                None => entry.add_difference(edit, base, document, room),
             },
             Base::Unknown => {}
         }
@@ -131,11 +141,21 @@ impl Entry {
         entry
     }
 
-    fn add_difference(&mut self, edit: &Edit, base: &Json, document: &mut Walker) {
+    fn add_difference(
+        &mut self,
+        edit: &Edit,
+        base: &Json,
+        document: &mut Walker,
+        room: &mut usize,
+    ) {
         let stored = document.get(&self.path);
         let shown =
             stored.filter(|stored| edit.mine == Mine::Stored || edit.mine.value() == Some(stored));
-        if let Some(difference) = shown.and_then(|shown| difference::write(&shown, base)) {
+        let Some(shown) = shown else { return };
+        if *room == 0 {
+            (self.mine, self.is_difference) = (String::new(), true);
+        } else if let Some(difference) = difference::write(&shown, base) {
+            *room = room.saturating_sub(difference.len());
             (self.mine, self.is_difference) = (String::new(), true);
             field(&mut self.base, "operatorDiff", &difference);
         }
@@ -157,8 +177,8 @@ impl Entry {
         self.parts().iter().map(|part| part.len()).sum()
     }
 
-    fn parts(&self) -> [&str; 6] {
-        [&self.required, &self.mine, &self.base, &self.author, &self.before, "}"]
+    fn parts(&self) -> [&str; 7] {
+        [&self.required, &self.mine, &self.base, &self.moved, &self.author, &self.before, "}"]
     }
 
     pub fn list(entries: &[Self]) -> String {

@@ -1,6 +1,6 @@
 //! Making a record fit. No step loses an edit: the stored document still has every value.
 //!
-//! Room goes first to the paths, then to the editor's values, then to their authors, then to the
+//! Room goes first to the paths, then to the editor's values, then to their flags and authors, then to the
 //! operator's values and the bases of conflicts, smallest first. In that order, fitting a fitted record again changes nothing.
 
 use std::collections::BinaryHeap;
@@ -35,7 +35,10 @@ impl Record {
     /// The text to store beside `document`, or `None` if not even one entry for all of it fits.
     pub fn write(&self, rules: &Rules, document: &Json, room: Room) -> Option<Fitted> {
         let mut document = Walker::new(rules, document);
-        let mut entry = |(path, edit), max_bytes| Entry::new(path, edit, &mut document, max_bytes);
+        let mut for_differences = room.limit;
+        let mut entry = |(path, edit), max_bytes| {
+            Entry::new(path, edit, &mut document, max_bytes, &mut for_differences)
+        };
         let (released, kept): (Vec<_>, Vec<_>) =
             self.edits.iter().partition(|(_, edit)| edit.notes.is_released);
         let released: Vec<Entry> =
@@ -62,6 +65,7 @@ impl Record {
         let collapsed = room.collapse(&mut entries, limit);
         let mut left = limit.checked_sub(room.least(&entries))?;
         room.ration(entries.iter_mut().map(|entry| &mut entry.mine).collect(), &mut left);
+        room.ration(entries.iter_mut().map(|entry| &mut entry.moved).collect(), &mut left);
         room.ration(entries.iter_mut().map(|entry| &mut entry.author).collect(), &mut left);
         room.ration(entries.iter_mut().map(|entry| &mut entry.base).collect(), &mut left);
         room.ration(entries.iter_mut().map(|entry| &mut entry.before).collect(), &mut left);

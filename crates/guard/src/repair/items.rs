@@ -26,13 +26,12 @@ impl Repairer<'_> {
             self.keep_distinct(list, &["containerPort", "protocol"]);
         }
         self.keep_distinct(&ports, &["hostPort", "protocol", "hostIP"]);
+        let mut mounts = Vec::new();
         for (container, _) in &containers {
             self.keep_references(&container.child("env"));
-            self.check_mounts(
-                pod,
-                &["volumeMounts", "volumeDevices"].map(|it| container.child(it)),
-            );
+            mounts.extend(["volumeMounts", "volumeDevices"].map(|list| container.child(list)));
         }
+        self.check_mounts(pod, &mounts);
 
         // The API server would take a removed name back from its older spelling.
         let [name, alias] = ["serviceAccountName", "serviceAccount"].map(|field| pod.child(field));

@@ -94,7 +94,8 @@ pub fn text_of(context: &Context, edits: &Edits) -> Result<String, ExportFault> 
     credentials::withhold(&mut saved);
 
     let mut entry = |(path, edit): (_, &Edit)| {
-        let mut entry = Entry::new(path, edit, &mut document, usize::MAX);
+        let mut room = usize::MAX;
+        let mut entry = Entry::new(path, edit, &mut document, usize::MAX, &mut room);
         if entry.len() > 2 * MAX_COPIED_BYTES
             && let Some((base, mine)) = edit.base.value().zip(edit.mine.value())
             && let Some(excerpts) = difference::excerpts(base, mine)

@@ -27,6 +27,9 @@ use crate::{
     rules::{Rules, Scope},
 };
 
+/// What it takes after the merge to flag an edit and to record it, in wasm instructions.
+const FLAG_COST: u64 = 100_000;
+
 /// The three versions of something.
 #[derive(Clone, Copy, Debug)]
 pub struct Versions<T> {
@@ -339,6 +342,7 @@ impl Merger<'_> {
             result = Some(Json::string(&rebased));
         }
         if theirs.is_some() || !base.is_some_and(is_unknown) {
+            rules.meter.count(1, FLAG_COST);
             self.note(path, Finding::Moved);
         }
         Merged { result, base: theirs.cloned() }

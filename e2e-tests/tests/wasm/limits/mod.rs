@@ -166,7 +166,7 @@ fn collapse() -> Result<()> {
         history(&crowded(1, 1, 250_000), &crowded(2, 1, 250_000), &crowded(3, 3, 250_000))?;
     assert_merged(&stored);
     let expected = json!([
-        {"path": "/config", "by": "alice"},
+        {"path": "/config", "moved": true, "by": "alice"},
         {"path": "/small/limit", "value": 2, "operatorValue": 3, "moved": true, "by": "alice"},
     ]);
     assert_eq!(value_at(&stored, &format!("{RECORD}/overrides")), Some(expected));
