@@ -26,6 +26,10 @@ const EDIT_COST: u64 = 100_000;
 /// texts would become one of the whole `spec`.
 const GRACE: usize = 1000;
 
+/// So many items are still paired then, in lists that have edits. Each of those would otherwise
+/// become an edit of its whole list, which takes more room in the record and more work in each write.
+const SPARE_ITEMS: usize = 10_000;
+
 /// The guarded differences of two documents. Each takes over the notes of the `earlier` edits that
 /// it stands for, and an item keeps the name that they have for it.
 pub fn diff(rules: &Rules, base: &Json, mine: &Json, earlier: &Edits) -> Edits {
@@ -40,7 +44,13 @@ pub fn diff_at(
     mine: &Json,
     earlier: &Edits,
 ) -> Edits {
-    let mut differ = Differ { earlier, found: Vec::new(), found_bytes: 0, grace: GRACE };
+    let mut differ = Differ {
+        earlier,
+        found: Vec::new(),
+        found_bytes: 0,
+        grace: GRACE,
+        spare_items: SPARE_ITEMS,
+    };
     let root = Place { path: path.clone(), lacked: None, position: None };
     differ.compare(rules, &root, base, Some(mine));
 
@@ -111,6 +121,8 @@ struct Differ<'a> {
     found_bytes: usize,
     /// What is left of [`GRACE`].
     grace: usize,
+    /// What is left of [`SPARE_ITEMS`].
+    spare_items: usize,
 }
 
 struct Place {
@@ -170,8 +182,15 @@ impl Differ<'_> {
             if is_list && base == mine {
                 return true;
             }
-            if is_removed || rules.schema.is_whole(path) || (is_list && rules.meter.has_run_out()) {
+            if is_removed || rules.schema.is_whole(path) {
                 return false;
+            }
+            if is_list && rules.meter.has_run_out() {
+                let has_edits = self.earlier.below(path).any(|(below, _)| below != path);
+                match self.spare_items.checked_sub(mine.map_or(0, Json::item_count)) {
+                    Some(left) if has_edits => self.spare_items = left,
+                    _ => return false,
+                }
             }
         }
         let Some(members) = members::pair(rules, self.earlier, path, base, mine) else {

@@ -85,7 +85,7 @@ impl Record {
                 8,
             ),
             ("shipper", self.shipper.as_deref().map(json::quote), 8),
-            ("bases", self.bases.as_ref().map(|bases| bases.compact().into()), 4),
+            ("bases", self.bases.as_ref().map(|bases| bases.compact().into()), 3),
             ("replaces", self.replaces.as_ref().map(|seal| seal.text().into()), 8),
         ];
         let mut tail = String::new();
