@@ -1,6 +1,6 @@
 //! All tests of the built module, in one program so that the module is compiled once.
 //!
-//! A test that lacks kwctl, helm or the public data is listed as ignored, with the reason in its name.
+//! A test that lacks kwctl, helm or the public data is skipped. The last lines count those, by reason.
 
 mod bad_input;
 mod budgets;
@@ -61,29 +61,20 @@ fn main() -> Result<ExitCode> {
 
     let arguments = Arguments::from_args();
     let conclusion = libtest_mimic::run(&arguments, suite.trials);
-    if !arguments.list && conclusion.num_filtered_out == 0 {
-        println!("{}", summary(&suite.skipped));
+    for (reason, trials) in suite.skipped {
+        let count = trials.iter().filter(|trial| !arguments.is_filtered_out(trial)).count();
+        if count > 0 && !arguments.list {
+            println!("Skipped {count} of the optional tests in docs/development.md: {reason}.");
+        }
     }
     Ok(conclusion.exit_code())
-}
-
-fn summary(skipped: &BTreeMap<String, usize>) -> String {
-    if skipped.is_empty() {
-        return "No optional test was skipped.".to_owned();
-    }
-    let reasons = skipped.iter().map(|(reason, count)| format!("{count} because {reason}"));
-    format!(
-        "Optional tests skipped: {}. To run them, add the missing programs to PATH and the missing \
-         data to its folder (see \"Optional tests\" in docs/development.md).",
-        reasons.collect::<Vec<_>>().join(", ")
-    )
 }
 
 #[derive(Default)]
 struct Suite {
     trials: Vec<Trial>,
-    /// How many tests are skipped for each reason.
-    skipped: BTreeMap<String, usize>,
+    /// The tests that cannot run, by the reason.
+    skipped: BTreeMap<String, Vec<Trial>>,
 }
 
 impl Suite {
@@ -93,11 +84,10 @@ impl Suite {
         skipped: Option<&str>,
         test: impl FnOnce() -> Result<()> + Send + 'static,
     ) {
-        let name = skipped.map_or(name.to_owned(), |reason| format!("{name} (skipped: {reason})"));
         let trial = Trial::test(name, || test().map_err(|error| format!("{error:#}").into()));
-        self.trials.push(trial.with_ignored_flag(skipped.is_some()));
-        if let Some(reason) = skipped {
-            *self.skipped.entry(reason.to_owned()).or_default() += 1;
+        match skipped {
+            Some(reason) => self.skipped.entry(reason.to_owned()).or_default().push(trial),
+            None => self.trials.push(trial),
         }
     }
 
