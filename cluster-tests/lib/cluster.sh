@@ -55,7 +55,7 @@ start_cluster() {
   start kube-apiserver kube-apiserver --etcd-servers "$etcd" --secure-port "$api_port" \
     --bind-address 127.0.0.1 --advertise-address 127.0.0.1 --endpoint-reconciler-type none \
     --tls-cert-file "$scratch/tls.crt" --tls-private-key-file "$scratch/tls.key" \
-    --token-auth-file "$scratch/tokens.csv" --authorization-mode RBAC \
+    --token-auth-file "$scratch/tokens.csv" --authorization-mode RBAC --allow-privileged \
     --service-account-issuer "https://127.0.0.1:$api_port" --service-cluster-ip-range 10.0.0.0/24 \
     --service-account-key-file "$scratch/accounts.key" --service-account-signing-key-file "$scratch/accounts.key"
   eventually kubectl get --raw /readyz

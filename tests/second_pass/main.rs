@@ -1,8 +1,12 @@
 //! A sent record passes for the policy's own output only if it could have been that.
+#![cfg(test)]
+
+#[path = "../support/mod.rs"]
+mod support;
 
 use serde_json::{Value, json};
 
-use crate::support::{EDITOR, OPERATOR, RECORD, update};
+use support::{EDITOR, OPERATOR, RECORD, update};
 
 fn settings() -> Value {
     json!({"configMaps": [{"name": "demo"}]})

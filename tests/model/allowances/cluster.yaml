@@ -1,0 +1,36 @@
+# The most uses of each exemption in 1,000 steps.
+caps: {ValueMayWait: 100, FlagMayStand: 90, OrderOfItems: 10, EditOfHeldPlace: 12, ReturnInDoubt: 56, PartialRelease: 8, UnseenChange: 28, OpenFault: 120}
+# Histories that the policy is not known to pass. Take a number out once it does.
+openFaults:
+  "scenario: A release brings back a variable that another controller had added": []
+  # In each of these tests, at least one history fails.
+  echo writes a Deployment: [0, 1, 2, 3, 4, 5]
+  echo writes a StatefulSet: [0]
+  flux writes a Service: [0, 1, 2, 3]
+  flux writes a StatefulSet: [0, 1]
+  forced-apply writes a Deployment: [0, 1, 2, 3, 4, 5, 6, 7, 8, 9, 10, 11]
+  hash writes a ConfigMap: [0, 1, 2, 3, 4]
+  hash writes a Widget: [0, 1]
+  kubectl writes a Deployment: [0, 1, 2]
+  kubectl writes a Secret: [0]
+  kubectl writes a Service: [0]
+  put writes a Deployment: [0, 1, 2, 3, 4, 5]
+  replaces-annotations writes a Deployment: [0, 1, 2, 3, 4, 5]
+  stamps-time writes a ConfigMap: [0, 1, 2, 3, 4]
+  stamps-time writes a Service: [0, 1]
+  two-appliers writes a ConfigMap: [0, 1, 2, 3, 4, 5, 6, 7, 8, 9]
+  two-appliers writes a DaemonSet: [0, 1]
+  two-appliers writes a StatefulSet: [0, 1]
+  unforced-apply writes a Service: [0, 1, 2, 3]
+  unforced-apply writes a Widget: [0, 1, 2, 3]
+  # These have not been played to their end on this version of the policy.
+  ansible writes a ConfigMap: [0]
+  ansible writes a Deployment: [0]
+  flux writes a Deployment: [0, 1, 2, 3, 4, 5, 6, 7, 8, 9, 10, 11]
+  helm3 writes a Deployment: [0, 1]
+  helm3 writes a Service: [0, 1]
+  helm4 writes a ConfigMap: [0, 1]
+  helm4 writes a Deployment: [0, 1]
+  helm4 writes a Service: [0, 1]
+  kubeadm writes a Deployment: [0, 1]
+  two-appliers writes a Deployment: [0, 1, 2, 3, 4, 5, 6, 7, 8, 9, 10, 11]

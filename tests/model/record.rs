@@ -1,0 +1,75 @@
+//! Compares the record's entries and flags with the model's edits.
+
+use anyhow::{Result, ensure};
+use e2e_tests::engine::text;
+use serde_json::Value;
+
+use crate::{
+    document::{ancestors, at, covers, overlap, parent},
+    exemptions::Exemption,
+    oracle::{Flag, Model, Origin},
+};
+
+pub fn text_in(object: &Value) -> &str {
+    text(&object["metadata"]["annotations"]["operator-guard/overrides"])
+}
+
+/// The part of a path that the policy can name too. It has no path for a line or for an item without
+/// a name, and may know a port by its number.
+pub fn entry_of(path: &str) -> &str {
+    for part in ancestors(path) {
+        let token = part.rsplit('/').next().unwrap_or_default();
+        if token.ends_with(".conf") || token == "ports" {
+            return part;
+        }
+        if ["flag=", "value=", "key=", "~order"].iter().any(|start| token.starts_with(start)) {
+            return parent(part);
+        }
+    }
+    path
+}
+
+/// A path as the policy spells it, which in a ConfigMap starts with the key.
+pub fn spelled(model: &Model, path: &str) -> String {
+    match path.strip_prefix("/data") {
+        _ if model.kind.name() != "ConfigMap" => path.to_owned(),
+        Some(from_key) => from_key.to_owned(),
+        None => path.replacen("/metadata", "/~metadata", 1),
+    }
+}
+
+pub fn check(model: &Model, object: &Value) -> Result<()> {
+    let record: Value = serde_json::from_str(text_in(object)).unwrap_or_default();
+    let mut entries = record["overrides"].as_array().cloned().unwrap_or_default();
+    entries.retain(|entry| !text(&entry["path"]).ends_with("/~comment"));
+    let is_about =
+        |entry: &Value, path: &str| overlap(text(&entry["path"]), &spelled(model, entry_of(path)));
+    let is_flagged =
+        |entry: &Value| ["moved", "dormant", "conflict"].iter().any(|flag| entry[flag] == true);
+
+    for (path, edit) in model.edits.iter().filter(|(_, edit)| edit.origin != Origin::Unseen) {
+        let own_entries: Vec<_> = entries.iter().filter(|entry| is_about(entry, path)).collect();
+        let differs = edit.value != *at(&model.base, path);
+        ensure!(!own_entries.is_empty() || !differs, "the record lacks the edit at {path}");
+        let has_flag = own_entries.into_iter().any(is_flagged);
+        ensure!(has_flag || edit.flag != Flag::Required, "the edit at {path} is not flagged");
+    }
+    for entry in &entries {
+        let edits = model.edits.iter().filter(|(path, _)| is_about(entry, path));
+        let mut flags: Vec<Flag> = edits.map(|(_, edit)| edit.flag).collect();
+        // The model follows two items' order. Where the operator changes an edited list, it may
+        // have another place for some other item than the editor has.
+        if let Some((list, _)) = text(&entry["path"]).split_once("/~order") {
+            let is_inside = |path: &String| covers(list, &spelled(model, path));
+            if model.edits.keys().any(is_inside) && model.upgraded.iter().any(is_inside) {
+                flags.push(Flag::Allowed);
+            }
+        }
+        ensure!(!flags.is_empty(), "the record has an edit that nobody made, at {}", entry["path"]);
+        if is_flagged(entry) && !flags.contains(&Flag::Required) {
+            ensure!(flags.contains(&Flag::Allowed), "{} is flagged for nothing", entry["path"]);
+            Exemption::FlagMayStand.count();
+        }
+    }
+    Ok(())
+}
