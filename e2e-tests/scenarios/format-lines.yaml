@@ -78,6 +78,35 @@ scenarios:
           stored: {/data/settings.json: "{\n  // Seconds\n  \"wait\": 2,\n  \"mine\": true, // why\n  \"theirs\": true\n}\n"}
           neverSays: [conflict]
 
+  - name: A key that the editor explains in a comment stays in its paragraph
+    settings: *named
+    stored: {<<: *map, data: {_example: "# First\n#\na: 1\n\n# Last\n#\nz: 1\n"}}
+    steps:
+      - edit: {data: {_example: "# First\n#\na: 1\n\n# Mine\n#\nm: 1\n\n# Last\n#\nz: 1\n"}}
+      - &explains
+        by: operator
+        replace: {<<: *map, data: {_example: "# First\n#\na: 1\n\n# Last\n#\nz: 2\n"}}
+        expect: {stored: {/data/_example: "# First\n#\na: 1\n\n# Mine\n#\nm: 1\n\n# Last\n#\nz: 2\n"}}
+      - {<<: *explains, expect: {unchanged: true}}
+
+  - name: The comment above a key whose value is a text stays out of that text
+    settings: *named
+    stored: {<<: *map, data: {app.yaml: "v: 1\n# Old\na: |\n  b:\n    c: 1\n"}}
+    steps:
+      - edit: {data: {app.yaml: "v: 1\n# New\na: |\n  b:\n    c: 1\n"}}
+      - by: operator
+        replace: {<<: *map, data: {app.yaml: "v: 2\n# Old\na: |\n  b:\n    c: 1\n"}}
+        expect: {stored: {/data/app.yaml: "v: 2\n# New\na: |\n  b:\n    c: 1\n"}}
+
+  - name: The comment of a key that the editor removed stays away with it
+    settings: *named
+    stored: {<<: *map, data: {app.yaml: "v: 1\n# About a\na: 1\nz: 1\n"}}
+    steps:
+      - edit: {data: {app.yaml: "v: 1\nz: 1\n"}}
+      - by: operator
+        replace: {<<: *map, data: {app.yaml: "v: 2\n# About a\na: 1\nz: 1\n"}}
+        expect: {stored: {/data/app.yaml: "v: 2\nz: 1\n"}}
+
   - name: A role is not granted to somebody whom the editor never named
     settings: *lines
     stored: {<<: *map, data: {conf: "g, alice, role:readonly\n"}}

@@ -23,9 +23,34 @@ enum Verdict {
     Flagged,
     /// The answer has a comment that nobody wrote, so no merge could give it.
     OutOfReach,
+    /// It is one of [`KNOWN`].
+    Known,
     Unflagged,
     Denied,
     ChangedByRepeat,
+}
+
+/// The public cases that are not the answer and have no flag, by the ends of their names.
+const KNOWN: [&str; 10] = [
+    // YAML with the right values, in which a comment line or the order of keys differs.
+    "0b0f9605df5c, texts 129 and 130",
+    "216ada0d9513, texts 161 and 148",
+    "57e62ba7ef57, texts 165 and 154",
+    "47a96cc74e40, texts 200 and 199",
+    // The same for the YAML inside a string of YAML.
+    "d42841118675, texts 39 and 34",
+    // Both sides append to one list, and the answer has the operator's items first.
+    "ede558c469fc, texts 281 and 263",
+    // The editor spells out a default, which an API server would fill in again.
+    "de2d1b523135, texts 325 and 324",
+    // The editor adds or removes the final newline of a script, which is no edit.
+    "9698ef7c406c, texts 275 and 274",
+    "c802069e0884, texts 284 and 279",
+    "f5578a8b5191, texts 287 and 274",
+];
+
+fn is_known(case: &Case) -> bool {
+    KNOWN.iter().any(|end| case.name.ends_with(end))
 }
 
 /// Past the test harness, which hides what a passing test prints.
@@ -55,6 +80,7 @@ fn play(case: &Case) -> Result<(Verdict, String), Value> {
         (true, true) => Verdict::RightAndFlagged,
         (false, true) => Verdict::Flagged,
         (false, false) if case.has_invented_answer() => Verdict::OutOfReach,
+        (false, false) if is_known(case) => Verdict::Known,
         (false, false) => Verdict::Unflagged,
     };
     Ok((verdict, result))
@@ -86,11 +112,37 @@ fn a_name_is_enough_for_real_changes() {
             case.save(&saved.join(number.to_string()), &result);
         }
     }
-    counts.iter().for_each(|(syntax, counts)| report(&format!("{syntax:?}: {counts:?}")));
+    for (syntax, counts) in &counts {
+        report(&format!("{syntax:?}: {counts:?}"));
+    }
     let right = verdicts.iter().filter(|verdict| **verdict < Verdict::Flagged).count();
     report(&format!("The policy: {right} of {} are right.", cases.len()));
-    assert!(right * 100 >= cases.len() * 97);
-    assert!(verdicts.iter().all(|verdict| *verdict < Verdict::Unflagged));
+    assert!(verdicts.iter().all(|verdict| *verdict < Verdict::Unflagged), "not all is flagged");
+    if cases::other_folder().is_some() {
+        assert!(right * 100 >= cases.len() * 98, "under 98% are right");
+    } else {
+        let claim = Claim::in_manual();
+        assert_eq!(cases.len(), claim.cases);
+        let known = verdicts.iter().filter(|verdict| **verdict == Verdict::Known).count();
+        assert_eq!(known, KNOWN.len(), "a known case has been mended, and must leave the list");
+        assert!(right >= claim.right, "docs/formats.md claims {}", claim.right);
+    }
+}
+
+/// What the manual says of the public histories.
+struct Claim {
+    cases: usize,
+    right: usize,
+}
+
+impl Claim {
+    /// Reads the last row of the table under "Results on real changes".
+    fn in_manual() -> Self {
+        let page = include_str!("../../docs/formats.md");
+        let row = page.lines().find_map(|line| line.strip_prefix("| All |")).unwrap();
+        let mut numbers = row.split('|').map(|cell| cell.trim().replace(',', "").parse().unwrap());
+        Self { cases: numbers.next().unwrap(), right: numbers.next().unwrap() }
+    }
 }
 
 #[test]

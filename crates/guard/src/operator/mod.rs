@@ -149,6 +149,8 @@ fn reconcile(
         .clone()
         .take_where(&mut |path, _| path.is_comment() && digests.settled_around(path).is_none());
     draft.document = comments::lay(rules, &draft.document, stored, &own_comments);
+    let laid = draft.edits.iter().chain(own_comments.iter());
+    draft.document = comments::keep_layout(rules, &draft.document, stored, &versions.theirs, laid);
     flagging.finish(&before, &mut draft.edits, &repairs, told);
     for (path, edit) in aside.iter() {
         if !draft.edits.any_overlaps(path) || path.is_comment() {

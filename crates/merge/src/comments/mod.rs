@@ -5,11 +5,13 @@
 //! she removed as its base. A line that stands beside its value starts with a space.
 
 mod change;
+mod layout;
 mod routes;
 mod text;
 
 use json::{Json, Map};
 
+pub use self::layout::keep_layout;
 use self::{
     change::{Change, line_of},
     routes::Routes,

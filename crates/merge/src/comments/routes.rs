@@ -10,6 +10,7 @@ use crate::{
     members::{self, members_of},
     path::{Path, Step},
     rules::Rules,
+    texts,
 };
 
 /// The routes of one text. Each collection is named, and paired, at most once.
@@ -43,6 +44,11 @@ impl<'a> Routes<'a> {
             else {
                 break;
             };
+            // The path of a member that is a text is for the comments inside that.
+            let is_blank = member.as_str().is_some_and(|text| text.trim().is_empty());
+            if is_blank || member.is_string() && texts::open_any(self.rules, member).is_some() {
+                break;
+            }
             (path, value) = (path.child(name), member);
         }
         path.child(Step::comment())
