@@ -1,4 +1,4 @@
-# shellcheck shell=bash
+# shellcheck shell=bash disable=SC2154 # scratch is set in harness.sh
 # The objects that the stories write, and ways to read them back.
 
 # The stories set this to the namespace that they work in.
@@ -11,6 +11,15 @@ enter_namespace() {
 }
 
 k() { kubectl --namespace "$namespace" "$@"; }
+
+# add_hook: the user `hook`, with a token that is bound to a Pod, as the kubelet gives one to a Job.
+add_hook() {
+  local token
+  succeeds kubectl create clusterrolebinding "$namespace" --clusterrole cluster-admin --serviceaccount "$namespace:default"
+  succeeds k run hook --image none
+  token=$(k create token default --bound-object-kind Pod --bound-object-name hook)
+  jq --arg token "$token" '.users[0].user = {$token}' "$scratch/alice.kubeconfig" >"$scratch/hook.kubeconfig"
+}
 
 # read_back KIND/NAME JQ_FILTER
 read_back() { k get "$1" --output json | jq --raw-output --compact-output --sort-keys "$2"; }

@@ -77,7 +77,8 @@ finds_each_symptom() {
   as_printed on-call "Why was my edit not kept?" 1
   equal null read_back "$config" .data.zone
 
-  succeeds as_user operator set_key zone a --dry-run=server
+  add_hook
+  succeeds as_user hook set_key zone a --dry-run=server
   shows_symptom "for an operator's write"
   install_chart --set-json 'configMaps=[{"name": "inferenceservice-config", "follow": ["*/image"]}]'
   edit logger '.image = "mine"'
@@ -88,7 +89,8 @@ finds_each_symptom() {
   shows_symptom "has the operator's value again"
   succeeds set_key logger '{"memoryLimit": "4Gi", "image": "mine", "memoryLimit": "1Gi"}' --dry-run=server
   shows_symptom "has the duplicate field"
-  succeeds as_user operator set_key ca.crt $'-----BEGIN CERTIFICATE-----\nT05F\n-----END CERTIFICATE-----\n'
+  succeeds as_user operator set_key ca.crt $'-----BEGIN CERTIFICATE-----\nT05F\n-----END CERTIFICATE-----\n' \
+    --field-manager operator
   succeeds set_key ca.crt $'-----BEGIN CERTIFICATE-----\nVFdP\n-----END CERTIFICATE-----\n' --dry-run=server
   shows_symptom "as a whole text"
   edit logger '.levels = [1, 1]'

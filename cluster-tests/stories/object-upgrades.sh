@@ -41,15 +41,6 @@ survives_an_upgrade() {
   equal "$upgraded" read_back deployment/controller .spec
 }
 
-# add_hook: the user `hook`, with a token that is bound to a Pod, as the kubelet gives one to a Job.
-add_hook() {
-  local token
-  succeeds kubectl create clusterrolebinding "$namespace" --clusterrole cluster-admin --serviceaccount "$namespace:default"
-  succeeds k run hook --image none
-  token=$(k create token default --bound-object-kind Pod --bound-object-name hook)
-  jq --arg token "$token" '.users[0].user = {$token}' "$scratch/alice.kubeconfig" >"$scratch/hook.kubeconfig"
-}
-
 upgrades_after_a_hook() {
   namespace=hook-helm$major
   make_namespace "$namespace"
