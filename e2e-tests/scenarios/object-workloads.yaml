@@ -49,6 +49,15 @@ scenarios:
         expect: {stored: {/spec/template/spec/containers/0/env: [{name: A}, {name: B, value: mine}]}}
       - {<<: *adopts, expect: {unchanged: true}}
 
+  - name: An added variable stays after its neighbour, wherever a patch puts it
+    settings: *deployments
+    stored: {<<: *deployment, spec: {template: {spec: {containers: [{<<: *main, env: [{name: A}]}]}}}}
+    steps:
+      - edit: {spec: {template: {spec: {containers: [{<<: *main, env: [{name: A}, {name: MINE}]}]}}}}
+      - by: operator
+        edit: {spec: {template: {spec: {containers: [{<<: *main, env: [{name: A}, {name: B}, {name: MINE}]}]}}}}
+        expect: {stored: {/spec/template/spec/containers/0/env: [{name: A}, {name: MINE}, {name: B}]}}
+
   - name: A change to the default value is an edit
     settings: *deployments
     stored: {<<: *deployment, spec: {strategy: {rollingUpdate: {maxSurge: 1}}}}

@@ -154,9 +154,13 @@ impl Merger<'_> {
         // Base `[a]`, mine `[a, m]`. The server makes `[a, b, m]` of a patch to `[a, b]`, but `m` is to
         // follow `a` however the operator writes.
         let may_be_patched = list.rules.schema.is_normalised && list.has_objects();
+        let is_sent_back = |row: &Row| {
+            let mine = row.at.mine.and_then(|at| items.mine.get(at));
+            mine == row.at.theirs.and_then(|at| items.theirs.get(at))
+        };
         let result = rows::arrange(&rows, results, &|row| row.at.mine, &|row| {
             row.at.theirs.is_none()
-                || (is_added(row) && may_be_patched)
+                || (may_be_patched && is_added(row) && is_sent_back(row))
                 || ((is_added(row) || is_moved(row)) && !is_in_her_order)
         });
         let base = rows::arrange(&rows, bases, &|row| row.at.base, &|row| {
