@@ -1,13 +1,13 @@
 # Made from policy-metadata.yml by `make generate`.
-version: 0.3.0
+version: 0.4.0
 name: operator-guard
 displayName: Operator Guard
-createdAt: 2026-12-25T00:00:00Z
+createdAt: 2027-01-02T00:00:00Z
 description: Keeps edits of ConfigMaps and other objects from operators, inherits required labels, and reports missing prerequisites
 license: Apache-2.0
 containersImages:
 - name: policy
-  image: registry.invalid/operator-guard:v0.3.0
+  image: registry.invalid/operator-guard:v0.4.0
 keywords:
 - operators
 - configmap
@@ -39,7 +39,7 @@ readme: |
   Every setting is described in the project's `docs/settings.md`.
 install: |
   ```console
-  kwctl pull registry://registry.invalid/operator-guard:v0.3.0
+  kwctl pull registry://registry.invalid/operator-guard:v0.4.0
   ```
 provider:
   name: operator-guard

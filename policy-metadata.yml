@@ -57,14 +57,14 @@ annotations:
   io.artifacthub.keywords: operators, configmap, labels, kserve, ray
   io.artifacthub.resources: ConfigMap, Pod, Deployment, Job, RayCluster, RayJob, RayService
   io.kubewarden.policy.title: operator-guard
-  io.kubewarden.policy.version: 0.3.0
+  io.kubewarden.policy.version: 0.4.0
   io.kubewarden.policy.description: Keeps edits of ConfigMaps and other objects from operators, inherits required labels, and reports missing prerequisites
   io.kubewarden.policy.license: Apache-2.0
   io.kubewarden.policy.category: Resource validation
   io.kubewarden.policy.severity: medium
   # A reserved name that resolves nowhere. A publisher puts their registry here and runs `make generate`.
   io.kubewarden.policy.ociUrl: registry.invalid/operator-guard
-  operator-guard/released: "2026-12-25T00:00:00Z"
+  operator-guard/released: "2027-01-02T00:00:00Z"
   io.kubewarden.policy.usage: |
     # operator-guard
 
