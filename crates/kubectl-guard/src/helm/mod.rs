@@ -26,11 +26,14 @@ pub const NAMESPACE_ANNOTATION: &str = "meta.helm.sh/release-namespace";
 /// Flux stores a release beside its HelmRelease, unless that names yet another namespace.
 const FLUX_NAMESPACE_LABEL: &str = "helm.toolkit.fluxcd.io/namespace";
 
+/// What listing one namespace gave. An error is its message.
+type Listing = Result<Rc<Catalogue>, String>;
+
 /// Holds only the release that was asked for last, so callers go through objects release by release.
 pub struct Releases<'a> {
     session: &'a Session<'a>,
-    /// By the namespace that was listed, where `None` is all. An error is its message.
-    catalogues: RefCell<HashMap<Option<String>, Result<Rc<Catalogue>, String>>>,
+    /// By the namespace that was listed, where `None` is all.
+    catalogues: RefCell<HashMap<Option<String>, Listing>>,
     latest: RefCell<Option<Rc<Release>>>,
     /// The places of the releases that have been fetched.
     fetched: RefCell<HashSet<ReleaseName>>,
