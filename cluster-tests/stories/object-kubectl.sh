@@ -145,7 +145,7 @@ freezes() {
 recovers_from_a_refusal() {
   begin demo
   succeeds k patch "$name" --patch '{"spec": {"template": {"spec": {"hostNetwork": true}}}}'
-  local with_port='.spec.template.spec.containers[0].ports = [{containerPort: 8443, hostPort: 443}]'
+  local with_port='.spec.template.spec.securityContext.sysctls = [{name: "net.ipv4.ip_unprivileged_port_start", value: "0"}]'
   is_refused write_by unforced-apply <<<"$(controller 2 "$with_port")"
   says "$(from_manual objects "When the API server refuses a merge" 1)"
   run_manual objects "When the API server refuses a merge" 2
