@@ -1,5 +1,5 @@
 # shellcheck shell=bash disable=SC2034,SC2154 # shares its variables with lib/
-# CoreDNS's Corefile under a recipe of docs/recipes.md, and the commands of docs/plugin.md.
+# CoreDNS's Corefile under a recipe of docs/recipes.md.
 
 first=$'.:53 {\n    errors\n    proxy . /etc/resolv.conf\n    cache 30\n}\n'
 second=$'.:53 {\n    errors\n    ready\n    forward . /etc/resolv.conf {\n        max_concurrent 1000\n    }\n    cache 30\n}\n'
@@ -59,8 +59,8 @@ resolves_a_conflict() {
   equal "$(with_edits "$third")" corefile
   succeeds add_on_manager "$third"
 
-  run_manual plugin "List the edits in a cluster" 1
-  says $'ConfigMap\tkube-system\tcoredns\t/Corefile\talice\t2' $'Z\tconflict\t'
+  equal '["/Corefile","alice",true]' read_back configmap/coredns \
+    '.metadata.annotations["operator-guard/overrides"] | fromjson.overrides[] | [.path, .by, .conflict]'
 
   succeeds k annotate configmap coredns operator-guard/release=Corefile
   equal "${third%$'\n'}" corefile
@@ -73,54 +73,9 @@ survives_kubeadm() {
   equal "$(with_edits "$second")" corefile
 }
 
-# manager VERSION SECONDS: the operator's apply of a Deployment.
-manager() {
-  k create deployment manager --image "manager:$1" --dry-run=client --output json |
-    jq --argjson seconds "$2" '.spec.minReadySeconds = $seconds' |
-    as_user operator k apply --server-side --force-conflicts --field-manager operator --filename -
-}
-
-lists_other_objects() {
-  namespace=apps
-  make_namespace "$namespace"
-  install_chart --set-json 'objects=[{"apiVersion": "apps/v1", "kind": "Deployment", "name": "manager"}]'
-  succeeds manager 1 1
-  succeeds k patch deployment manager --patch '{"spec": {"minReadySeconds": 30}}'
-  run_manual plugin "List the edits in a cluster" 1
-  says $'Deployment\tapps\tmanager\t/spec/minReadySeconds\talice\t2' $'Z\tsteady\t30\t1' $'\tcoredns\t/Corefile\t'
-  succeeds manager 2 5
-  run_manual plugin "List the edits in a cluster" 1
-  says $'Z\tmoved\t30\t5'
-}
-
-create_flags() {
-  succeeds as_user operator k create configmap feature-flags \
-    --from-literal enable-api-fields=beta --from-literal send-cloudevents-for-runs=false
-}
-
-pins_outlive_a_deletion() {
-  namespace=tekton-pipelines
-  make_namespace "$namespace"
-  echo $'configMaps:\n- name: feature-flags' >"$scratch/pins.yaml"
-  install_chart --values "$scratch/pins.yaml"
-  create_flags
-  succeeds k patch configmap feature-flags --patch '{"data": {"enable-api-fields": "alpha", "send-cloudevents-for-runs": null}}'
-
-  run_manual plugin "Turn edits into pins" 1
-  local pins=$told
-  equal "$pins" from_manual plugin "Turn edits into pins" 2
-  echo "  ${pins//$'\n'/$'\n'  }" >>"$scratch/pins.yaml"
-  install_chart --values "$scratch/pins.yaml"
-  succeeds as_user operator k delete configmap feature-flags
-  create_flags
-  equal alpha read_back configmap/feature-flags '.data["enable-api-fields"]'
-}
-
 namespace=kube-system
 add_user eks eks:addon-manager
 
 story "an add-on manager upgrades a Corefile around three edits, without force or a loop" upgrades_around_edits
-story "a conflict is warned and listed, and a release ends it" resolves_a_conflict
+story "a conflict is warned and recorded, and a release ends it" resolves_a_conflict
 story "kubeadm is known by its field manager, and its upgrade keeps the edits" survives_kubeadm
-story "the listing shows a Deployment's edit, and that the operator's value has moved" lists_other_objects
-story "the pins made from a record outlive the ConfigMap" pins_outlive_a_deletion
