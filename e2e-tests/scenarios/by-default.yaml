@@ -236,3 +236,12 @@ scenarios:
       - &both-routes {by: operator, replace: {<<: *cm, data: {app: {routes: [{name: api}, {name: admin}]}}}}
       - edit: {metadata: {annotations: {operator-guard/release: app/routes/name=admin}}}
       - {<<: *both-routes, expect: {stored: {/data/app/routes: [{name: admin}]}}}
+
+  - name: Withheld lines of one name each get their own value back
+    settings: *settings
+    stored: {<<: *cm, data: {app.ini: "[a]\ntoken = one\n[b]\ntoken = two\n[c]\nsize = 1\n"}}
+    steps:
+      - edit: {data: {app.ini: "[a]\ntoken = mine\n[b]\n[c]\nsize = 1\n"}}
+      - by: operator
+        replace: {<<: *cm, data: {app.ini: "[a]\ntoken = one\n[b]\ntoken = two\n[c]\nsize = 2\n"}}
+        expect: {stored: {/data/app.ini: "[a]\ntoken = mine\n[b]\n[c]\nsize = 2\n"}, neverSays: [conflict]}

@@ -181,10 +181,14 @@ impl Redactor {
                     .collect(),
             );
         } else if let Some((text, sent)) = base.as_str().zip(theirs.as_str()) {
-            let originals: Map<String, &str> =
-                sent.split_inclusive('\n').map(|line| (self.redact_line(line), line)).collect();
-            let lines =
-                text.split_inclusive('\n').map(|line| originals.get(line).copied().unwrap_or(line));
+            // Several blocks may each have a `token`, with a value of its own.
+            let mut originals = Map::<String, Vec<&str>>::default();
+            for line in sent.split_inclusive('\n').rev() {
+                originals.entry(self.redact_line(line)).or_default().push(line);
+            }
+            let lines = text
+                .split_inclusive('\n')
+                .map(|line| originals.get_mut(line).and_then(Vec::pop).unwrap_or(line));
             filled = Json::string(&lines.collect::<String>());
         }
         for (name, field) in base.fields() {
