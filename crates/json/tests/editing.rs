@@ -73,16 +73,18 @@ fn compact_text_keeps_the_space_inside_strings() {
 }
 
 #[test]
-fn an_embedded_document_acts_as_what_it_means() {
+fn an_embedded_document_is_compared_by_its_text_and_edited_by_its_meaning() {
     let document = |text| Json::string(text).with_content(Json::parse(text).unwrap());
     let original = document("{\"a\": 1}");
-    assert_eq!(original, document("{ \"a\":1.0 }"));
+    assert_eq!(original, Json::string("{\"a\": 1}"));
+    assert_ne!(original, document("{ \"a\":1.0 }"));
+    assert_eq!(original.content(), document("{ \"a\":1.0 }").content());
     assert_ne!(original, Json::from_valid("{\"a\": 1}"));
     assert_ne!(Json::string("AAAA").to_bytes(), Json::string("AAAA"));
 
     let mut edited = original.clone();
     edited.set_at(&["a"], Some(Json::from_valid("2")));
-    assert_eq!(edited, document("{\"a\":2}"));
+    assert_ne!(edited, original);
     assert_eq!(edited.edited_content().unwrap().text(), "{\"a\": 2}");
     assert_eq!(edited.original_content().unwrap().text(), "{\"a\": 1}");
     assert!(!original.is_edited());
