@@ -106,8 +106,10 @@ impl<'a> Flagging<'a> {
         for (path, _) in findings.iter().filter(|(_, finding)| *finding == Finding::Carried) {
             for edits in [&mut *edits, &mut *aside] {
                 edits.change_overlapping(path, &mut |path, edit| {
-                    self.note_carried(path, edit);
-                    carried.insert(path.clone());
+                    // Each item of a list may be found carried, and all are in one edit.
+                    if carried.insert(path.clone()) {
+                        self.note_carried(path, edit);
+                    }
                 });
             }
         }

@@ -85,7 +85,9 @@ fn pair_additions(identity: &Identity, lists: Versions<&[Json]>, rows: &mut [Row
     let mut taken: Set<usize> = rows.iter().filter_map(|row| row.at.theirs).collect();
     // All of mine take part, because a key that two of them have pairs nothing.
     let by_key = Pairing::exact(identity, lists.mine, lists.theirs);
-    let may_search = left * (lists.theirs.len() - taken.len()) <= MAX_TRIED_PAIRS;
+    let untaken =
+        Vec::from_iter(lists.theirs.iter().enumerate().filter(|(at, _)| !taken.contains(at)));
+    let may_search = left * untaken.len() <= MAX_TRIED_PAIRS;
     for row in rows.iter_mut().filter(|row| is_left(row)) {
         let Some((at, added)) = row.at.mine.and_then(|at| Some((at, lists.mine.get(at)?))) else {
             continue;
@@ -102,8 +104,8 @@ fn pair_additions(identity: &Identity, lists: Versions<&[Json]>, rows: &mut [Row
                 yaml::is_reencoded(added, item)
                     || (added.is_object() && !identity.is_exact() && includes(item, added))
             };
-            let mut new = lists.theirs.iter().enumerate().filter(|(at, _)| !taken.contains(at));
-            row.at.theirs = new.find(|(_, item)| is_filled_in(item)).map(|(at, _)| at);
+            let mut new = untaken.iter().filter(|(at, _)| !taken.contains(at));
+            row.at.theirs = new.find(|(_, item)| is_filled_in(item)).map(|(at, _)| *at);
             row.pairing = Certainty::FilledIn;
         }
         taken.extend(row.at.theirs);
