@@ -206,7 +206,7 @@ impl Differ<'_> {
         let may_give_up = scope == Scope::All && path.depth() > 0;
         let lacked = place.lacked.or(base.is_none().then_some(path.depth()));
         // The server fills in the defaults of an added part, and those of a Service's new `type`.
-        let is_new_choice = |pair: &Pair| pair.old != pair.new && pair.step == *"type";
+        let is_new_choice = |pair: &Pair| pair.step == *"type" && pair.old != pair.new;
         let brings_defaults = lacked.is_some() || members.pairs.iter().any(is_new_choice);
         for pair in &members.pairs {
             let place =
