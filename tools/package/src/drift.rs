@@ -8,7 +8,9 @@ use serde_json::Value;
 use crate::{read, text};
 
 /// What the policy reads or checks without its being an owner.
-const OTHER_KINDS: [&str; 6] = [
+const OTHER_KINDS: [&str; 8] = [
+    "v1 Service",
+    "storage.k8s.io/v1 StorageClass",
     "scheduling.k8s.io/v1 PriorityClass",
     "v1 ConfigMap",
     "v1 Namespace",
