@@ -245,3 +245,12 @@ scenarios:
       - by: operator
         replace: {<<: *cm, data: {app.ini: "[a]\ntoken = one\n[b]\ntoken = two\n[c]\nsize = 2\n"}}
         expect: {stored: {/data/app.ini: "[a]\ntoken = mine\n[b]\n[c]\nsize = 2\n"}, neverSays: [conflict]}
+
+  - name: The defaults of an added container are no edits, also once the operator ships it
+    settings: *settings
+    stored: {<<: *deployment, spec: {template: {spec: {containers: [{name: a}]}}}}
+    steps:
+      - edit: {spec: {template: {spec: {containers: [{name: a}, {name: b, workingDir: /b, terminationMessagePolicy: File}]}}}}
+      - by: operator
+        replace: {<<: *deployment, spec: {template: {spec: {containers: [{name: a}, {name: b, terminationMessagePolicy: File}]}}}}
+        expect: {keeps: [/spec/template/spec/containers/name=b/workingDir]}

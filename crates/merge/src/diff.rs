@@ -246,9 +246,14 @@ impl Differ<'_> {
         };
         if !only.is_some_and(is_default) {
             self.compare(rules, place, pair.old, pair.new);
-        } else if !brings_defaults && scope == Scope::All {
+        } else if !brings_defaults && scope == Scope::All && !self.is_in_added_part(path) {
             self.add(rules, place, pair.old.cloned(), pair.new);
         }
+    }
+
+    /// Such a part has brought its defaults, also where the operator has come to ship it since.
+    fn is_in_added_part(&self, path: &Path) -> bool {
+        self.earlier.notes_for(path).own.is_some_and(|own| own < path.depth())
     }
 
     fn add_order(
