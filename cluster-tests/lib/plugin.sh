@@ -49,8 +49,10 @@ reads_manual() {
 
 # shows_as_in_manual PAGE HEADING N: the table that was printed last is that block, but for ages and the width of columns.
 shows_as_in_manual() {
-  local squeeze='s/ +/ /g; s/ [0-9]+[smhd] / AGE /'
-  diff <(from_manual "$@" | sed -E "$squeeze") <(sed -n '/^NAMESPACE  /,/^$/p' <<<"$told" | sed -E "/^$/d; $squeeze")
+  local table='/^NAMESPACE  /,/^$/!d; /^$/d; s/ +/ /g; s/ [0-9]+[smhd] / AGE /' shown
+  shown=$(from_manual "$@" | sed -E "$table")
+  [[ $shown ]] || fail "The manual has no table there."
+  diff <(echo "$shown") <(sed -E "$table" <<<"$told")
 }
 
 # rewrite CONFIG_MAP KEY SED_SCRIPT: what a person does in `kubectl edit`.

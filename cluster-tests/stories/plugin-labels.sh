@@ -19,6 +19,7 @@ has_pod() { equal 1 count pods --selector "app=$1${2:-}"; }
 names_the_labels_to_add() {
   run_manual label-rollout "Try the rules" 2
   shows_as_in_manual label-rollout "Try the rules" 3
+  says "$(from_manual label-rollout "Try the rules" 3 | sed -n '/^To mend/,$p')"
   equal "search team deployment.apps/index" mends --namespace search
   exits 1 kubectl guard labels --filename "$values" --fail-on findings
   exits 2 kubectl guard labels --filename "$values" --namespace absent
