@@ -115,3 +115,15 @@ scenarios:
         replace: {apiVersion: v1, kind: Service, spec: {type: LoadBalancer, loadBalancerClass: fast, ports: [{port: 80}]}}
         expect: {stored: {/spec/type: LoadBalancer}, absent: [/spec/loadBalancerClass]}
       - {<<: *class, expect: *repeat}
+
+  - name: A source that a patch leaves beside the operator's goes, once no edit holds it
+    settings: {objects: [{apiVersion: v1, kind: Pod, name: demo}]}
+    stored: {<<: *pod, spec: {containers: [{name: a, env: [{name: E, value: plain}]}], volumes: [{name: v, emptyDir: {}}]}}
+    steps:
+      - edit: {spec: {hostname: mine}}
+      - by: operator
+        edit:
+          spec:
+            containers: [{name: a, env: [{name: E, value: plain, valueFrom: &secret {secretKeyRef: {name: s, key: k}}}]}]
+            volumes: [{name: v, emptyDir: {}, configMap: {name: c}}]
+        expect: {stored: {/spec/containers/0/env: [{name: E, valueFrom: *secret}], /spec/volumes: [{name: v, configMap: {name: c}}]}}

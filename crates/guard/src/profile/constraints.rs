@@ -71,6 +71,19 @@ const MOUNTS: &[Tail] = &["volumeMounts/*"];
 const TOLERATIONS: &[Tail] = &["tolerations/*"];
 const EXPRESSIONS: &[Tail] = &["matchExpressions/*"];
 const PEERS: &[Tail] = &["ingress/*/from/*", "egress/*/to/*"];
+const VOLUME_SOURCES: &[&str] = &[
+    "configMap",
+    "csi",
+    "downwardAPI",
+    "emptyDir",
+    "ephemeral",
+    "hostPath",
+    "image",
+    "nfs",
+    "persistentVolumeClaim",
+    "projected",
+    "secret",
+];
 const SURGE_FIELDS: [&str; 2] = ["maxSurge", "maxUnavailable"];
 
 const fn one_of(at: &'static [Tail], fields: &'static [&'static str], check: Check) -> Constraint {
@@ -89,6 +102,8 @@ const fn agreement(
 pub const COMMON: &[Constraint] = &[
     one_of(HANDLERS, &["exec", "httpGet", "tcpSocket", "grpc", "sleep"], ExactlyOne),
     one_of(&["seccompProfile", "appArmorProfile"], &["type", "localhostProfile"], Typed(&["Localhost"])),
+    one_of(&["env/*"], &["value", "valueFrom"], AtMostOne),
+    one_of(&["volumes/*"], VOLUME_SOURCES, AtMostOne),
     one_of(MOUNTS, &["subPath", "subPathExpr"], AtMostOne),
     one_of(SPEC, &["minAvailable", "maxUnavailable"], AtMostOne),
     one_of(&["backend", "defaultBackend"], &["service", "resource"], AtMostOne),
