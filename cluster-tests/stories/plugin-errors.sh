@@ -49,6 +49,8 @@ connects_as_kubectl_does() {
   HTTPS_PROXY=http://127.0.0.1:$closed_port succeeds guard status --request-timeout 30
   KUBECONFIG=$scratch/absent succeeds guard status --server "https://127.0.0.1:$api_port" \
     --certificate-authority "$scratch/ca.crt" --token "$(cut -d , -f 1 "$scratch/tokens.csv")"
+  exits 2 guard status --tls-server-name other.test
+  says "not valid for name"
   kill -STOP "${process_ids[kube-apiserver]}"
   exits 2 guard status --request-timeout 200ms
   kill -CONT "${process_ids[kube-apiserver]}"

@@ -118,6 +118,13 @@ goes_by_field_managers_without_a_base() {
   does_not_say tracing
   exits 2 guard adopt cm/flags
   says "give that manifest with --base"
+
+  # Lens writes under the name of its HTTP library, and so do operators that are written in JavaScript.
+  shipped_flags | jq '.metadata.name = "lens"' | succeeds as_user operator k create --field-manager operator --filename -
+  succeeds k patch configmap lens --field-manager node-fetch --patch '{"data": {"api": "alpha"}}'
+  equal "/api unplaced" rows 'select(.name == "lens") | "\(.path) \(.finding)"' guard scan configmaps
+  equal "/api keepable" rows '"\(.path) \(.finding)"' guard scan configmap/lens --editor node-fetch
+  succeeds k delete configmap lens
 }
 
 adopts_from_a_file() {

@@ -1,9 +1,10 @@
-//! The command line.
+//! The command line. clap prints the doc comments here as help, so a command's own stands at its
+//! variant of [`Command`], and none on the struct of its arguments.
 
 use std::{path::PathBuf, time::Duration};
 
 use clap::{
-    Args, Parser, Subcommand, ValueEnum,
+    ArgAction, Args, Parser, Subcommand, ValueEnum,
     builder::{PossibleValuesParser, TypedValueParser},
 };
 use guard::inspect::State;
@@ -38,7 +39,7 @@ pub struct Global {
     pub context: Option<String>,
     /// The kubeconfig to use
     #[arg(long, global = true, value_name = "FILE")]
-    pub kubeconfig: Option<PathBuf>,
+    pub kubeconfig: Option<String>,
     /// The kubeconfig's cluster to use
     #[arg(long, global = true)]
     pub cluster: Option<String>,
@@ -48,6 +49,15 @@ pub struct Global {
     /// The address of the API server
     #[arg(short, long, global = true, value_name = "URL")]
     pub server: Option<String>,
+    /// The name in the API server's certificate, where its address has another
+    #[arg(long, global = true, value_name = "NAME")]
+    pub tls_server_name: Option<String>,
+    /// A certificate to log in with
+    #[arg(long, global = true, value_name = "FILE")]
+    pub client_certificate: Option<String>,
+    /// The key of that certificate
+    #[arg(long, global = true, value_name = "FILE")]
+    pub client_key: Option<String>,
     /// A bearer token for the API server
     #[arg(long, global = true)]
     pub token: Option<String>,
@@ -71,27 +81,29 @@ pub struct Global {
 impl Global {
     /// The flags by which another command reaches this cluster as this user. The token is left out,
     /// because they get printed.
-    pub fn connection_flags(&self) -> Vec<String> {
-        let kubeconfig = self.kubeconfig.as_ref().map(|path| path.display().to_string());
+    pub fn connection_flags(&self) -> Vec<&str> {
         let mut flags = Vec::new();
         for (name, value) in [
-            ("--kubeconfig", &kubeconfig),
+            ("--kubeconfig", &self.kubeconfig),
             ("--context", &self.context),
             ("--cluster", &self.cluster),
             ("--user", &self.user),
             ("--server", &self.server),
+            ("--tls-server-name", &self.tls_server_name),
             ("--certificate-authority", &self.certificate_authority),
+            ("--client-certificate", &self.client_certificate),
+            ("--client-key", &self.client_key),
             ("--as", &self.as_user),
         ] {
             if let Some(value) = value {
-                flags.extend([name.to_owned(), value.clone()]);
+                flags.extend([name, value]);
             }
         }
         for group in &self.as_groups {
-            flags.extend(["--as-group".to_owned(), group.clone()]);
+            flags.extend(["--as-group", group]);
         }
         if self.insecure_skip_tls_verify {
-            flags.push("--insecure-skip-tls-verify".to_owned());
+            flags.push("--insecure-skip-tls-verify");
         }
         flags
     }
@@ -370,17 +382,18 @@ pub struct Managers {
 
 impl Managers {
     /// For a command that the plugin suggests.
-    pub fn as_flags(&self) -> Vec<String> {
+    pub fn as_flags(&self) -> Vec<&str> {
         let editors = self.editors.iter().flat_map(|name| ["--editor", name]);
         let operators = self.operators.iter().flat_map(|name| ["--operator", name]);
-        editors.chain(operators).map(String::from).collect()
+        editors.chain(operators).collect()
     }
 }
 
 #[derive(Args)]
 pub struct Writing {
     /// Let the server and the policy decide, and store nothing
-    #[arg(long)]
+    #[arg(long, action = ArgAction::Set, num_args = 0..=1, require_equals = true, value_name = "WHERE")]
+    #[arg(default_value = "none", default_missing_value = "server", value_parser = dry_run())]
     pub dry_run: bool,
 }
 
@@ -421,6 +434,7 @@ impl FailOnFindings {
     }
 }
 
+/// What `scan` can print.
 #[derive(Clone, Copy, Default, PartialEq, ValueEnum)]
 pub enum ScanFormat {
     /// A table that fits the terminal
@@ -434,6 +448,7 @@ pub enum ScanFormat {
     Values,
 }
 
+/// What a listing can be printed as.
 #[derive(Clone, Copy, Default, PartialEq, ValueEnum)]
 pub enum Format {
     /// A table that fits the terminal
@@ -445,6 +460,7 @@ pub enum Format {
     Json,
 }
 
+/// What `export` can print.
 #[derive(Clone, Copy, Default, PartialEq, ValueEnum)]
 pub enum ExportFormat {
     /// One document for each object, for `import` and `render`
@@ -467,9 +483,15 @@ fn duration(text: &str) -> Result<Duration, &'static str> {
     signed.and_then(|signed| signed.try_into().ok()).ok_or("write a time as in 500ms, 30s or 2m")
 }
 
+/// kubectl's spellings, but for `client`: only the policy knows what a command would do.
+fn dry_run() -> impl TypedValueParser<Value = bool> {
+    PossibleValuesParser::new(["none", "server"]).map(|place| place == "server")
+}
+
 fn state() -> impl TypedValueParser<Value = State> {
-    PossibleValuesParser::new(State::ALL.map(State::name))
-        .try_map(|name| State::ALL.into_iter().find(|it| it.name() == name).ok_or("no such state"))
+    PossibleValuesParser::new(State::ALL.map(State::name)).try_map(|name| {
+        State::ALL.into_iter().find(|state| state.name() == name).ok_or("no such state")
+    })
 }
 
 #[cfg(test)]
@@ -484,6 +506,20 @@ mod tests {
         let chart =
             crate::files::parse(include_str!("../../../deploy/operator-guard/Chart.yaml"), Ok);
         assert_eq!(chart.unwrap()[0]["version"].as_str(), Cli::command().get_version());
+    }
+
+    #[test]
+    fn takes_a_dry_run_as_kubectl_spells_it() {
+        let is_dry_run = |flags: &[&str]| {
+            let cli =
+                Cli::try_parse_from([&["guard", "release"], flags, &["cm/app", "*"]].concat());
+            let Command::Release(paths) = cli.ok()?.command else { return None };
+            Some(paths.writing.dry_run)
+        };
+        assert_eq!(is_dry_run(&[]), Some(false));
+        assert_eq!(is_dry_run(&["--dry-run"]), Some(true));
+        assert_eq!(is_dry_run(&["--dry-run=server"]), Some(true));
+        assert_eq!(is_dry_run(&["--dry-run=client"]), None);
     }
 
     #[test]

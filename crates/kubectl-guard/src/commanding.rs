@@ -5,7 +5,7 @@ use std::fmt;
 use anyhow::{Result, anyhow, bail, ensure};
 use http::StatusCode;
 use json::Json;
-use merge::path::Pattern;
+use merge::path::{Path, Pattern};
 use operator_guard::EDIT_MANAGER;
 use serde_json::{Value, json};
 
@@ -18,7 +18,7 @@ use crate::{
 };
 
 /// How often a write follows an object whose status keeps changing.
-const MAX_TRIES: usize = 5;
+pub const MAX_TRIES: usize = 5;
 
 /// Writes as an editor, and says what came of it.
 #[derive(Clone, Copy)]
@@ -44,6 +44,11 @@ impl Order {
     pub fn new(command: &'static str, argument: String) -> Self {
         let patch = json!({"metadata": {"annotations": {command: argument}}});
         Self { command, patch, rests_on_values: records_edits(command) }
+    }
+
+    /// A command that takes paths.
+    pub fn on_paths(command: &'static str, paths: &[Path]) -> Self {
+        Self::new(command, Vec::from_iter(paths.iter().map(Path::pointer)).join(","))
     }
 
     /// Adds the reason, if there is one.
@@ -158,7 +163,7 @@ impl Commander<'_> {
             }
             Protection::Guarded | Protection::OnceOptedIn => anyhow!(
                 "the policy did not act on {name}, so nothing was written; `{}` looks for the cause",
-                self.session.kubectl(vec!["guard".to_owned(), "doctor".to_owned()])
+                self.session.kubectl(&["guard", "doctor"])
             ),
             Protection::None | Protection::Unknown => match guard_for(name) {
                 Ok(guard) => {
@@ -216,6 +221,8 @@ fn substance(object: &Object) -> Json {
         &["metadata", "annotations", "deployment.kubernetes.io/revision"],
     ];
     let mut json = object.json.clone();
-    BOOKKEEPING.iter().for_each(|path| json.set_at(path, None));
+    for path in BOOKKEEPING {
+        json.set_at(path, None);
+    }
     json
 }

@@ -93,12 +93,14 @@ pub fn parse<T>(text: &str, convert: fn(Value) -> Result<T>) -> Result<Vec<T>> {
     let documents = serde_saphyr::from_multiple_with_options(text, options);
     let documents = documents.map_err(|error| anyhow!("it is not valid YAML: {error}"))?;
     let numbered = documents.into_iter().flat_map(items_of).zip(1..);
-    numbered.map(|(it, number)| convert(it).with_context(|| format!("document {number}"))).collect()
+    numbered
+        .map(|(document, number)| convert(document).with_context(|| format!("document {number}")))
+        .collect()
 }
 
 fn items_of(mut document: Value) -> Vec<Value> {
     let is_list =
-        document.get("kind").and_then(Value::as_str).is_some_and(|it| it.ends_with("List"));
+        document.get("kind").and_then(Value::as_str).is_some_and(|kind| kind.ends_with("List"));
     match document.get_mut("items").filter(|_| is_list).map(Value::take).unwrap_or(document) {
         Value::Array(items) => items.into_iter().flat_map(items_of).collect(),
         Value::Null => Vec::new(),
@@ -107,10 +109,11 @@ fn items_of(mut document: Value) -> Vec<Value> {
 }
 
 impl Manifest {
+    /// Fails for a document that is no Kubernetes object.
     pub fn read(content: Value) -> Result<Self> {
         let text = |pointer| {
             let text = content.pointer(pointer).and_then(Value::as_str);
-            text.filter(|it| !it.is_empty()).map(String::from)
+            text.filter(|text| !text.is_empty()).map(String::from)
         };
         let required = |pointer| {
             text(pointer).context("it is no Kubernetes object: it needs apiVersion and kind")
@@ -121,6 +124,7 @@ impl Manifest {
         Ok(Self { api_version, kind, namespace: text("/metadata/namespace"), name, content })
     }
 
+    /// The API group, which is empty for the core one.
     pub fn group(&self) -> &str {
         self.api_version.split_once('/').map_or("", |(group, _)| group)
     }
@@ -135,10 +139,9 @@ impl Manifest {
     pub fn describes(&self, object: &ObjectName) -> bool {
         object.kind.is(self.group(), &self.kind)
             && self.name == object.name
-            && self
-                .namespace
-                .as_ref()
-                .is_none_or(|it| *it == object.namespace || !object.kind.is_namespaced)
+            && self.namespace.as_ref().is_none_or(|namespace| {
+                *namespace == object.namespace || !object.kind.is_namespaced
+            })
     }
 }
 

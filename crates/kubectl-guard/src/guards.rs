@@ -14,6 +14,7 @@ use serde_json::json;
 
 use crate::{
     cluster::{Detail, Kind, Object, ObjectName, Query, is_refusal},
+    helm::Release,
     session::Session,
     standings,
 };
@@ -111,35 +112,41 @@ impl Guards {
 
     /// Whether a guard could cover the object. None reaches RBAC, or the policy server's own namespace.
     pub fn can_guard(&self, name: &ObjectName) -> bool {
-        let is_spared = self.installed.iter().flatten().any(|it| it.excludes(&name.namespace));
+        let is_spared =
+            self.installed.iter().flatten().any(|guard| guard.excludes(&name.namespace));
         !is_spared && guard_for(name).is_ok()
     }
 
     /// The group and name of each guarded kind.
     pub fn kinds(&self) -> impl Iterator<Item = (&str, &str)> {
-        self.installed.iter().flatten().map(|it| it.entry.kind())
+        self.installed.iter().flatten().map(|guard| guard.entry.kind())
     }
 
     /// The policy is sent one version of a kind, and the paths of its record are that version's.
     pub fn in_guarded_version(&self, session: &Session, kind: Kind) -> Kind {
-        let mut entries = self.installed.iter().flatten().map(|it| &it.entry);
-        let entry = entries.find(|it| it.kind() == (&kind.group, &kind.name));
-        let version = entry.and_then(|it| it.written().get_str("apiVersion"));
-        version.and_then(|it| session.cluster.kinds.exact(&it, &kind.name)).unwrap_or(kind)
+        let mut entries = self.installed.iter().flatten().map(|guard| &guard.entry);
+        let entry = entries.find(|entry| entry.kind() == (&kind.group, &kind.name));
+        let version = entry.and_then(|entry| entry.written().get_str("apiVersion"));
+        version
+            .and_then(|version| session.cluster.kinds.exact(&version, &kind.name))
+            .unwrap_or(kind)
     }
 
+    /// The first guard that applies, or that would once the object is opted in.
     pub fn cover(&self, object: &Object) -> Cover<'_> {
         let without_guard =
             |protection| Cover { entry: &self.plain, protection, policy: None, widened: None };
         let Some(installed) = &self.installed else { return without_guard(Protection::Unknown) };
         let mut metadata = object.json.get("metadata").cloned().unwrap_or_else(Json::empty_object);
         for protection in [Protection::Guarded, Protection::OnceOptedIn] {
-            if let Some(it) = installed.iter().find(|it| it.covers(&object.name, &metadata)) {
+            if let Some(guard) =
+                installed.iter().find(|guard| guard.covers(&object.name, &metadata))
+            {
                 return Cover {
-                    entry: &it.entry,
+                    entry: &guard.entry,
                     protection,
-                    policy: Some(&it.policy),
-                    widened: it.widened.as_ref(),
+                    policy: Some(&guard.policy),
+                    widened: guard.widened.as_ref(),
                 };
             }
             metadata.set_at(&["labels", OPT_IN_LABEL], Some(Json::string("true")));
@@ -152,15 +159,19 @@ impl Guards {
         let cover = self.cover(object);
         let mut standings = cover.inspect(object).standings().map_err(unreadable)?;
         if !cover.may_be_guarded() {
-            standings.retain(|it| it.state != State::Pending);
-            let shown = standings.iter_mut().filter(|it| standings::is_shown(it));
-            shown.for_each(|it| it.state = State::Unguarded);
+            standings.retain(|standing| standing.state != State::Pending);
+            for standing in &mut standings {
+                if standings::is_shown(standing) {
+                    standing.state = State::Unguarded;
+                }
+            }
         }
         Ok(standings)
     }
 }
 
 impl<'a> Cover<'a> {
+    /// Whether a guard applies, or the user may not see that none does.
     pub fn may_be_guarded(self) -> bool {
         matches!(self.protection, Protection::Guarded | Protection::Unknown)
     }
@@ -258,6 +269,13 @@ fn entries_of(session: &Session, policy: &Object) -> Vec<GuardEntry> {
         return Vec::new();
     }
     entries
+}
+
+/// The `guards` among the values that somebody gave to the policy's chart, with their names.
+pub fn named_guards(release: &Release) -> impl Iterator<Item = (String, Json)> {
+    let named = release.current.values.get("guards").and_then(serde_json::Value::as_object);
+    let guards = named.into_iter().flatten().filter(|(_, guard)| guard.is_object());
+    guards.map(|(name, guard)| (name.clone(), Json::from_valid(guard.to_string())))
 }
 
 /// The smallest guard for one object. An error says why its kind cannot be guarded.

@@ -2,7 +2,7 @@
 
 use json::Json;
 use merge::glob::{self, Glob};
-use operator_guard::{EDIT_MANAGER, UPGRADE_MANAGER};
+use operator_guard::UPGRADE_MANAGER;
 
 use crate::cluster::Object;
 
@@ -56,12 +56,15 @@ impl<'a> Manager<'a> {
 
     /// The tool that owns most of the object, people's editing tools aside.
     pub fn shipper_of(object: &'a Object) -> Option<Self> {
-        let tools = Self::all_of(object).filter(|manager| {
-            let name = manager.name.as_str();
-            !manager.is_of_subresource && (sends_manifests(name) || !is_by_hand(name))
-        });
-        let tools = tools.filter(|manager| !glob::any_matches(&PLATFORM, &manager.name));
+        let tools = Self::all_of(object)
+            .filter(Self::may_ship)
+            .filter(|manager| !glob::any_matches(&PLATFORM, &manager.name));
         tools.max_by_key(|manager| (manager.owns_content(), manager.fields.text().len()))
+    }
+
+    /// Whether it is a tool that can have sent the whole object.
+    pub fn may_ship(&self) -> bool {
+        !self.is_of_subresource && (sends_manifests(&self.name) || !is_by_hand(&self.name))
     }
 
     /// Whether it owns that annotation.
@@ -82,7 +85,7 @@ pub fn sends_manifests(manager: &str) -> bool {
 
 /// Whether it is a tool with which people change a stored object.
 pub fn is_by_hand(manager: &str) -> bool {
-    manager == EDIT_MANAGER || manager == "kubectl-replace" || guard::writers::is_hand_tool(manager)
+    manager == "kubectl-replace" || guard::writers::is_hand_tool(manager)
 }
 
 /// Whether it is known to be no person.

@@ -9,6 +9,7 @@ use crate::{
     output::{Console, text},
 };
 
+/// The flags, the cluster that they lead to, and the terminal.
 pub struct Session<'a> {
     pub options: &'a Global,
     pub cluster: Cluster,
@@ -16,13 +17,14 @@ pub struct Session<'a> {
 }
 
 impl<'a> Session<'a> {
+    /// Connects, and learns the cluster's kinds.
     pub fn open(options: &'a Global, console: &'a Console) -> Result<Self> {
         Ok(Self { options, cluster: Cluster::connect(options)?, console })
     }
 
     /// That of `-n`, or else the context's.
     pub fn namespace(&self) -> &str {
-        let given = self.options.namespace.as_deref().filter(|it| !it.is_empty());
+        let given = self.options.namespace.as_deref().filter(|name| !name.is_empty());
         given.unwrap_or(self.cluster.default_namespace())
     }
 
@@ -58,29 +60,19 @@ impl<'a> Session<'a> {
     }
 
     /// A command of this plugin for the object on this cluster, to be pasted into a shell.
-    pub fn suggestion(&self, command: &str, name: &ObjectName, rest: &[String]) -> String {
-        let mut words = vec!["guard".to_owned(), command.to_owned(), name.short()];
-        words.extend_from_slice(rest);
-        if name.kind.is_namespaced {
-            words.extend(["-n".to_owned(), name.namespace.clone()]);
-        }
-        self.kubectl(words)
+    pub fn suggestion(&self, command: &str, name: &ObjectName, rest: &[&str]) -> String {
+        let scope: &[&str] = if name.kind.is_namespaced { &["-n", &name.namespace] } else { &[] };
+        self.kubectl(&[&["guard", command, &name.short()], rest, scope].concat())
     }
 
     /// The same for a command about the namespaces that this one is about.
-    pub fn suggestion_in_scope(&self, words: &[String]) -> String {
-        let mut all = vec!["guard".to_owned()];
-        all.extend_from_slice(words);
-        match self.scope() {
-            Some(namespace) => all.extend(["-n".to_owned(), namespace.to_owned()]),
-            None => all.push("-A".to_owned()),
-        }
-        self.kubectl(all)
+    pub fn suggestion_in_scope(&self, command: &str, rest: &[&str]) -> String {
+        let scope = self.scope().map_or(vec!["-A"], |namespace| vec!["-n", namespace]);
+        self.kubectl(&[&["guard", command], rest, &scope].concat())
     }
 
     /// A call of kubectl that reaches this cluster as this user.
-    pub fn kubectl(&self, mut words: Vec<String>) -> String {
-        words.extend(self.options.connection_flags());
-        format!("kubectl {}", text::for_shell(&words))
+    pub fn kubectl(&self, words: &[&str]) -> String {
+        format!("kubectl {}", text::for_shell(&[words, &self.options.connection_flags()].concat()))
     }
 }

@@ -39,7 +39,9 @@ impl Standings {
             None
         });
         // After an upgrade that failed, only the record knows which revision reached the object.
-        let Some(release) = release.filter(|it| it.is_deployed && it.attempts.is_empty()) else {
+        let Some(release) =
+            release.filter(|release| release.is_deployed && release.attempts.is_empty())
+        else {
             return Ok(standings);
         };
         let Some(base) = Base::from_release(&release, object)?.pop() else { return Ok(standings) };

@@ -2,7 +2,7 @@
 
 use std::collections::BTreeMap;
 
-use anyhow::{Context, Result, bail, ensure};
+use anyhow::{Context, Result, anyhow, bail, ensure};
 
 use crate::{
     cluster::{Detail, Kind, Object, ObjectName, Query, Refusal},
@@ -94,9 +94,9 @@ impl Targets {
         match self {
             Self::Objects(names) => {
                 for name in names {
-                    let found = session.cluster.find(name, Detail::Metadata);
-                    match found.and_then(|it| it.with_context(|| format!("there is no {name}"))) {
-                        Ok(object) => add(&object),
+                    match session.cluster.find(name, Detail::Metadata) {
+                        Ok(Some(object)) => add(&object),
+                        Ok(None) => session.console.error(&anyhow!("there is no {name}")),
                         Err(error) => session.console.error(&error),
                     }
                 }
@@ -142,7 +142,7 @@ pub fn fetch(
                 Err(error) => return Err(error),
             };
             session.console.or_leave_out(name, done);
-            session.console.progress(&name.kind, 0);
+            session.console.progress(&name.kind);
         }
     }
     Ok(())
@@ -155,7 +155,7 @@ pub fn list(
     visit: &mut dyn FnMut(Vec<Object>) -> Result<()>,
 ) -> Result<()> {
     let listed = session.cluster.list(query, &mut |page| {
-        session.console.progress(query.kind, page.len());
+        session.console.progress(query.kind);
         visit(page)
     });
     match listed {
@@ -173,13 +173,14 @@ pub fn first_object<'a>(
     guards: &Guards,
     words: &'a [String],
 ) -> Result<(Object, &'a [String])> {
-    let count = if words.first().is_some_and(|it| it.contains('/')) { 1 } else { 2 };
+    let count = if words.first().is_some_and(|word| word.contains('/')) { 1 } else { 2 };
     let (named, rest) = words.split_at_checked(count).unwrap_or((words, &[]));
     let name = names(session, guards, named)?.pop();
     let name = name.context("name an object, as in cm/coredns or deploy app")?;
     Ok((session.cluster.get(&name)?, rest))
 }
 
+/// The one object that the words name.
 pub fn only_object(session: &Session, guards: &Guards, words: &[String]) -> Result<Object> {
     let (object, rest) = first_object(session, guards, words)?;
     ensure!(rest.is_empty(), "name one object, as in cm/coredns or deploy app");
@@ -206,7 +207,9 @@ fn kinds_and_names(words: &[String]) -> Result<Vec<(&str, &str)>> {
         _ => words.iter().map(|word| word.split_once('/')).collect(),
     };
     match pairs {
-        Some(pairs) if pairs.iter().all(|(_, it)| !it.is_empty() && !it.contains('/')) => Ok(pairs),
+        Some(pairs) if pairs.iter().all(|(_, name)| !name.is_empty() && !name.contains('/')) => {
+            Ok(pairs)
+        }
         _ => bail!("\"{}\" names no objects; write KIND/NAME or KIND NAME", words.join(" ")),
     }
 }
@@ -214,11 +217,8 @@ fn kinds_and_names(words: &[String]) -> Result<Vec<(&str, &str)>> {
 fn default_kinds(session: &Session, guards: &Guards) -> Vec<Kind> {
     let named = USUAL_KINDS.into_iter().chain(guards.kinds());
     let served = named.filter_map(|(group, name)| session.cluster.kinds.preferred(group, name));
-    let mut kinds = Vec::from_iter(served.map(|it| guards.in_guarded_version(session, it)));
-    kinds.retain(|kind| kind.is_namespaced || session.options.all_namespaces);
-    kinds.sort_by_key(Kind::singular);
-    kinds.dedup_by_key(|kind| kind.singular());
-    kinds
+    let in_scope = served.filter(|kind| kind.is_namespaced || session.options.all_namespaces);
+    Kind::each_once(in_scope.map(|kind| guards.in_guarded_version(session, kind)))
 }
 
 #[cfg(test)]

@@ -20,13 +20,22 @@ const CHOSEN: &str = "chosen";
 
 /// The configuration that kubectl would use with these flags.
 pub async fn config(options: &Global) -> Result<Config> {
-    let mut config = chosen(options).await?;
+    let own_cluster = || Config::incluster().ok();
+    let mut config = chosen(options, own_cluster).await?;
     if config.auth_info.auth_provider.as_ref().is_some_and(|provider| provider.name == "oidc") {
         refresh_through_kubectl(options)?;
-        config = chosen(options).await?;
+        config = chosen(options, own_cluster).await?;
     }
     if let Some(token) = &options.token {
         config.auth_info.token = Some(token.clone().into());
+    }
+    if options.client_certificate.is_some() {
+        config.auth_info.client_certificate = options.client_certificate.clone();
+        config.auth_info.client_certificate_data = None;
+    }
+    if options.client_key.is_some() {
+        config.auth_info.client_key = options.client_key.clone();
+        config.auth_info.client_key_data = None;
     }
     if options.as_user.is_some() || !options.as_groups.is_empty() {
         config.auth_info.impersonate = options.as_user.clone();
@@ -35,7 +44,8 @@ pub async fn config(options: &Global) -> Result<Config> {
     Ok(config)
 }
 
-async fn chosen(options: &Global) -> Result<Config> {
+/// `own_cluster` gives that of the Pod in which the plugin runs, if it does.
+async fn chosen(options: &Global, own_cluster: fn() -> Option<Config>) -> Result<Config> {
     let mut kubeconfig = merged(options)?;
     // Only a Pod that was given no cluster at all talks to its own. A broken kubeconfig meant another.
     let names_cluster = [&options.context, &options.cluster, &options.server];
@@ -43,7 +53,7 @@ async fn chosen(options: &Global) -> Result<Config> {
         && kubeconfig.current_context.is_none()
         && names_cluster.iter().all(|flag| flag.is_none())
     {
-        return Config::incluster().ok().context("no kubeconfig names one");
+        return own_cluster().context("no kubeconfig names one");
     }
 
     let mut context = context_in(&kubeconfig, options)?;
@@ -68,7 +78,7 @@ async fn chosen(options: &Global) -> Result<Config> {
 /// The file of `--kubeconfig`, or else those of `KUBECONFIG` that exist, or else the user's own.
 fn merged(options: &Global) -> Result<Kubeconfig> {
     if let Some(path) = &options.kubeconfig {
-        return read(path);
+        return read(Path::new(path));
     }
     let paths: Vec<PathBuf> = match env::var_os("KUBECONFIG").filter(|list| !list.is_empty()) {
         Some(list) => env::split_paths(&list).collect(),
@@ -122,6 +132,7 @@ fn cluster_in(kubeconfig: &Kubeconfig, name: &str, options: &Global) -> Result<c
     let named = kubeconfig.clusters.iter().find(|named| named.name == name);
     let mut cluster = named.and_then(|named| named.cluster.clone()).unwrap_or_default();
     cluster.server = options.server.clone().or(cluster.server);
+    cluster.tls_server_name = options.tls_server_name.clone().or(cluster.tls_server_name);
     ensure!(cluster.server.is_some() || !name.is_empty(), "the kubeconfig has no current context");
     ensure!(cluster.server.is_some(), "the kubeconfig has no server for the cluster \"{name}\"");
     if options.certificate_authority.is_some() || options.insecure_skip_tls_verify {
@@ -141,4 +152,55 @@ fn refresh_through_kubectl(options: &Global) -> Result<()> {
     let status = status.context("cannot run kubectl, which refreshes an OIDC token")?;
     ensure!(status.success(), "kubectl could not log in with the OIDC token");
     Ok(())
+}
+
+#[cfg(test)]
+mod tests {
+    use std::{fs, process};
+
+    use clap::Parser;
+
+    use super::*;
+    use crate::cli::Cli;
+
+    /// The server that a plugin in a Pod would talk to under this kubeconfig, or why there is none.
+    fn server_in_a_pod(kubeconfig: Option<&str>, flags: &[&str]) -> String {
+        let path = env::temp_dir().join(format!("kubectl-guard-{}.kubeconfig", process::id()));
+        if let Some(text) = kubeconfig {
+            fs::write(&path, text).unwrap();
+        }
+        let words = ["guard", "status", "--kubeconfig", path.to_str().unwrap()];
+        let options = Cli::parse_from([&words, flags].concat()).global;
+        let own_cluster = || Some(Config::new("https://own.test".parse().unwrap()));
+        let config = tokio::runtime::Builder::new_current_thread()
+            .build()
+            .unwrap()
+            .block_on(chosen(&options, own_cluster));
+        _ = fs::remove_file(&path);
+        config.map_or_else(|error| error.to_string(), |config| config.cluster_url.to_string())
+    }
+
+    #[test]
+    fn a_pod_talks_to_its_own_cluster_only_where_no_other_is_named() {
+        let cluster = "clusters: [{name: far, cluster: {server: 'https://far.test'}}]";
+        let whole = format!(
+            "{cluster}\ncurrent-context: a\ncontexts: [{{name: a, context: {{cluster: far}}}}]"
+        );
+        let misspelt = whole.replace("cluster: far", "cluster: fra");
+        for (kubeconfig, flags, expected) in [
+            (Some("current-context: ''"), &[][..], "https://own.test/"),
+            (Some(&whole), &[], "https://far.test/"),
+            (Some("{}"), &["--server", "https://far.test"], "https://far.test/"),
+            (None, &[], "failed to read kubeconfig"),
+            (Some("clusters: [{name: far"), &[], "is no valid kubeconfig"),
+            (Some("current-context: gone"), &[], "has no context \"gone\""),
+            (Some("{}"), &["--context", "gone"], "has no context \"gone\""),
+            (Some("{}"), &["--cluster", "gone"], "has no server for the cluster \"gone\""),
+            (Some(cluster), &[], "has no current context"),
+            (Some(&misspelt), &[], "has no server for the cluster \"fra\""),
+        ] {
+            let server = server_in_a_pod(kubeconfig, flags);
+            assert!(server.contains(expected), "{kubeconfig:?} {flags:?}: {server}");
+        }
+    }
 }

@@ -14,6 +14,7 @@ pub struct Kinds(Vec<Kind>);
 #[derive(Clone, Debug, PartialEq)]
 pub struct Kind(Rc<Facts>);
 
+/// What discovery says of it.
 #[derive(Debug, PartialEq)]
 pub struct Facts {
     pub group: String,
@@ -28,6 +29,7 @@ pub struct Facts {
 }
 
 impl Kinds {
+    /// Asks for every group's kinds in two requests.
     pub(super) fn discover(transport: &Transport) -> Result<Self> {
         let client = &transport.client;
         let lists = futures::future::try_join(
@@ -48,35 +50,35 @@ impl Kinds {
             let Facts { group, version, .. } = &***kind;
             suffix.is_empty() || suffix == group || suffix == format!("{version}.{group}")
         });
-        let in_full =
-            in_group.clone().find(|it| it.plural == name || it.name.to_lowercase() == name);
-        let found = in_full
-            .or_else(|| in_group.clone().find(|it| it.short_names.iter().any(|it| it == name)));
+        let is_in_full = |kind: &&Kind| kind.plural == name || kind.name.to_lowercase() == name;
+        let is_short = |kind: &&Kind| kind.short_names.iter().any(|short| short == name);
+        let found = in_group.clone().find(is_in_full).or_else(|| in_group.clone().find(is_short));
         found.cloned().with_context(|| format!("the server has no kind \"{typed}\""))
     }
 
     /// The preferred version of every kind whose objects are stored.
     pub fn all_stored(&self) -> Vec<Kind> {
-        let mut kinds = Vec::from_iter(self.0.iter().filter(|kind| kind.is_stored).cloned());
-        kinds.sort_by_key(Kind::singular);
-        kinds.dedup_by_key(|kind| kind.singular());
-        kinds
+        Kind::each_once(self.0.iter().filter(|kind| kind.is_stored).cloned())
     }
 
+    /// The kind in the version that the server prefers.
     pub fn preferred(&self, group: &str, name: &str) -> Option<Kind> {
         self.0.iter().find(|kind| kind.is(group, name)).cloned()
     }
 
+    /// The kind in this version, if the server has that.
     pub fn exact(&self, api_version: &str, name: &str) -> Option<Kind> {
         self.0.iter().find(|kind| kind.name == name && kind.api_version() == api_version).cloned()
     }
 }
 
 fn kinds_in(group: &APIGroupDiscovery) -> impl Iterator<Item = Kind> {
-    let name = group.metadata.as_ref().and_then(|it| it.name.as_deref()).unwrap_or_default();
+    let name =
+        group.metadata.as_ref().and_then(|metadata| metadata.name.as_deref()).unwrap_or_default();
     group.versions.iter().flat_map(move |version| {
         let resources = version.resources.iter();
-        resources.filter_map(move |it| Kind::read(name, version.version.as_deref()?, it))
+        resources
+            .filter_map(move |resource| Kind::read(name, version.version.as_deref()?, resource))
     })
 }
 
@@ -91,14 +93,24 @@ impl Kind {
             short_names: resource.short_names.clone(),
             is_stored: ["list", "patch"]
                 .iter()
-                .all(|verb| resource.verbs.iter().any(|it| it == verb)),
+                .all(|verb| resource.verbs.iter().any(|served| served == verb)),
         })))
     }
 
+    /// The first version of each of the `kinds`, in the order of their names.
+    pub fn each_once(kinds: impl IntoIterator<Item = Self>) -> Vec<Self> {
+        let mut kinds = Vec::from_iter(kinds);
+        kinds.sort_by_key(Self::singular);
+        kinds.dedup_by_key(|kind| kind.singular());
+        kinds
+    }
+
+    /// Whether it is that kind, in any version.
     pub fn is(&self, group: &str, name: &str) -> bool {
         self.group == group && self.name == name
     }
 
+    /// Whether its values must never be printed.
     pub fn is_secret(&self) -> bool {
         self.is("", "Secret")
     }
@@ -108,6 +120,7 @@ impl Kind {
         self.is("apiextensions.k8s.io", "CustomResourceDefinition")
     }
 
+    /// As a manifest has it: `apps/v1`.
     pub fn api_version(&self) -> String {
         let Facts { group, version, .. } = &**self;
         if group.is_empty() { version.clone() } else { format!("{group}/{version}") }
@@ -118,6 +131,7 @@ impl Kind {
         self.with_group(&self.name.to_lowercase())
     }
 
+    /// As RBAC has it: `deployments.apps`.
     pub fn plural(&self) -> String {
         self.with_group(&self.plural)
     }
@@ -126,13 +140,17 @@ impl Kind {
         if self.group.is_empty() { name.to_owned() } else { format!("{name}.{}", self.group) }
     }
 
+    /// The path of its group and version.
     pub(super) fn root(&self) -> String {
         format!("/{}/{}", if self.group.is_empty() { "api" } else { "apis" }, self.api_version())
     }
 
+    /// The path of its objects in one namespace, or in all.
     pub(super) fn url(&self, namespace: Option<&str>) -> String {
         match namespace.filter(|_| self.is_namespaced) {
-            Some(it) => format!("{}/namespaces/{}/{}", self.root(), encoded(it), self.plural),
+            Some(namespace) => {
+                format!("{}/namespaces/{}/{}", self.root(), encoded(namespace), self.plural)
+            }
             None => format!("{}/{}", self.root(), self.plural),
         }
     }

@@ -27,6 +27,7 @@ const METADATA: &str = "application/json;as=PartialObjectMetadata;g=meta.k8s.io;
 /// As kubectl's.
 const PAGE_SIZE: usize = 500;
 
+/// A connection, and the kinds that it can reach.
 pub struct Cluster {
     transport: Transport,
     pub kinds: Kinds,
@@ -43,12 +44,14 @@ pub struct Query<'a> {
     pub detail: Detail,
 }
 
+/// How much of an object is fetched.
 #[derive(Clone, Copy, PartialEq)]
 pub enum Detail {
     Metadata,
     Whole,
 }
 
+/// How a write is sent.
 #[derive(Clone, Copy, Debug, PartialEq)]
 pub enum Verb {
     Create,
@@ -59,31 +62,37 @@ pub enum Verb {
     ForcedApply,
 }
 
+/// One request that changes an object.
 pub struct Write {
     pub verb: Verb,
     pub manager: String,
     pub body: serde_json::Value,
 }
 
+/// The answer to a write.
 pub struct Written {
     pub object: Object,
     pub warnings: Vec<String>,
 }
 
 impl Cluster {
+    /// Connects as kubectl would with these flags.
     pub fn connect(options: &Global) -> Result<Self> {
         let transport = Transport::connect(options)?;
         Ok(Self { kinds: Kinds::discover(&transport)?, transport })
     }
 
+    /// That of the kubeconfig's context.
     pub fn default_namespace(&self) -> &str {
         self.transport.client.default_namespace()
     }
 
+    /// A whole object, which must exist.
     pub fn get(&self, name: &ObjectName) -> Result<Object> {
         self.find(name, Detail::Whole)?.with_context(|| format!("there is no {name}"))
     }
 
+    /// `None` where there is no such object.
     pub fn find(&self, name: &ObjectName, detail: Detail) -> Result<Option<Object>> {
         let accept = if detail == Detail::Metadata { METADATA } else { JSON };
         found(name, self.transport.call(Call::get(name.url(), accept)))
@@ -108,9 +117,8 @@ impl Cluster {
             let mut url = format!("{}?limit={PAGE_SIZE}", kind.url(namespace));
             write!(url, "&labelSelector={}&continue={}", encoded(labels), encoded(&token))?;
             let page = self.transport.call(Call::get(url, accept))?.body;
-            visit(
-                page.get_items("items").iter().map(|it| Object::new(kind, it.clone())).collect(),
-            )?;
+            let items = page.get_items("items").iter();
+            visit(items.map(|item| Object::new(kind, item.clone())).collect())?;
             match page.at(&["metadata", "continue"]).and_then(Json::as_str) {
                 Some(next) if !next.is_empty() => token = next.into_owned(),
                 _ => return Ok(()),
@@ -133,6 +141,7 @@ impl Cluster {
         Ok(self.transport.call(Call::get(format!("/openapi/v3{}", kind.root()), JSON))?.body)
     }
 
+    /// A refusal never quotes a Secret's values.
     pub fn write(&self, name: &ObjectName, write: &Write, is_dry_run: bool) -> Result<Written> {
         written(name, self.transport.call(write.to_call(name, is_dry_run)))
     }

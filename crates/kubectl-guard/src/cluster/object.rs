@@ -18,6 +18,7 @@ pub struct ObjectName {
     pub name: String,
 }
 
+/// An object as the API server sent it, whole or with its metadata alone.
 #[derive(Clone)]
 pub struct Object {
     pub name: ObjectName,
@@ -25,6 +26,7 @@ pub struct Object {
 }
 
 impl ObjectName {
+    /// A cluster-scoped kind ignores `namespace`.
     pub fn new(kind: Kind, namespace: &str, name: &str) -> Self {
         let namespace = if kind.is_namespaced { namespace } else { "" };
         Self { kind, namespace: namespace.to_owned(), name: name.to_owned() }
@@ -35,6 +37,7 @@ impl ObjectName {
         format!("{}/{}", self.kind.singular(), self.name)
     }
 
+    /// Its path on the API server.
     pub(super) fn url(&self) -> String {
         format!("{}/{}", self.kind.url(Some(&self.namespace)), encoded(&self.name))
     }
@@ -83,28 +86,34 @@ impl Serialize for ObjectName {
 }
 
 impl Object {
+    /// The items of a list do not name their kind, so the caller does.
     pub fn new(kind: &Kind, json: Json) -> Self {
-        let [namespace, name] =
-            ["namespace", "name"].map(|it| text_at(&json, &["metadata", it]).unwrap_or_default());
+        let [namespace, name] = ["namespace", "name"]
+            .map(|field| text_at(&json, &["metadata", field]).unwrap_or_default());
         Self { name: ObjectName::new(kind.clone(), &namespace, &name), json }
     }
 
+    /// Its kind, in the version that it was read in.
     pub fn kind(&self) -> &Kind {
         &self.name.kind
     }
 
+    /// The string at that path, if it is one.
     pub fn text_at(&self, path: &[&str]) -> Option<Cow<'_, str>> {
         text_at(&self.json, path)
     }
 
+    /// The value of one label.
     pub fn label(&self, key: &str) -> Option<Cow<'_, str>> {
         self.text_at(&["metadata", "labels", key])
     }
 
+    /// The value of one annotation.
     pub fn annotation(&self, key: &str) -> Option<Cow<'_, str>> {
         self.text_at(&["metadata", "annotations", key])
     }
 
+    /// Whether it has the policy's record, readable or not.
     pub fn has_record(&self) -> bool {
         self.json.at(&["metadata", "annotations", guard::RECORD]).is_some()
     }
@@ -125,6 +134,7 @@ impl Object {
         Self { name: self.name.clone(), json: Json::from_valid(self.json.text()) }
     }
 
+    /// A copy for the libraries that work on serde's values.
     pub fn to_value(&self) -> Result<Value> {
         Ok(serde_json::from_str(&self.json.text())?)
     }

@@ -13,12 +13,14 @@ use tokio::runtime::{Builder, Runtime};
 use super::{connection, failure::Endpoint};
 use crate::cli::Global;
 
+/// The media type of whole objects.
 pub const JSON: &str = "application/json";
 
 /// The API server gives up on a request after 60 seconds.
 const READ_TIMEOUT: Duration = Duration::from_secs(70);
 const CALLS_AT_ONCE: usize = 8;
 
+/// kube's client, and the runtime that drives it.
 pub struct Transport {
     pub client: Client,
     pub runtime: Runtime,
@@ -27,6 +29,7 @@ pub struct Transport {
     timeout: Option<Duration>,
 }
 
+/// One request.
 pub struct Call {
     pub method: Method,
     pub url: String,
@@ -35,6 +38,7 @@ pub struct Call {
     pub body: Option<(&'static str, String)>,
 }
 
+/// A successful response.
 pub struct Answer {
     pub body: Json,
     pub warnings: Vec<String>,
@@ -48,12 +52,14 @@ pub struct Refusal {
 }
 
 impl Call {
+    /// A request without a body.
     pub fn get(url: String, accept: &'static str) -> Self {
         Self { method: Method::GET, url, accept, body: None }
     }
 }
 
 impl Transport {
+    /// Logs in, and sends no request yet.
     pub fn connect(options: &Global) -> Result<Self> {
         let runtime = Builder::new_current_thread().enable_all().build()?;
         let config = runtime.block_on(connection::config(options));
@@ -68,6 +74,7 @@ impl Transport {
         Ok(Self { client, runtime, endpoint, timeout })
     }
 
+    /// An answer that is no success is a [`Refusal`].
     pub fn call(&self, call: Call) -> Result<Answer> {
         self.runtime.block_on(self.send(call))
     }
@@ -109,7 +116,9 @@ impl Transport {
         let warnings = head.headers.get_all(header::WARNING).iter();
         Ok(Answer {
             body: body.context("the API server's answer is not JSON, or is nested too deeply")?,
-            warnings: warnings.map(|it| warning(&String::from_utf8_lossy(it.as_bytes()))).collect(),
+            warnings: warnings
+                .map(|header| warning(&String::from_utf8_lossy(header.as_bytes())))
+                .collect(),
         })
     }
 }
@@ -126,6 +135,7 @@ pub fn encoded(text: &str) -> impl fmt::Display {
     utf8_percent_encode(text, RESERVED)
 }
 
+/// Whether the API server answered with this code.
 pub fn is_refusal(error: &anyhow::Error, code: StatusCode) -> bool {
     error.downcast_ref::<Refusal>().is_some_and(|refusal| refusal.code == code)
 }

@@ -2,7 +2,6 @@
 
 use anyhow::{Result, anyhow, ensure};
 use guard::inspect::{Standing, State};
-use merge::path::Path;
 
 use crate::{
     bases::Base,
@@ -26,6 +25,7 @@ struct Adopter<'a> {
     options: &'a Adopt,
 }
 
+/// Adopts the named object, or else all that a scan finds.
 pub fn run(session: &Session, options: &Adopt) -> Result<()> {
     let guards = &Guards::read(session)?;
     let adopter = Adopter {
@@ -116,10 +116,7 @@ impl Adopter<'_> {
         })?;
 
         let scan = |rest: &[&str]| {
-            let mut words = vec!["scan".to_owned()];
-            words.extend(self.options.managers.as_flags());
-            words.extend(rest.iter().map(|word| (*word).to_owned()));
-            session.suggestion_in_scope(&words)
+            session.suggestion_in_scope("scan", &[&self.options.managers.as_flags(), rest].concat())
         };
         if unguarded > 0 {
             let cure = anyhow!(
@@ -155,9 +152,7 @@ impl Adopter<'_> {
                 let saved = guards.cover(object).inspect(object).saved(&base.manifest, &paths);
                 Order::new(guard::IMPORT, saved.map_err(unsaved)?)
             }
-            None => {
-                Order::new(guard::KEEP, Vec::from_iter(paths.iter().map(Path::pointer)).join(","))
-            }
+            None => Order::on_paths(guard::KEEP, &paths),
         };
         let result = self.commander.give(object, &order.because(&self.options.reason))?;
 

@@ -11,6 +11,7 @@ use crate::{
     targets,
 };
 
+/// Prints the diff, after a note on each edit that is not steady.
 pub fn run(session: &Session, options: &Diff) -> Result<()> {
     let (guards, console) = (Guards::read(session)?, session.console);
     let stored = targets::only_object(session, &guards, &options.object)?;
@@ -21,7 +22,7 @@ pub fn run(session: &Session, options: &Diff) -> Result<()> {
     let standings = guards.standings(&stored)?;
     for standing in &standings {
         let path = standing.path.pointer();
-        if unknown.iter().any(|it| it.overlaps(&standing.path)) {
+        if unknown.iter().any(|other| other.overlaps(&standing.path)) {
             console.warn(&format!(
                 "The operator's value at {path} is unknown, so the diff leaves it out."
             ));

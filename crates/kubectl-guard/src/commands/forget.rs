@@ -11,7 +11,7 @@ use super::release::named;
 use crate::{
     cli::Forget,
     cluster::{Kind, Object, Verb, Write, is_refusal},
-    commanding::{self, Commander, Order},
+    commanding::{self, Commander, MAX_TRIES, Order},
     guards::{Guards, OPT_IN_LABEL},
     helm::Releases,
     output::{
@@ -26,9 +26,7 @@ use crate::{
 /// Their controllers copy a workload's annotations to them, the record included.
 const HOLDERS_OF_COPIES: [&str; 2] = ["ControllerRevision", "ReplicaSet"];
 
-/// How often a write follows an object whose controller is writing its status.
-const MAX_TRIES: usize = 5;
-
+/// Forgets the named paths, the named object, or else all.
 pub fn run(session: &Session, options: &Forget) -> Result<()> {
     let guards = &Guards::read_quietly(session)?;
     let commander = Commander { session, guards, writing: &options.writing };

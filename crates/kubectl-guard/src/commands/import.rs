@@ -11,6 +11,7 @@ use crate::{
     session::Session,
 };
 
+/// Goes on after an object that fails.
 pub fn run(session: &Session, options: &Import) -> Result<()> {
     let all = files::read(&options.files.names, Exported::read)?;
     let guards = &Guards::read(session)?;

@@ -15,6 +15,7 @@ use crate::{
     targets,
 };
 
+/// Gives the command, and lists what is then kept at those paths.
 pub fn run(session: &Session, Keep { paths, reason }: &Keep) -> Result<()> {
     let (guards, console) = (&Guards::read(session)?, session.console);
     let (object, typed) = targets::first_object(session, guards, &paths.words)?;

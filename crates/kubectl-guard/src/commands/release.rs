@@ -19,6 +19,7 @@ use crate::{
     targets, upgrade,
 };
 
+/// Releases the paths, and checks that the record no longer has them.
 pub fn run(session: &Session, options: &Paths) -> Result<()> {
     let guards = &Guards::read(session)?;
     let (object, typed) = targets::first_object(session, guards, &options.words)?;
@@ -83,8 +84,7 @@ fn put_helms_values(
     let Some(base) = standings.base.as_ref().filter(|_| !paths.is_empty()) else { return Ok(()) };
     let inspection = commander.guards.cover(object).inspect_all(object);
     let restored = inspection.restored(&base.manifest, paths).map_err(unreadable)?;
-    let mut order =
-        Order::new(guard::FORGET, Vec::from_iter(paths.iter().map(Path::pointer)).join(","));
+    let mut order = Order::on_paths(guard::FORGET, paths);
     if restored != object.json {
         let restored = serde_json::from_str(&restored.text())?;
         order = order.changing(upgrade::merge_patch(&object.to_value()?, &restored));

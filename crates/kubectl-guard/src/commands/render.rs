@@ -25,6 +25,7 @@ struct Renderer<'a> {
     used: BTreeSet<usize>,
 }
 
+/// Prints nothing if any manifest cannot be rendered.
 pub fn run(global: &Global, console: &Console, options: &Render) -> Result<()> {
     let mut exports = Vec::new();
     for path in &options.edits {

@@ -4,15 +4,14 @@ use std::collections::{BTreeMap, BTreeSet};
 
 use anyhow::Result;
 use guard::inspect::Side;
-use json::Json;
+
 use serde::Serialize;
-use serde_json::Value;
 
 use crate::{
     cli::{Scan, ScanFormat},
     cluster::ObjectName,
     findings::{self, Examiner, Found, Verdict},
-    guards::{Guards, Protection, guard_for},
+    guards::{Guards, Protection, guard_for, named_guards},
     helm::Releases,
     output::{
         edits::Values,
@@ -37,6 +36,7 @@ struct Row {
     command: Option<String>,
 }
 
+/// Prints the findings, and then what was not looked at.
 pub fn run(session: &Session, options: &Scan) -> Result<()> {
     let (guards, console) = (&Guards::read(session)?, session.console);
     let examiner = Examiner { guards, managers: &options.managers };
@@ -90,7 +90,7 @@ fn rows_of(session: &Session, options: &Scan, found: Found) -> Result<Vec<Row>> 
         Some(_) => session.suggestion("adopt", object, &options.managers.as_flags()),
         None => {
             let paths = Vec::from_iter(examination.keepable().iter().map(|path| path.pointer()));
-            session.suggestion("keep", object, &paths)
+            session.suggestion("keep", object, &Vec::from_iter(paths.iter().map(String::as_str)))
         }
     };
     let mut rows = Vec::new();
@@ -128,10 +128,8 @@ impl Row {
 fn advise(session: &Session, options: &Scan, rows: &[Row], needs_guards: bool) {
     let console = session.console;
     let command = |name: &str, rest: &[&str]| {
-        let mut words = vec![name.to_owned()];
-        words.extend(options.objects.iter().cloned().chain(options.managers.as_flags()));
-        words.extend(rest.iter().map(|word| (*word).to_owned()));
-        session.suggestion_in_scope(&words)
+        let objects = Vec::from_iter(options.objects.iter().map(String::as_str));
+        session.suggestion_in_scope(name, &[&objects, &options.managers.as_flags(), rest].concat())
     };
     for verdict in BTreeSet::from_iter(rows.iter().map(|row| row.finding)) {
         let advice = match verdict {
@@ -154,7 +152,9 @@ fn advise(session: &Session, options: &Scan, rows: &[Row], needs_guards: bool) {
         } else {
             let mut commands = Vec::from_iter(rows.iter().filter_map(|row| row.command.as_ref()));
             commands.dedup();
-            commands.iter().for_each(|command| console.line(&format!("  {command}")));
+            for command in commands {
+                console.line(&format!("  {command}"));
+            }
         }
     }
     if rows.iter().any(|row| row.base.is_none()) {
@@ -180,12 +180,7 @@ fn needed_guards(
             None
         });
         let Some(release) = release else { continue };
-        let named = release.current.values.get("guards").and_then(Value::as_object);
-        for (name, guard) in named.into_iter().flatten() {
-            if values::is_generated(name) && guard.is_object() {
-                entries.insert(name.clone(), Json::from_valid(guard.to_string()));
-            }
-        }
+        entries.extend(named_guards(&release).filter(|(name, _)| values::is_generated(name)));
     }
     for object in unguarded {
         entries.insert(values::name_for(object), guard_for(object)?.written().clone());

@@ -13,6 +13,7 @@ use crate::{
     targets::Targets,
 };
 
+/// Reads only the objects that have a record or a pin.
 pub fn run(session: &Session, options: &Status) -> Result<()> {
     let (guards, releases, console) =
         (Guards::read(session)?, Releases::new(session), session.console);

@@ -83,9 +83,9 @@ impl Examination {
 }
 
 impl Examiner<'_> {
-    /// Whether a person's tool wrote some field last. This needs only the metadata.
-    pub fn sees_a_person_in(self, object: &Object) -> bool {
-        Writers::new(self.guards.cover(object), self.managers, object, None).include_a_person()
+    /// Whether a person may have written some field last. This needs only the metadata.
+    pub fn suspects_a_person_in(self, object: &Object) -> bool {
+        Writers::new(self.guards.cover(object), self.managers, object, None).may_include_a_person()
     }
 
     /// Any of the `bases` may be the one that was written, as after an upgrade that timed out. The
@@ -95,10 +95,10 @@ impl Examiner<'_> {
         let mut candidates = Vec::new();
         let has_several = bases.len() > 1;
         for base in bases {
-            let differences = match has_several {
-                true => inspection.differences(&base.manifest).map_err(unreadable)?,
-                false => Vec::new(),
-            };
+            let mut differences = Vec::new();
+            if has_several {
+                differences = inspection.differences(&base.manifest).map_err(unreadable)?;
+            }
             candidates.push((base, differences));
         }
         candidates.sort_by_key(|(_, differences)| differences.len());
@@ -107,7 +107,9 @@ impl Examiner<'_> {
         let base = candidates.next().map(|(base, _)| base);
         let mut findings = self.findings(object, base.as_ref())?;
         for (_, differences) in candidates {
-            findings.retain(|finding| differences.iter().any(|it| it.path.overlaps(&finding.path)));
+            findings.retain(|finding| {
+                differences.iter().any(|difference| difference.path.overlaps(&finding.path))
+            });
         }
         Ok(Examination { base, findings })
     }
@@ -116,10 +118,11 @@ impl Examiner<'_> {
         let cover = self.guards.cover(object);
         let writers = Writers::new(cover, self.managers, object, base.map(|base| &base.source));
         let edits_under = |inspection: Inspection| {
-            let writer = &|manager: &str| writers.behind(manager);
             let edits = match base {
-                Some(base) => inspection.hand_edits(&base.manifest, writer),
-                None => inspection.written_by_hand(writer),
+                Some(base) => {
+                    inspection.hand_edits(&base.manifest, &|manager| writers.behind(manager))
+                }
+                None => writers.hand_edits_in(inspection),
             };
             edits.map_err(unreadable)
         };

@@ -64,7 +64,8 @@ pub fn sweep(
         // A removal leaves no field manager behind, so each object that has a base is compared with it.
         let has_base =
             ReleaseName::of(object).is_some() || object.annotation(guard::LAST_APPLIED).is_some();
-        let may_be_edited = has_base || object.has_record() || examiner.sees_a_person_in(object);
+        let may_be_edited =
+            has_base || object.has_record() || examiner.suspects_a_person_in(object);
         coverage.without_base += usize::from(!may_be_edited);
         may_be_edited
     })?;

@@ -1,6 +1,6 @@
 //! Telling people from programs among the field managers of one object.
 
-use guard::inspect::Writer;
+use guard::inspect::{HandEdit, Inspection, Unreadable, Writer};
 
 use crate::{
     bases::{self, Source},
@@ -16,6 +16,8 @@ pub struct Writers<'a> {
     cover: Cover<'a>,
     named: &'a Managers,
     managers: Vec<Manager<'a>>,
+    /// The one that owns most of the object.
+    shipper: Option<String>,
     is_shipped_by_helm: bool,
     /// Whether somebody ran `kubectl get`, an editor and `kubectl apply`.
     was_applied_from_a_copy: bool,
@@ -34,15 +36,40 @@ impl<'a> Writers<'a> {
             cover,
             named,
             managers: Manager::all_of(object).collect(),
+            shipper: Manager::shipper_of(object).map(|shipper| shipper.name),
             is_shipped_by_helm: matches!(source, Some(Source::Helm(_))),
             was_applied_from_a_copy: source != Some(&Source::LastApplied)
                 && bases::last_applied(object).ok().flatten().is_some_and(is_copy),
         }
     }
 
-    /// Whether any of them is a person.
-    pub fn include_a_person(&self) -> bool {
-        self.managers.iter().any(|manager| self.behind(&manager.name) == Writer::Person)
+    /// Whether any of them is a person, or may be one.
+    pub fn may_include_a_person(&self) -> bool {
+        self.managers.iter().any(|manager| self.may_be_a_person(&manager.name))
+    }
+
+    /// An unknown field manager that wrote most of the object is its operator. One that wrote a few
+    /// fields could be another controller, or somebody in Lens.
+    pub fn may_be_a_person(&self, manager: &str) -> bool {
+        match self.behind(manager) {
+            Writer::Person => true,
+            Writer::Unknown => self.shipper.as_deref() != Some(manager),
+            Writer::Manifest | Writer::Program => false,
+        }
+    }
+
+    /// The fields that a person may have written last, for an object without a base.
+    pub fn hand_edits_in(&self, inspection: Inspection) -> Result<Vec<HandEdit>, Unreadable> {
+        let mut edits = inspection.written_by_hand(&|manager| self.behind(manager))?;
+        let suspected = inspection.written_by_hand(&|manager| {
+            if self.may_be_a_person(manager) { Writer::Person } else { Writer::Program }
+        })?;
+        for edit in suspected {
+            if !edits.iter().any(|known| known.path == edit.path) {
+                edits.push(HandEdit { is_unplaced: !edit.is_recorded, ..edit });
+            }
+        }
+        Ok(edits)
     }
 
     /// Whether a copy was applied over what the same command had shipped, so that nothing is left
@@ -96,12 +123,7 @@ impl<'a> Writers<'a> {
 
     fn has_another_shipper(&self) -> bool {
         self.managers.iter().any(|manager| {
-            let name = manager.name.as_str();
-            let can_ship = managers::sends_manifests(name) || !managers::is_by_hand(name);
-            name != CLIENT_SIDE_APPLY
-                && can_ship
-                && !manager.is_of_subresource
-                && manager.owns_content()
+            manager.name != CLIENT_SIDE_APPLY && manager.may_ship() && manager.owns_content()
         })
     }
 }

@@ -24,7 +24,7 @@ pub const NAME_ANNOTATION: &str = "meta.helm.sh/release-name";
 pub const NAMESPACE_ANNOTATION: &str = "meta.helm.sh/release-namespace";
 
 /// Flux stores a release beside its HelmRelease, unless that names yet another namespace.
-const FLUX_NAMESPACE_LABEL: &str = "helm.toolkit.fluxcd.io/namespace";
+pub const FLUX_NAMESPACE_LABEL: &str = "helm.toolkit.fluxcd.io/namespace";
 
 /// What listing one namespace gave. An error is its message.
 type Listing = Result<Rc<Catalogue>, String>;

@@ -41,6 +41,7 @@ struct Stored {
 }
 
 impl Revision {
+    /// Reads it from its Secret.
     pub(super) fn unpack(secret: &Object) -> Result<Self> {
         let data =
             secret.text_at(&["data", "release"]).context("its Secret has no key `release`")?;

@@ -32,7 +32,9 @@ pub fn presentable(name: &ObjectName, versions: [&Json; 2]) -> [Json; 2] {
     let [old, _] = versions;
     versions.map(|version| {
         let mut shown = version.clone();
-        BOOKKEEPING.iter().for_each(|path| shown.set_at(path, None));
+        for path in BOOKKEEPING {
+            shown.set_at(path, None);
+        }
         if shown.at(&["metadata", "annotations"]).is_some_and(Json::is_empty_object) {
             shown.set_at(&["metadata", "annotations"], None);
         }
@@ -60,7 +62,7 @@ fn hide_values(secret: &mut Json, old: &Json) {
 /// `titles` say what the two versions are. Empty where they are the same.
 pub fn between(name: &ObjectName, titles: [&str; 2], versions: [&Json; 2]) -> Result<String> {
     let object = Vec::from_iter(
-        [name.namespace.clone(), name.short()].into_iter().filter(|it| !it.is_empty()),
+        [name.namespace.clone(), name.short()].into_iter().filter(|part| !part.is_empty()),
     );
     unified(
         titles.map(|title| format!("{title}/{}", object.join("/"))),
@@ -113,9 +115,9 @@ fn files_of(object: &Json) -> Result<Files> {
 fn take_files(value: &mut Value, path: &Path, files: &mut Files) {
     match value {
         Value::Object(fields) => {
-            fields
-                .iter_mut()
-                .for_each(|(name, it)| take_files(it, &path.child(name.as_str()), files));
+            for (name, field) in fields {
+                take_files(field, &path.child(name.as_str()), files);
+            }
         }
         Value::Array(items) => {
             let mut taken = BTreeSet::new();
@@ -123,9 +125,9 @@ fn take_files(value: &mut Value, path: &Path, files: &mut Files) {
                 let name = item
                     .get("name")
                     .and_then(Value::as_str)
-                    .filter(|it| taken.insert((*it).to_owned()));
+                    .filter(|name| taken.insert((*name).to_owned()));
                 let step =
-                    name.map_or_else(|| index.to_string().into(), |it| Step::item("name", it));
+                    name.map_or_else(|| index.to_string().into(), |name| Step::item("name", name));
                 take_files(item, &path.child(step), files);
             }
         }
@@ -149,7 +151,7 @@ mod tests {
     use super::*;
 
     fn diff(old: Value, new: Value) -> String {
-        let versions = [old, new].map(|it| Json::from_valid(it.to_string()));
+        let versions = [old, new].map(|version| Json::from_valid(version.to_string()));
         anstream::adapter::strip_str(&unified(["a".into(), "b".into()], versions).unwrap())
             .to_string()
     }

@@ -41,10 +41,11 @@ enum Value {
 }
 
 impl EditRow {
+    /// One row for each edit of the object.
     pub fn all(object: &ObjectName, standings: &[Standing]) -> Result<Vec<Self>> {
         let row = |Standing { path, state, editors, operators, author }: &Standing| {
-            let [by, at, reason] =
-                [&author.by, &author.at, &author.reason].map(|it| it.as_deref().map(String::from));
+            let [by, at, reason] = [&author.by, &author.at, &author.reason]
+                .map(|text| text.as_deref().map(String::from));
             let values = Values::new(editors, operators)?;
             Ok(Self {
                 object: object.clone(),
@@ -97,6 +98,7 @@ pub fn judge(console: &Console, rows: &[EditRow], fail_on: &FailOn) {
 }
 
 impl Values {
+    /// Copies both out of their object.
     pub fn new(editors: &Side, operators: &Side) -> Result<Self> {
         let value = |side: &Side| -> Result<Value> {
             Ok(match side {
@@ -132,7 +134,7 @@ impl Value {
                 let string = Json::from_valid(json.get()).as_str().map(String::from);
                 string
                     .as_ref()
-                    .and_then(|it| it.strip_prefix(VERBATIM))
+                    .and_then(|text| text.strip_prefix(VERBATIM))
                     .unwrap_or(json.get())
                     .to_owned()
             }
@@ -189,7 +191,7 @@ mod tests {
     use super::*;
 
     fn texts(editors: &str, operators: &str) -> [String; 2] {
-        let [editors, operators] = [editors, operators].map(|it| Side::Value(Json::string(it)));
+        let [editors, operators] = [editors, operators].map(|text| Side::Value(Json::string(text)));
         Values::new(&editors, &operators).unwrap().texts()
     }
 

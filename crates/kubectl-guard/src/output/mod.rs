@@ -24,8 +24,11 @@ use serde::Serialize;
 use self::table::Room;
 use crate::cluster::Kind;
 
+/// For what is wrong, or removed.
 pub const RED: Style = AnsiColor::Red.on_default();
+/// For what is in order, or added.
 pub const GREEN: Style = AnsiColor::Green.on_default();
+/// For what needs a look.
 pub const YELLOW: Style = AnsiColor::Yellow.on_default();
 
 const PROGRESS_INTERVAL: Duration = Duration::from_secs(3);
@@ -33,7 +36,7 @@ const PROGRESS_INTERVAL: Duration = Duration::from_secs(3);
 /// Results go to standard output and all else to standard error, in colour only on a terminal.
 pub struct Console {
     outcome: Cell<Outcome>,
-    objects_read: Cell<usize>,
+
     last_progress: Cell<Instant>,
     is_wide: Cell<bool>,
     /// A missing right fails alike for every object, and is told once.
@@ -48,10 +51,11 @@ enum Outcome {
 }
 
 impl Console {
+    /// The exit status starts at 0.
     pub fn new() -> Self {
         Self {
             outcome: Outcome::Success.into(),
-            objects_read: 0.into(),
+
             last_progress: Instant::now().into(),
             is_wide: false.into(),
             complaints: RefCell::default(),
@@ -92,19 +96,23 @@ impl Console {
         }
     }
 
+    /// One line of a result, which may hold other people's text.
     pub fn line(&self, line: &str) {
         self.print(&(text::escaped(line) + "\n"));
     }
 
+    /// A result for a program.
     pub fn json(&self, value: &impl Serialize) -> Result<()> {
         self.print(&(text::escaped_json(&serde_json::to_string_pretty(value)?) + "\n"));
         Ok(())
     }
 
+    /// A remark that changes no exit status.
     pub fn note(&self, message: &str) {
         remark(Style::new(), "", message);
     }
 
+    /// The same as a warning, which is given only once.
     pub fn warn(&self, message: &str) {
         self.complain(YELLOW, "Warning: ", message);
     }
@@ -124,6 +132,7 @@ impl Console {
         self.warn(&warning);
     }
 
+    /// Makes the exit status 2.
     pub fn error(&self, error: &anyhow::Error) {
         self.reach(Outcome::Error);
         self.complain(RED, "error: ", &format!("{error:#}"));
@@ -140,20 +149,16 @@ impl Console {
         self.error(&error.context(format!("left out {what}")));
     }
 
+    /// The value, or else [`Self::leave_out`].
     pub fn or_leave_out<T>(&self, what: &dyn Display, result: Result<T>) -> Option<T> {
         result.map_err(|error| self.leave_out(what, error)).ok()
     }
 
-    /// Counts objects as read, and says so every few seconds.
-    pub fn progress(&self, kind: &Kind, count: usize) {
-        self.objects_read.set(self.objects_read.get() + count);
+    /// Says every few seconds that the work goes on.
+    pub fn progress(&self, kind: &Kind) {
         if self.last_progress.get().elapsed() >= PROGRESS_INTERVAL {
             self.last_progress.set(Instant::now());
-            self.note(&format!(
-                "Read {} objects so far, now {}.",
-                self.objects_read.get(),
-                kind.plural()
-            ));
+            self.note(&format!("Still reading, now {}.", kind.plural()));
         }
     }
 
@@ -169,6 +174,7 @@ impl Console {
         }
     }
 
+    /// That of the worst outcome so far.
     pub fn exit_status(&self) -> ExitCode {
         ExitCode::from(self.outcome.get() as u8)
     }

@@ -10,6 +10,7 @@ fn is_unsafe(character: char) -> bool {
         || matches!(character, '\u{2028}'..='\u{202e}' | '\u{2066}'..='\u{2069}' | '\u{feff}' | '\u{fffe}' | '\u{ffff}')
 }
 
+/// The text with an escape for each character that could steer a terminal.
 pub fn escaped(text: &str) -> String {
     let mut safe = String::with_capacity(text.len());
     for character in text.chars() {
@@ -48,7 +49,8 @@ pub fn indented(json: Cursor, levels: usize) -> String {
     format!("{open}\n{}\n{close}", Vec::from_iter(json.members().map(member)).join(",\n"))
 }
 
-pub fn for_shell(words: &[String]) -> String {
+/// The words, quoted so that a shell reads them back as they are.
+pub fn for_shell(words: &[&str]) -> String {
     let quoter = shlex::Quoter::new().allow_nul(true);
     Vec::from_iter(words.iter().map(|word| quoter.quote(word).unwrap_or_default())).join(" ")
 }
@@ -86,8 +88,7 @@ mod tests {
 
     #[test]
     fn a_shell_reads_back_the_words_that_it_is_given() {
-        let words = ["*", "/a b/it's", "$(echo x)", "`echo x`;", "\"\\", "team=<value>", "~"]
-            .map(String::from);
+        let words = ["*", "/a b/it's", "$(echo x)", "`echo x`;", "\"\\", "team=<value>", "~"];
         let script = format!("printf '%s\\n' {}", for_shell(&words));
         let output = std::process::Command::new("sh").args(["-c", &script]).output().unwrap();
         assert_eq!(String::from_utf8(output.stdout).unwrap(), words.join("\n") + "\n");

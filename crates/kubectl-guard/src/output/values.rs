@@ -14,7 +14,7 @@ const FIRST: &str = "0";
 /// The chart tries its `guards` in the order of their names, and one object's must precede a glob.
 pub fn name_for(object: &ObjectName) -> String {
     let parts = [FIRST, &object.namespace, &object.short()];
-    Vec::from_iter(parts.into_iter().filter(|it| !it.is_empty())).join("/")
+    Vec::from_iter(parts.into_iter().filter(|part| !part.is_empty())).join("/")
 }
 
 /// Whether [`name_for`] gave this name.

@@ -10,16 +10,26 @@ use json::Json;
 use operator_guard::UPGRADE_MANAGER;
 use serde_json::{Value, json};
 
+use self::patch::Versions;
 pub use self::shape::Shape;
 use crate::{
     bases,
-    cluster::{Cluster, Kind, Object, ObjectName, Verb, Write},
+    cluster::{Cluster, Kind, Object, Verb, Write},
     helm::{self, Release},
     managers::Manager,
 };
 
 /// Of the tools that apply, these force only when they are told to. Controllers always do.
 const UNFORCED_APPLIERS: [&str; 3] = [helm::MANAGER, "kubectl", "terraform-provider-helm"];
+
+/// Flux and Argo CD add these to each manifest as they ship it.
+const GITOPS_MARKS: [(&str, &str); 5] = [
+    ("labels", "helm.toolkit.fluxcd.io/name"),
+    ("labels", helm::FLUX_NAMESPACE_LABEL),
+    ("labels", "kustomize.toolkit.fluxcd.io/name"),
+    ("labels", "kustomize.toolkit.fluxcd.io/namespace"),
+    ("annotations", "argocd.argoproj.io/tracking-id"),
+];
 
 /// Makes the writes of an upgrade.
 pub struct Upgrader<'a> {
@@ -51,7 +61,8 @@ impl Upgrade {
 impl Upgrader<'_> {
     /// For an object that does not exist yet.
     pub fn creation(&self, manifest: &Value, release: Option<&Release>) -> Upgrade {
-        let body = release.map_or_else(|| manifest.clone(), |it| with_helms_marks(manifest, it));
+        let body =
+            release.map_or_else(|| manifest.clone(), |release| with_helms_marks(manifest, release));
         Upgrade::new("created", UPGRADE_MANAGER, (Verb::Create, body))
     }
 
@@ -62,6 +73,7 @@ impl Upgrader<'_> {
         stored: &Object,
         release: Option<&Release>,
     ) -> Result<Upgrade> {
+        let manifest = &with_gitops_marks(manifest, stored);
         if let Some(release) = release {
             return self.by_helm(manifest, stored, release);
         }
@@ -99,7 +111,7 @@ impl Upgrader<'_> {
                 self.apply(manager, new),
             ));
         }
-        let old = old_manifest(release, &stored.name)?.unwrap_or(manifest);
+        let old = release.current.manifest_of(&stored.name)?.map_or(manifest, |old| &old.content);
         // Helm compares a custom resource with its last manifest alone.
         Ok(Upgrade::new("patched by Helm", helm::MANAGER, self.patch(old, &new, stored, old)?))
     }
@@ -121,10 +133,14 @@ impl Upgrader<'_> {
     ) -> Result<(Verb, Value)> {
         let document = self.schemas.document_of(stored.kind())?;
         Ok(match Shape::of_kind(&document, stored.kind()) {
-            Some(shape) => {
-                (Verb::StrategicPatch, patch::three_way([old, new, &stored.to_value()?], shape))
-            }
-            None => (Verb::MergePatch, patch::three_way([old, new, custom_live], Shape::UNKNOWN)),
+            Some(shape) => (
+                Verb::StrategicPatch,
+                patch::three_way(Versions { old, new, live: &stored.to_value()? }, shape),
+            ),
+            None => (
+                Verb::MergePatch,
+                patch::three_way(Versions { old, new, live: custom_live }, Shape::UNKNOWN),
+            ),
         })
     }
 }
@@ -147,11 +163,17 @@ impl<'a> Schemas<'a> {
 
 /// The JSON merge patch that turns `before` into `after`.
 pub fn merge_patch(before: &Value, after: &Value) -> Value {
-    patch::three_way([before, after, before], Shape::UNKNOWN)
+    patch::three_way(Versions { old: before, new: after, live: before }, Shape::UNKNOWN)
 }
 
-fn old_manifest<'a>(release: &'a Release, object: &ObjectName) -> Result<Option<&'a Value>> {
-    Ok(release.current.manifest_of(object)?.map(|manifest| &manifest.content))
+fn with_gitops_marks(manifest: &Value, stored: &Object) -> Value {
+    let mut manifest = manifest.clone();
+    for (section, key) in GITOPS_MARKS {
+        if let Some(value) = stored.text_at(&["metadata", section, key]) {
+            json_patch::merge(&mut manifest, &json!({"metadata": {section: {key: value}}}));
+        }
+    }
+    manifest
 }
 
 /// Helm adds these to each object that it writes, and `helm template` does not show them.
@@ -169,7 +191,9 @@ fn with_helms_marks(manifest: &Value, release: &Release) -> Value {
 fn replacement(manifest: &Value, stored: &Object) -> Result<Value> {
     let metadata = |object: &Value| object.get("metadata").cloned().unwrap_or_default();
     let mut own = metadata(manifest);
-    own.as_object_mut().into_iter().for_each(|it| it.retain(|_, value| !value.is_null()));
+    if let Value::Object(fields) = &mut own {
+        fields.retain(|_, value| !value.is_null());
+    }
     let mut kept = metadata(&stored.to_value()?);
     json_patch::merge(&mut kept, &own);
     json_patch::merge(

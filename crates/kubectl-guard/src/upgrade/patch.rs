@@ -7,63 +7,74 @@ use super::shape::Shape;
 
 type Fields = Map<String, Value>;
 
-/// The old manifest, the new one, and the stored object.
-type Versions<'a> = [&'a Value; 3];
+/// The three versions of an object, or of one field of it. What a version lacks is null.
+#[derive(Clone, Copy)]
+pub struct Versions<'a> {
+    /// The last manifest.
+    pub old: &'a Value,
+    /// The one to ship.
+    pub new: &'a Value,
+    /// What is stored.
+    pub live: &'a Value,
+}
 
+impl<'a> Versions<'a> {
+    fn field(self, name: &str) -> Self {
+        let of = |version: &'a Value| version.get(name).unwrap_or(&Value::Null);
+        Self { old: of(self.old), new: of(self.new), live: of(self.live) }
+    }
+}
+
+/// A strategic merge patch, or a JSON merge patch where the shape is unknown.
 pub fn three_way(versions: Versions, shape: Shape) -> Value {
     object_patch(versions, shape, false).into()
 }
 
-fn object_patch(versions @ [old, new, live]: Versions, shape: Shape, retains_keys: bool) -> Fields {
+fn object_patch(versions: Versions, shape: Shape, retains_keys: bool) -> Fields {
+    let Versions { old, new, live } = versions;
     let dropped = names(old).filter(|name| new.get(name).is_none());
     let mut patch = Fields::from_iter(dropped.map(|name| (name.clone(), Value::Null)));
     for name in names(new) {
-        let (shape, values) =
-            (shape.field(name), versions.map(|it| it.get(name).unwrap_or(&Value::Null)));
-        match values {
-            [_, Value::Object(_), Value::Object(_)] => {
-                let inner = object_patch(values, shape, shape.retains_keys());
-                patch.extend((!inner.is_empty()).then(|| (name.clone(), inner.into())));
+        let (shape, field) = (shape.field(name), versions.field(name));
+        if field.new.is_object() && field.live.is_object() {
+            let inner = object_patch(field, shape, shape.retains_keys());
+            if !inner.is_empty() {
+                patch.insert(name.clone(), inner.into());
             }
-            [_, Value::Array(_), Value::Array(_)] if shape.merges() => {
-                patch.extend(list_patch(name, values, shape));
-            }
-            [_, new, live] if new != live => _ = patch.insert(name.clone(), new.clone()),
-            _ => {}
+        } else if field.new.is_array() && field.live.is_array() && shape.merges() {
+            patch.extend(list_patch(name, field, shape));
+        } else if field.new != field.live {
+            patch.insert(name.clone(), field.new.clone());
         }
     }
     if retains_keys && (!patch.is_empty() || names(live).any(|name| new.get(name).is_none())) {
-        let retained = names(new).filter(|name| new.get(name).is_some_and(|it| !it.is_null()));
+        let retained = names(new).filter(|name| !versions.field(name).new.is_null());
         patch.insert("$retainKeys".to_owned(), retained.cloned().collect());
     }
     patch
 }
 
 /// The fields that patch the list called `name`.
-fn list_patch(name: &str, versions: Versions, shape: Shape) -> Fields {
-    let [old, new, live] = versions.map(|it| it.as_array().map_or(&[][..], Vec::as_slice));
+fn list_patch(name: &str, Versions { old, new, live }: Versions, shape: Shape) -> Fields {
     let key = shape.merge_key();
     let identity = |item: &Value| {
         key.as_deref().map_or_else(|| item.clone(), |key| json!({key: item.get(key)}))
     };
-    let [old_order, order, live_order] =
-        [old, new, live].map(|it| Vec::from_iter(it.iter().map(identity)));
+    let order_of = |list| Vec::from_iter(items(list).map(identity));
+    let order = order_of(new);
 
     let mut changes = Vec::new();
-    for (index, (item, id)) in new.iter().zip(&order).enumerate() {
+    for (index, (item, id)) in items(new).zip(&order).enumerate() {
         // A port for TCP and one for UDP have one key, and pair up in their order.
-        let twins_before = order.iter().take(index).filter(|it| *it == id).count();
-        let [old, live] =
-            [old, live].map(|it| it.iter().filter(|it| identity(it) == *id).nth(twins_before));
-        let Some(live) = live else {
+        let twins_before = order.iter().take(index).filter(|other| *other == id).count();
+        let partner_in =
+            |list| items(list).filter(|other| identity(other) == *id).nth(twins_before);
+        let Some(live) = partner_in(live) else {
             changes.push(item.clone());
             continue;
         };
-        let mut inner = object_patch(
-            [old.unwrap_or(&Value::Null), item, live],
-            shape.item(),
-            shape.retains_keys(),
-        );
+        let versions = Versions { old: partner_in(old).unwrap_or(&Value::Null), new: item, live };
+        let mut inner = object_patch(versions, shape.item(), shape.retains_keys());
         if !inner.is_empty() {
             inner.extend(id.as_object().cloned().unwrap_or_default());
             changes.push(inner.into());
@@ -71,18 +82,27 @@ fn list_patch(name: &str, versions: Versions, shape: Shape) -> Fields {
     }
 
     let mut patch = Fields::new();
-    let mut dropped = Vec::from_iter(old_order.into_iter().filter(|id| !order.contains(id)));
+    let mut dropped = order_of(old);
+    dropped.retain(|id| !order.contains(id));
     if key.is_some() {
-        dropped.iter_mut().for_each(|id| json_patch::merge(id, &json!({"$patch": "delete"})));
-        changes.extend(dropped);
+        for mut id in dropped {
+            json_patch::merge(&mut id, &json!({"$patch": "delete"}));
+            changes.push(id);
+        }
     } else if !dropped.is_empty() {
         patch.insert(format!("$deleteFromPrimitiveList/{name}"), dropped.into());
     }
-    patch.extend((!changes.is_empty()).then(|| (name.to_owned(), changes.into())));
-    if !order.is_empty() && (!patch.is_empty() || order != live_order) {
+    if !changes.is_empty() {
+        patch.insert(name.to_owned(), changes.into());
+    }
+    if !order.is_empty() && (!patch.is_empty() || order != order_of(live)) {
         patch.insert(format!("$setElementOrder/{name}"), order.into());
     }
     patch
+}
+
+fn items(list: &Value) -> impl Iterator<Item = &Value> {
+    list.as_array().into_iter().flatten()
 }
 
 fn names(object: &Value) -> impl Iterator<Item = &String> {
@@ -103,7 +123,8 @@ mod tests {
                 "strategy": {"x-kubernetes-patch-strategy": "retainKeys"}
             }}, "Root": {"allOf": [{"$ref": "#/components/schemas/Pod"}]}}"##,
         );
-        three_way([&old, &new, &live], Shape::new(schemas.get("Root").unwrap(), &schemas))
+        let versions = Versions { old: &old, new: &new, live: &live };
+        three_way(versions, Shape::new(schemas.get("Root").unwrap(), &schemas))
     }
 
     #[test]

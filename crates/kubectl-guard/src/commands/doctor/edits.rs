@@ -23,6 +23,7 @@ const RECREATING_MARKS: [(&str, &str, &str); 3] = [
     ("kustomize.toolkit.fluxcd.io/force", "enabled", "Flux"),
 ];
 
+/// The symptoms of one edited object.
 pub fn check(session: &Session, guards: &Guards, object: &Object) -> Result<Vec<Symptom>> {
     let (name, standings) = (&object.name, guards.standings(object)?);
     let mut symptoms = Vec::new();
@@ -43,14 +44,14 @@ pub fn check(session: &Session, guards: &Guards, object: &Object) -> Result<Vec<
             finding: format!("{}, which owns the edited {name}, {trouble}.", owner.short()),
             cure: format!(
                 "Read its operator's log. If that waits for its own values, run `{}`.",
-                session.suggestion("release", name, &["*".to_owned()])
+                session.suggestion("release", name, &["*"])
             ),
         });
     }
     if let Some(tool) = recreator(object)
         && !is_restored(guards, object)?
     {
-        let export = session.suggestion("export", name, &["-o".to_owned(), "values".to_owned()]);
+        let export = session.suggestion("export", name, &["-o", "values"]);
         let cure = if object.kind().is_secret() || !object.kind().is_namespaced {
             "Move the edits into what is shipped, since no guard can restore this object."
                 .to_owned()

@@ -25,6 +25,7 @@ const ROLLOUT_WINDOW: SignedDuration = SignedDuration::from_mins(15);
 /// An edit itself starts a rollout within this time.
 const OWN_ROLLOUT: SignedDuration = SignedDuration::from_secs(1);
 
+/// Watches the edited objects for as long as `watch`.
 pub fn check(
     session: &Session,
     guards: &Guards,
@@ -34,8 +35,8 @@ pub fn check(
     if edited.is_empty() {
         return Ok(Vec::new());
     }
-    let changes = count_changes(session, edited, watch)?;
     let rollouts = recent_rollouts(session)?;
+    let changes = count_changes(session, edited, watch)?;
     let mut symptoms = Vec::new();
     for object in edited {
         let name = &object.name;
@@ -63,7 +64,7 @@ pub fn check(
                 ),
                 cure: format!(
                     "Run `{}`, and set the values in the operator's own configuration.",
-                    session.suggestion("release", name, &["*".to_owned()])
+                    session.suggestion("release", name, &["*"])
                 ),
             });
         }

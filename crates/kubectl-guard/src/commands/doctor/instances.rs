@@ -26,6 +26,7 @@ enum Reply {
     Unknown,
 }
 
+/// The symptoms of the instances, with one for all that share a silent policy server.
 pub fn check(session: &Session, guards: &Guards, samples: &Samples) -> Result<Vec<Symptom>> {
     let symptom =
         |finding, cure: &str| Symptom { check: Check::Instance, finding, cure: cure.to_owned() };
@@ -39,7 +40,7 @@ pub fn check(session: &Session, guards: &Guards, samples: &Samples) -> Result<Ve
         let name = instance.name.name.as_str();
         let status = instance.text_at(&["status", "policyStatus"]).unwrap_or("not deployed".into());
         if status != "active" {
-            let describe = session.kubectl(vec!["describe".to_owned(), instance.name.short()]);
+            let describe = session.kubectl(&["describe", &instance.name.short()]);
             let cure = format!(
                 "Wait for the policy server to roll out. If it does not, `{describe}` says why."
             );
@@ -64,11 +65,13 @@ pub fn check(session: &Session, guards: &Guards, samples: &Samples) -> Result<Ve
         };
         let look = format!(
             "Look at its Pods with `{}`",
-            session.kubectl(
-                ["get", "pods", "-A", "-l", &format!("kubewarden/policy-server={server}")]
-                    .map(String::from)
-                    .into()
-            )
+            session.kubectl(&[
+                "get",
+                "pods",
+                "-A",
+                "-l",
+                &format!("kubewarden/policy-server={server}")
+            ])
         );
         if let Some(names) = those(Reply::Outage) {
             let finding = format!(

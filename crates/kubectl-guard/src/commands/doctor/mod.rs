@@ -40,6 +40,7 @@ enum Check {
 /// The guards of the cluster, each with an object that it covers.
 type Samples<'a> = Vec<(&'a Installed, Option<ObjectName>)>;
 
+/// Runs every check, and writes nothing.
 pub fn run(session: &Session, options: &Doctor) -> Result<()> {
     let (guards, console) = (&Guards::read_quietly(session)?, session.console);
     let installed =
@@ -99,7 +100,10 @@ fn samples<'a>(session: &Session, installed: &'a [Installed]) -> Result<Samples<
         targets::list(session, query, &mut |page| {
             for (guard, sample) in samples.iter_mut().filter(|(_, sample)| sample.is_none()) {
                 let is_covered = |object: &&Object| {
-                    object.json.get("metadata").is_some_and(|it| guard.covers(&object.name, it))
+                    object
+                        .json
+                        .get("metadata")
+                        .is_some_and(|metadata| guard.covers(&object.name, metadata))
                 };
                 *sample = page.iter().find(is_covered).map(|object| object.name.clone());
             }

@@ -64,7 +64,7 @@ impl Patch {
 pub fn kustomization(patches: &[Patch]) -> String {
     // A kustomization's own `namespace` is set after its patches, so a target has one only if it must.
     let namespaces =
-        patches.iter().map(|patch| &patch.object.namespace).filter(|it| !it.is_empty());
+        patches.iter().map(|patch| &patch.object.namespace).filter(|name| !name.is_empty());
     let needs_namespaces = namespaces.clone().min() != namespaces.max();
     let mut entries = Vec::new();
     for Patch { object, content } in patches {

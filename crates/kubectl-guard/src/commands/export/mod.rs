@@ -14,7 +14,7 @@ use self::kustomize::Patch;
 use crate::{
     cli::{Export, ExportFormat},
     cluster::Object,
-    guards::{Cover, Guards, Protection, guard_for, unsaved},
+    guards::{Cover, Guards, Protection, guard_for, named_guards, unsaved},
     helm::Releases,
     output::values,
     session::Session,
@@ -75,6 +75,7 @@ impl Exported {
     }
 }
 
+/// Prints the edits of each chosen object but a Secret.
 pub fn run(session: &Session, options: &Export) -> Result<()> {
     let (guards, releases, console) =
         (Guards::read(session)?, Releases::new(session), session.console);
@@ -144,7 +145,9 @@ fn restoring_guard(cover: Cover, object: &Object, saved_edits: &str) -> Result<J
     let mut guard = guard_for(&object.name)?.written().clone();
     let settings =
         cover.entry.written().fields().filter(|(name, _)| !IDENTITY.contains(&name.as_str()));
-    settings.for_each(|(name, value)| guard.set_field(name, Some(value.clone())));
+    for (name, value) in settings {
+        guard.set_field(name, Some(value.clone()));
+    }
     guard.set_at(&["restore"], Some(Json::string(saved_edits)));
     Ok(guard)
 }
@@ -155,7 +158,7 @@ fn name_in_use(releases: &Releases, cover: Cover, guard: &Json) -> Result<Option
         let other = |field| {
             other
                 .get(field)
-                .filter(|it| !it.is_null() && it.as_str().as_deref() != Some("ConfigMap"))
+                .filter(|value| !value.is_null() && value.as_str().as_deref() != Some("ConfigMap"))
         };
         IDENTITY.iter().all(|field| other(field) == guard.get(field))
     };
@@ -164,10 +167,6 @@ fn name_in_use(releases: &Releases, cover: Cover, guard: &Json) -> Result<Option
     };
     let release =
         releases.of(policy).context("the name of its guard in the chart's values is unknown")?;
-    let named =
-        release.iter().filter_map(|it| it.current.values.get("guards").and_then(Value::as_object));
-    let mut named = named.flatten();
-    Ok(named
-        .find(|(_, it)| is_for_same_object(&Json::from_valid(it.to_string())))
-        .map(|(name, _)| name.clone()))
+    let mut named = release.iter().flat_map(|release| named_guards(release));
+    Ok(named.find(|(_, other)| is_for_same_object(other)).map(|(name, _)| name))
 }

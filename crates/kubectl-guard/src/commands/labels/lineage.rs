@@ -1,9 +1,6 @@
 //! The owners and namespaces that labels are inherited from, each fetched once.
 
-use std::{
-    cell::RefCell,
-    collections::{BTreeMap, HashMap},
-};
+use std::{cell::RefCell, collections::BTreeMap};
 
 use json::Json;
 use operator_guard::{Access, Decision, ObjectQuery};
@@ -13,21 +10,21 @@ use crate::cluster::{Cluster, Detail, Kind, Object, ObjectName};
 /// It has no labels to give and no owner, as an object that is gone has none.
 const NO_SOURCE: &str = r#"{"metadata":{}}"#;
 
-const LAST_APPLIED: &str = "kubectl.kubernetes.io/last-applied-configuration";
-
 /// Owners can name each other in a circle.
 const MAX_HOPS: usize = 8;
 
+/// Answers the rules' look-ups as the policy server would.
 pub struct Lineage<'a> {
     cluster: &'a Cluster,
     owner_kinds: &'a [Kind],
     namespaces: &'a BTreeMap<String, Object>,
-    owners: RefCell<HashMap<String, Option<Object>>>,
+    owners: RefCell<BTreeMap<ObjectName, Option<Object>>>,
     /// The first for each kind.
     failures: RefCell<BTreeMap<String, anyhow::Error>>,
 }
 
 impl<'a> Lineage<'a> {
+    /// Only owners of the `owner_kinds` are read.
     pub fn new(
         cluster: &'a Cluster,
         owner_kinds: &'a [Kind],
@@ -44,17 +41,16 @@ impl<'a> Lineage<'a> {
 
     /// What somebody applied: the last of the object's controllers that can be read.
     pub fn root_of(&self, object: &Object) -> ObjectName {
-        let controller = |it: &Object| {
-            let mut owners = it.metadata_items("ownerReferences").iter();
-            let owner = owners.find(|it| it.get("controller").is_some_and(Json::is_true))?;
-            let [api_version, kind, name] =
-                ["apiVersion", "kind", "name"].map(|it| owner.get_str(it));
-            self.owner(&api_version?, &kind?, &it.name.namespace, &name?).ok()?
+        let controller = |owned: &Object| {
+            let owner = owned.controller()?;
+            let (api_version, kind) = (owner.get_str("apiVersion")?, owner.get_str("kind")?);
+            self.owner(&api_version, &kind, &owned.name.namespace, &owner.get_str("name")?).ok()?
         };
         let chain = std::iter::successors(controller(object), controller);
-        chain.take(MAX_HOPS).last().map_or_else(|| object.name.clone(), |it| it.name)
+        chain.take(MAX_HOPS).last().map_or_else(|| object.name.clone(), |root| root.name)
     }
 
+    /// Why owners could not be read, by their kind.
     pub fn failures(self) -> BTreeMap<String, anyhow::Error> {
         self.failures.into_inner()
     }
@@ -72,7 +68,7 @@ impl<'a> Lineage<'a> {
     ) -> Result<Option<Object>, String> {
         let Some(kind) = self.kind(api_version, kind) else { return Ok(None) };
         let name = ObjectName::new(kind.clone(), namespace, name);
-        if let Some(known) = self.owners.borrow().get(&name.to_string()) {
+        if let Some(known) = self.owners.borrow().get(&name) {
             return Ok(known.clone());
         }
         let owner = self.cluster.find(&name, Detail::Metadata).map_err(|error| {
@@ -80,7 +76,7 @@ impl<'a> Lineage<'a> {
             format!("cannot read {name}")
         })?;
         let owner = owner.map(without_bulk);
-        self.owners.borrow_mut().insert(name.to_string(), owner.clone());
+        self.owners.borrow_mut().insert(name, owner.clone());
         Ok(owner)
     }
 }
@@ -88,7 +84,7 @@ impl<'a> Lineage<'a> {
 /// These are most of an owner's metadata, and a cluster can have many owners.
 fn without_bulk(Object { name, mut json }: Object) -> Object {
     json.set_at(&["metadata", "managedFields"], None);
-    json.set_at(&["metadata", "annotations", LAST_APPLIED], None);
+    json.set_at(&["metadata", "annotations", guard::LAST_APPLIED], None);
     Object { name, json: Json::from_valid(json.text()) }
 }
 
@@ -106,7 +102,7 @@ impl operator_guard::Cluster for Lineage<'_> {
                 self.owner(api_version, kind, query.namespace.unwrap_or_default(), query.name)?
             }
         };
-        Ok(source.map_or(NO_SOURCE.to_owned(), |it| it.json.text().into_owned()))
+        Ok(source.map_or(NO_SOURCE.to_owned(), |source| source.json.text().into_owned()))
     }
 
     fn can_i(&self, _: &Access) -> Result<Decision, String> {

@@ -17,6 +17,7 @@ use crate::{
     targets,
 };
 
+/// Tries the rules on every living object, and prints what would mend it.
 pub fn run(session: &Session, options: &Labels) -> Result<()> {
     let values = ChartValues::read(&options.files.names, &session.cluster.kinds)?;
     let scope = session.options.namespace.as_deref().filter(|_| !session.options.all_namespaces);
@@ -34,7 +35,7 @@ pub fn run(session: &Session, options: &Labels) -> Result<()> {
             detail: Detail::Whole,
         };
         targets::list(session, query, &mut |page| {
-            for object in page.iter().filter(|it| is_alive(it)) {
+            for object in page.iter().filter(|object| is_alive(object)) {
                 let home = if kind.is("", "Namespace") {
                     &object.name.name
                 } else {
@@ -57,9 +58,9 @@ pub fn run(session: &Session, options: &Labels) -> Result<()> {
             Ok(())
         })?;
     }
-    lineage.failures().into_iter().for_each(|(kind, error)| {
-        session.console.leave_out(&format!("owners among {kind}"), error)
-    });
+    for (kind, error) in lineage.failures() {
+        session.console.leave_out(&format!("owners among {kind}"), error);
+    }
 
     let mends = summary.mends(session);
     match options.listing.output {
@@ -93,7 +94,7 @@ fn namespaces(session: &Session, only: Option<&str>) -> Result<BTreeMap<String, 
             detail: Detail::Metadata,
         })?,
     };
-    Ok(all.into_iter().map(|it| (it.name.name.clone(), it)).collect())
+    Ok(all.into_iter().map(|namespace| (namespace.name.name.clone(), namespace)).collect())
 }
 
 /// Whether it runs, or may yet make a Pod. The policy never checks a mirror Pod.

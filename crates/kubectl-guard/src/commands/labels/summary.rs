@@ -44,6 +44,7 @@ enum Cure {
     OnWorkload(String),
 }
 
+/// One change, as it is printed.
 #[derive(Serialize)]
 pub struct Mend {
     namespace: String,
@@ -56,7 +57,30 @@ pub struct Mend {
     workloads: Vec<String>,
 }
 
+impl Cure {
+    fn in_words(&self) -> String {
+        match self {
+            Self::OnWorkload(cure) => cure.clone(),
+            Self::OnNamespace { key, is_present: true, .. } => {
+                format!("give the namespace's {key} a value that the rule allows")
+            }
+            Self::OnNamespace { verb, key, .. } => format!("{verb} the namespace with {key}"),
+        }
+    }
+
+    fn command(&self, session: &Session, namespace: &str) -> Option<String> {
+        let Self::OnNamespace { verb, key, is_present } = self else { return None };
+        let label = format!("{key}=<value>");
+        let mut words = vec![*verb, "namespace", namespace, &label];
+        if *is_present {
+            words.push("--overwrite");
+        }
+        Some(session.kubectl(&words))
+    }
+}
+
 impl Summary {
+    /// Notes the change that would end this finding.
     pub fn add(
         &mut self,
         finding: &LabelFinding,
@@ -99,43 +123,20 @@ impl Summary {
         self.0.entry(change).or_default().insert(workload.short());
     }
 
+    /// Those that mend the most workloads come first.
     pub fn mends(self, session: &Session) -> Vec<Mend> {
-        let mend =
-            |(Change { namespace, field, label, cure }, workloads): (Change, BTreeSet<String>)| {
-                let (cure, command) = match cure {
-                    Cure::OnWorkload(cure) => (cure, None),
-                    Cure::OnNamespace { verb, key, is_present } => {
-                        let mut words = vec![
-                            verb.to_owned(),
-                            "namespace".to_owned(),
-                            namespace.clone(),
-                            format!("{key}=<value>"),
-                        ];
-                        words.extend(is_present.then(|| "--overwrite".to_owned()));
-                        let cure = match is_present {
-                            true => {
-                                format!("give the namespace's {key} a value that the rule allows")
-                            }
-                            false => format!("{verb} the namespace with {key}"),
-                        };
-                        (cure, Some(session.kubectl(words)))
-                    }
-                };
-                Mend {
-                    namespace,
-                    section: field.name(),
-                    label,
-                    cure,
-                    command,
-                    workloads: Vec::from_iter(workloads),
-                }
-            };
-        let mut mends = Vec::from_iter(self.0.into_iter().map(mend));
-        mends.sort_by_key(|it| Reverse(it.workloads.len()));
+        let mut mends = Vec::new();
+        for (Change { namespace, field, label, cure }, workloads) in self.0 {
+            let (command, cure) = (cure.command(session, &namespace), cure.in_words());
+            let (section, workloads) = (field.name(), Vec::from_iter(workloads));
+            mends.push(Mend { namespace, section, label, cure, command, workloads });
+        }
+        mends.sort_by_key(|mend| Reverse(mend.workloads.len()));
         mends
     }
 }
 
+/// The table, and below it the commands.
 pub fn print(console: &Console, mends: &[Mend], format: Format) -> Result<()> {
     let cells = |Mend { namespace, label, cure, workloads, .. }: &Mend| {
         let names = match workloads.split_at_checked(NAMES_IN_A_CELL) {
@@ -152,10 +153,12 @@ pub fn print(console: &Console, mends: &[Mend], format: Format) -> Result<()> {
         mends.iter().map(cells),
     )?;
 
-    let commands = Vec::from_iter(mends.iter().filter_map(|it| it.command.as_ref()));
+    let commands = Vec::from_iter(mends.iter().filter_map(|mend| mend.command.as_ref()));
     if !commands.is_empty() {
         console.print("\nTo mend the namespaces, fill in the values:\n");
-        commands.iter().for_each(|command| console.line(&format!("  {command}")));
+        for command in commands {
+            console.line(&format!("  {command}"));
+        }
     }
     Ok(())
 }

@@ -24,6 +24,7 @@ const INTEGRATIONS: &str = include_str!("../../../../../deploy/operator-guard/in
 
 const NAMEABLE: &str = include_str!("../../../../../deploy/operator-guard/kinds.yaml");
 
+/// The user's values over the chart's defaults.
 pub struct ChartValues {
     pub rules: LabelRules,
     /// The kinds that the policy may read as owners, of those that the cluster has.
@@ -46,7 +47,9 @@ impl ChartValues {
     /// Later files win, as with Helm.
     pub fn read(paths: &[PathBuf], kinds: &Kinds) -> Result<Self> {
         let mut values = built_in(DEFAULTS)?;
-        files::read(paths, as_map)?.iter().for_each(|it| json_patch::merge(&mut values, it));
+        for file in files::read(paths, as_map)? {
+            json_patch::merge(&mut values, &file);
+        }
 
         let mut owners: Vec<KindName> = setting(&values, "ownerKinds")?;
         owners.extend(setting::<Vec<KindName>>(&values, "extraOwnerKinds")?);
@@ -59,13 +62,13 @@ impl ChartValues {
             owners.extend_from_slice(added);
         }
         let served = |names: &[KindName]| {
-            Vec::from_iter(names.iter().filter_map(|it| kinds.exact(&it.api_version, &it.kind)))
+            Vec::from_iter(
+                names.iter().filter_map(|name| kinds.exact(&name.api_version, &name.kind)),
+            )
         };
         let general = [owners.clone(), setting(&values, "labelledKinds")?].concat();
         let rules = rules(&values, &general)?;
-        let mut labelled_kinds = served(&with_named_kinds(general, &rules)?);
-        labelled_kinds.sort_by_key(Kind::singular);
-        labelled_kinds.dedup_by_key(|kind| kind.singular());
+        let labelled_kinds = Kind::each_once(served(&with_named_kinds(general, &rules)?));
 
         let mut skipped: Vec<String> = setting(&values, "skipNamespaces")?;
         skipped.extend(setting::<Vec<String>>(&values, "extraSkipNamespaces")?);
@@ -83,6 +86,7 @@ impl ChartValues {
         })
     }
 
+    /// Whether the chart would send this namespace's objects to the policy.
     pub fn checks_in(&self, namespace: &Object) -> bool {
         let labels = namespace.json.at(&["metadata", "labels"]).into_iter().flat_map(Json::fields);
         let labels =

@@ -15,7 +15,7 @@ use serde_json::value::RawValue;
 
 use self::{
     fates::Fates,
-    plan::{Action, Plan, Step},
+    plan::{Action, Step},
 };
 use crate::{
     cli::{Format, Preview},
@@ -46,14 +46,15 @@ struct Forecast {
     diff: String,
 }
 
+/// Sends only dry runs.
 pub fn run(session: &Session, options: &Preview) -> Result<()> {
     let Session { cluster, console, .. } = session;
-    let plan = Plan::read(session, options)?;
+    let steps = plan::steps(session, options)?;
     let guards = &Guards::read(session)?;
     let fates = Fates { examiner: Examiner { guards, managers: &options.managers } };
 
     let mut forecasts = Vec::new();
-    for batch in plan.steps.chunks(BATCH_SIZE) {
+    for batch in steps.chunks(BATCH_SIZE) {
         let writes = Vec::from_iter(batch.iter().filter_map(|step| match &step.action {
             Action::Write(upgrade) => Some((&step.name, &upgrade.write)),
             Action::Create(_) | Action::Delete => None,
@@ -95,12 +96,15 @@ fn forecast(
     }
     let result = written.map(|written| written.object);
     let (write, after) = match action {
-        Action::Write(upgrade) => (upgrade.manner.as_str(), result.as_ref().map(|it| &it.json)),
+        Action::Write(upgrade) => {
+            (upgrade.manner.as_str(), result.as_ref().map(|object| &object.json))
+        }
         Action::Create(manifest) => ("created", Some(manifest)),
         Action::Delete => ("deleted", None),
     };
     let nothing = &Json::empty_object();
-    let versions = [stored.as_ref().map_or(nothing, |it| &it.json), after.unwrap_or(nothing)];
+    let versions =
+        [stored.as_ref().map_or(nothing, |object| &object.json), after.unwrap_or(nothing)];
     let [_, shown] = diff::presentable(name, versions);
     Ok(Forecast {
         name: name.clone(),

@@ -17,11 +17,6 @@ use crate::{
     upgrade::{Schemas, Upgrade, Upgrader},
 };
 
-/// The steps of an upgrade. What cannot be planned has been reported.
-pub struct Plan {
-    pub steps: Vec<Step>,
-}
-
 /// What the upgrade does to one object.
 pub struct Step {
     pub name: ObjectName,
@@ -50,54 +45,52 @@ struct Planner<'a> {
     new_namespaces: Vec<String>,
 }
 
-impl Plan {
-    /// Reads the files, and all that the cluster has of their objects.
-    pub fn read(session: &Session, options: &Preview) -> Result<Self> {
-        let Session { cluster, console, .. } = session;
-        let (mut manifests, mut is_from_helm) = (Vec::new(), true);
-        for path in &options.files.names {
-            let input = Input::read(path)?;
-            is_from_helm &= input.text.lines().any(|line| line.starts_with("# Source: "));
-            manifests.extend(input.parse_some(Manifest::read)?);
-        }
-        let (names, shipped): (Vec<_>, Vec<_>) = names_of(session, &manifests).into_iter().unzip();
-        let stored = cluster.find_all(&names);
-        ensure!(
-            stored.iter().any(|found| !matches!(found, Ok(None))),
-            "none of these objects is in the cluster, so there is no upgrade to preview; check -n, \
-             --context and the name of the release"
-        );
-
-        let mut planner = Planner {
-            session,
-            releases: Releases::new(session),
-            upgrader: Upgrader {
-                schemas: Schemas::new(cluster),
-                forces_conflicts: options.force_conflicts,
-            },
-            upgraded: BTreeMap::new(),
-            is_from_helm,
-            new_namespaces: Vec::new(),
-        };
-        for (name, found) in names.iter().zip(&stored) {
-            match found {
-                Ok(Some(object)) => planner.note_release_of(object),
-                Ok(None) if name.kind.is("", "Namespace") => {
-                    planner.new_namespaces.push(name.name.clone())
-                }
-                _ => {}
-            }
-        }
-        let mut steps = Vec::new();
-        for ((name, manifest), found) in names.iter().zip(shipped).zip(stored) {
-            let step = found.and_then(|stored| planner.step(name, &manifest.content, stored));
-            steps.extend(console.or_leave_out(name, step).flatten());
-        }
-        for release in planner.upgraded.values() {
-            steps.extend(planner.deletions(release, &names)?);
-        }
-        Ok(Self { steps })
+/// Reads the files, and all that the cluster has of their objects. What cannot be planned is reported.
+pub fn steps(session: &Session, options: &Preview) -> Result<Vec<Step>> {
+    let Session { cluster, console, .. } = session;
+    let (mut manifests, mut is_from_helm) = (Vec::new(), true);
+    for path in &options.files.names {
+        let input = Input::read(path)?;
+        is_from_helm &= input.text.lines().any(|line| line.starts_with("# Source: "));
+        manifests.extend(input.parse_some(Manifest::read)?);
     }
+    let (names, shipped): (Vec<_>, Vec<_>) = names_of(session, &manifests).into_iter().unzip();
+    let stored = cluster.find_all(&names);
+    ensure!(
+        stored.iter().any(|found| !matches!(found, Ok(None))),
+        "none of these objects is in the cluster, so there is no upgrade to preview; check -n, \
+             --context and the name of the release"
+    );
+
+    let mut planner = Planner {
+        session,
+        releases: Releases::new(session),
+        upgrader: Upgrader {
+            schemas: Schemas::new(cluster),
+            forces_conflicts: options.force_conflicts,
+        },
+        upgraded: BTreeMap::new(),
+        is_from_helm,
+        new_namespaces: Vec::new(),
+    };
+    for (name, found) in names.iter().zip(&stored) {
+        match found {
+            Ok(Some(object)) => planner.note_release_of(object),
+            Ok(None) if name.kind.is("", "Namespace") => {
+                planner.new_namespaces.push(name.name.clone())
+            }
+            _ => {}
+        }
+    }
+    let mut steps = Vec::new();
+    for ((name, manifest), found) in names.iter().zip(shipped).zip(stored) {
+        let step = found.and_then(|stored| planner.step(name, &manifest.content, stored));
+        steps.extend(console.or_leave_out(name, step).flatten());
+    }
+    for release in planner.upgraded.values() {
+        steps.extend(planner.deletions(release, &names)?);
+    }
+    Ok(steps)
 }
 
 /// The manifests that an upgrade writes over what is stored. The others are reported.
