@@ -126,6 +126,28 @@ records_no_default() {
     '{"behavior": {"scaleDown": {"stabilizationWindowSeconds": 60}}}' behavior/scaleDown/stabilizationWindowSeconds
 }
 
+# applies_account NAME LABELS
+applies_account() {
+  succeeds k apply --filename - <<END
+---
+{apiVersion: v1, kind: ServiceAccount, metadata: {name: $1, labels: {$2}}}
+END
+}
+
+upgrades_an_object_that_is_all_metadata() {
+  applies_account shipped "version: one, team: none"
+  succeeds k label serviceaccount shipped --overwrite team=shop
+  applies_account shipped "version: two, team: none"
+  equal '{"team":"shop","version":"two"}' read_back serviceaccount/shipped .metadata.labels
+  equal /metadata/labels/team kept serviceaccount/shipped
+
+  # Kubernetes made this one, so her applies are edits.
+  applies_account default "team: one"
+  applies_account default "team: two"
+  equal '{"team":"two"}' read_back serviceaccount/default .metadata.labels
+  equal /metadata/labels/team kept serviceaccount/default
+}
+
 add_kind example.com/v1 Widget Cluster
 succeeds kubectl patch customresourcedefinition widgets.example.com --type json --patch '[
   {"op": "copy", "from": "/spec/versions/0", "path": "/spec/versions/1"},
@@ -135,7 +157,7 @@ namespace=apps
 make_namespace "$namespace"
 install_chart --set-json 'configMaps=[]' --set-json "objects=$(jq -n '[
   (("Deployment", "DaemonSet", "StatefulSet") | {apiVersion: "apps/v1", kind: .}),
-  {apiVersion: "v1", kind: "Service"},
+  (("Service", "ServiceAccount") | {apiVersion: "v1", kind: .}),
   {apiVersion: "autoscaling/v2", kind: "HorizontalPodAutoscaler"},
   {apiVersion: "example.com/v1", kind: "Widget"}
 ] | map(.name = "*")')"
@@ -147,4 +169,5 @@ story "a Service keeps its type, its node port and an annotation" keeps_a_servic
 story "a cluster-scoped custom resource keeps an edit" keeps_a_cluster_scoped_resource
 story "a custom resource is guarded in whichever of two versions it is written" keeps_edits_across_versions
 story "an edit lies dormant while an applier ships nothing of its parent" drops_a_parent_that_is_no_longer_applied
+story "kubectl apply upgrades a ServiceAccount that it shipped, and edits any other" upgrades_an_object_that_is_all_metadata
 story "no value that the API server fills in is recorded" records_no_default

@@ -33,6 +33,10 @@ const COMMAND_LINES: [&str; 9] = [
 ];
 
 /// A browser that names no field manager, such as OpenShift's console, is `Mozilla`.
+///
+/// Lens is left out on purpose. It writes as `node-fetch`, and so does every operator on version 1 of
+/// Kubernetes' JavaScript client, whose upgrades would be kept as edits. A person in Lens is an editor
+/// by the last rule.
 const CONSOLES: [&str; 6] =
     ["k9s", "headlamp", "Headlamp", "dashboard", "Mozilla", "argocd-server"];
 
@@ -218,6 +222,11 @@ pub(crate) fn largest_owner(object: &Json) -> Option<String> {
     for entry in Entry::all_of(object).iter().filter(|entry| entry.may_ship()) {
         *shares.entry(tool_of(&entry.manager).to_owned()).or_default() +=
             entry.fields.content_size();
+    }
+    // A ServiceAccount or a Namespace is all metadata. It is kubectl's if no other tool has written to
+    // it, unless that write was an edit, which leaves a record.
+    if shares.len() == 1 && shares.contains_key(KUBECTL) && annotation(object, RECORD).is_none() {
+        return Some(KUBECTL.to_owned());
     }
     // An operator that has taken over what a person created owns as much as she still does.
     let largest = shares.into_iter().max_by_key(|(tool, share)| (*share, tool != KUBECTL));
