@@ -110,9 +110,12 @@ const TABLE: &[Operator] = &[
         marks: &[
             Mark::Annotation("argocd.argoproj.io/tracking-id"),
             Mark::Manager("argocd-controller"),
+            Mark::Manager("argocd-application-controller"),
         ],
+        // Each of the three is needed. Without ServerSideApply the edit stays OutOfSync, and without
+        // IncludeMutationWebhook the diff drops the record, which alone shows such a commit.
         advice: Some(
-            "It shows an edit as OutOfSync, and self-heal retries without end. Give the Application the sync option ServerSideApply=true, and the annotation argocd.argoproj.io/compare-options: ServerSideDiff=true,IncludeMutationWebhook=true.",
+            "It shows an edit as OutOfSync for good, or with ServerSideDiff alone misses a commit to that field. Give the Application the sync option ServerSideApply=true, and the annotation argocd.argoproj.io/compare-options: ServerSideDiff=true,IncludeMutationWebhook=true.",
         ),
         settled_by: Some(("argocd.argoproj.io/compare-options", "IncludeMutationWebhook=true")),
         ..PLAIN
