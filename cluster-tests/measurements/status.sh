@@ -6,7 +6,7 @@
 source cluster-tests/lib/plugin.sh
 
 rounds=${ROUNDS:-3}
-# Each release has this many ConfigMaps of 2 kB, and a CRD of 1.4 MB. One of its ConfigMaps is edited in every fifth release.
+# Each release has this many ConfigMaps of 2 kB, and a CRD of 1.4 MB. One ConfigMap of every fifth release is edited.
 per_release=20
 
 # post RESOURCE: creates the objects on standard input. curl, because kubectl would send one request at a time.
@@ -33,8 +33,8 @@ add_releases() {
   config_maps "$1" "$2" | post configmaps
   for ((release = $1; release < $2; release++)); do
     {
-      printf '{"namespace": "%s", "manifest": "' "$namespace"
-      cat "$scratch/definition"
+      printf '{"namespace": "%s", ' "$namespace"
+      cat "$scratch/release-start"
       config_maps "$release" $((release + 1)) | jq --join-output '"---\n\(.)\n" | tojson[1:-1]'
       printf '"}'
     } | gzip --fast | base64 --wrap 0 | jq --raw-input --arg name "app-$release" '{type: "helm.sh/release.v1", stringData: {release: .},
@@ -45,17 +45,25 @@ add_releases() {
   done
 }
 
-# measure NAME COMMAND...: prints the name, the seconds and the peak of memory in KiB. What the command prints is in NAME.out.
+# How many Secrets the API server has been asked for by name.
+secrets_fetched() {
+  kubectl get --raw /metrics | awk '/^apiserver_request_total.*resource="secrets".*verb="GET"/ { sum += $NF } END { print sum + 0 }'
+}
+
+# measure NAME COMMAND...: prints the name, three times and the peak of memory in KiB. What the command prints is in NAME.out.
 measure() {
-  "$gnu_time/time" --output "$scratch/time" --format "[\"$1\", %e, %M]" "${@:2}" >"$scratch/$1.out" 2>"$scratch/errors" ||
-    fail "$(cat "$scratch/errors")"
+  "$gnu_time/time" --output "$scratch/time" \
+    --format "{\"name\": \"$1\", \"wall\": %e, \"user\": %U, \"system\": %S, \"peak\": %M}" \
+    "${@:2}" >"$scratch/$1.out" 2>"$scratch/errors" || fail "$(cat "$scratch/errors")"
   cat "$scratch/time"
 }
 
 # One round leaves the cluster as it found it, but for the records.
 measure_round() {
-  local plugin=(kubectl-guard --namespace "$namespace") object=configmap/config-0-0
+  local plugin=(kubectl-guard --namespace "$namespace") object=configmap/config-0-0 fetched
+  fetched=$(secrets_fetched)
   measure scan "${plugin[@]}" scan --output json
+  equal $((fetched + releases)) secrets_fetched
   measure adopt "${plugin[@]}" adopt
   measure status "${plugin[@]}" status --output json
   measure diff "${plugin[@]}" diff "$object"
@@ -81,9 +89,11 @@ grows_to() {
   for ((round = 0; round < rounds; round++)); do measure_round; done >"$scratch/rounds.json"
   equal $((releases / 5)) jq length "$scratch/scan.out"
   equal $((releases / 5)) jq 'map(select(.state == "steady")) | length' "$scratch/status.out"
-  echo "$releases releases, $((releases * per_release)) ConfigMaps. The median time and the highest memory of $rounds rounds:"
-  jq --slurp --raw-output 'group_by(first)[] | transpose
-    | "  \(.[0][0]): \(.[1] | sort | .[length / 2 | floor]) s, \(.[2] | max / 1024 | round) MiB"' "$scratch/rounds.json"
+  echo "$releases releases, $((releases * per_release)) ConfigMaps. The median times and the highest memory of $rounds rounds:"
+  jq --slurp --raw-output 'def median: sort | .[length / 2 | floor] * 100 | round / 100;
+    group_by(.name)[] | "  \(.[0].name): \(map(.wall) | median) s, \(map(.user + .system) | median) s of CPU, \(map(.peak) | max / 1024 | round) MiB"
+  ' "$scratch/rounds.json"
+  equal true jq --slurp 'map(select(.name == "scan").peak) | max < 150 * 1024' "$scratch/rounds.json"
 }
 
 measures_a_small_cluster() { grows_to 5; }
@@ -94,9 +104,10 @@ gnu_time=$(scripts/conda-env.sh time time)
 enter_namespace many
 stop kube-controller-manager
 releases=0
+# A release holds its CRD twice, as a template and as a manifest.
 jq -n --join-output '"---\napiVersion: apiextensions.k8s.io/v1\nkind: CustomResourceDefinition\nmetadata: {name: widgets.example.com}\nspec:\n"
   + ([range(9000) | "  field\(.):\n    type: string\n    description: \("What this field means, at some length. " * 3)\n"] | add)
-  | tojson[1:-1]' >"$scratch/definition"
+  | {chart: {templates: [{data: @base64}]}, manifest: .} | tojson[1:-2]' >"$scratch/release-start"
 config_maps 0 1 | jq --raw-output '"---\n\(.)"' >"$scratch/manifests.yaml"
 install_chart
 

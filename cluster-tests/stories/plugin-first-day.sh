@@ -148,6 +148,20 @@ compares_with_the_last_applied_manifest() {
   equal "$(lines "web /spec/minReadySeconds steady" "web $container/env/name=PROXY steady")" states
 }
 
+looks_at_every_kind() {
+  succeeds k apply --filename - <<<'{"apiVersion": "v1", "kind": "ServiceAccount", "metadata": {"name": "applied"}}'
+  succeeds k create secret generic own --from-literal key=hunter
+  succeeds as_user operator kubectl create --field-manager add-ons --filename - \
+    <<<'{"apiVersion": "storage.k8s.io/v1", "kind": "StorageClass", "metadata": {"name": "local"}, "provisioner": "local"}'
+  succeeds k annotate serviceaccount/applied secret/own storageclass/local team=shop
+  equal "$(lines ServiceAccount StorageClass)" rows 'select(.path == "/metadata/annotations/team" and .namespace != "shop") | .kind' kubectl guard scan -A
+
+  succeeds k create rolebinding viewer --clusterrole view --user bob
+  exits 2 guard scan --as bob
+  says "Not listed by the server: " roles.rbac.authorization.k8s.io serviceaccount/applied
+  does_not_say "left out roles"
+}
+
 prints_the_guard_to_add() {
   local status=0
   guard adopt cronjob/backup >"$scratch/guard.yaml" 2>"$scratch/error" || status=$?
@@ -173,6 +187,7 @@ story "a file gives adopt its base, so that a release puts the shipped values ba
 enter_namespace applied
 story "the last-applied annotation is a base, and a program's change is no edit" compares_with_the_last_applied_manifest
 story "where no guard can cover an object, adopt prints one that does" prints_the_guard_to_add
+story "scan finds edits in any kind that is shipped, and names the kinds that it may not list" looks_at_every_kind
 uninstall_chart
 for major in 3 4; do
   enter_namespace "failed-$major"

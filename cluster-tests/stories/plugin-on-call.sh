@@ -31,7 +31,6 @@ gets_writes_going_in_an_outage() {
   exits 1 doctor
   says "The policy server default does not answer"
   needs_the_webhook ship '.data.more = "1"'
-  guard export >"$scratch/edits.yaml"
   run_manual on-call "Get writes going in an outage" 1
   run_manual on-call "Get writes going in an outage" 2
   eventually ship '.data.more = "1"'
@@ -41,7 +40,7 @@ gets_writes_going_in_an_outage() {
 
   succeeds helm rollback "$release" --namespace kubewarden
   activate_policies
-  succeeds guard import --filename "$scratch/edits.yaml"
+  succeeds guard import --filename "$scratch/reader/edits.yaml"
   equal '{"more":"1","size":"2"}' read_back configmap/app .data
   exits 0 doctor
 }

@@ -166,7 +166,9 @@ previews_a_release_that_flux_applies() {
   enter_namespace flux
   helm_releases 1 by_flux
   succeeds k patch configmap flux --type json --patch '[{"op": "replace", "path": "/metadata/managedFields/0/manager", "value": "helm-controller"}]'
-  succeeds k patch configmap flux --patch '{"data": {"size": "2"}}'
+  # That is Lens, or else some program.
+  succeeds k patch configmap flux --field-manager node-fetch --patch '{"data": {"size": "2", "added": "1"}}'
+  by_flux 2 | exits 0 guard preview --filename - --fail-on lost --operator node-fetch
   by_flux 2 | jq 'del(.metadata.labels)' | guard preview --filename - --output json >"$scratch/preview.json"
   equal "applied by helm-controller /size lost" jq --raw-output '.[] | "\(.write) \(.edits[] | "\(.path) \(.state)")"' "$scratch/preview.json"
   by_flux 2 | jq --argjson marks "$(read_back configmap/flux '.metadata | {labels, annotations}')" '.metadata += $marks' |
@@ -233,6 +235,6 @@ story "the edits of an object that the release drops are lost, unless Helm is to
 for major in 3 4; do
   story "a preview shows what Helm $major does to edits that no guard covers" previews_objects_without_a_guard
 done
-story "a preview forces the apply of a release that Flux manages, and keeps Flux's labels" previews_a_release_that_flux_applies
+story "a preview forces the apply of Flux, keeps its labels, and shows a stranger's change as lost" previews_a_release_that_flux_applies
 story "a preview shows what kubectl apply stores, on either side" previews_a_chart_that_kubectl_applies
 story "a custom resource is previewed as both Helms, both kinds of apply and a PUT then store it" previews_each_writer_of_a_custom_resource

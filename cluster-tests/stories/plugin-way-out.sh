@@ -95,6 +95,13 @@ releases_to_helms_value() {
   equal "" states
 }
 
+# Helm 3 sends the addition along with its own change, so the policy has to doubt whose it is.
+confirms_an_addition_by_helms_release() {
+  succeeds k patch configmap sized --patch '{"data": {"size": "5", "mine": "1"}}'
+  helm_releases 6 sized
+  equal "$(lines "sized /mine steady" "sized /size moved")" states
+}
+
 exports_a_long_text() {
   seq --format 'line %g of a text that is far too long to be copied twice' 2500 >"$scratch/long"
   succeeds as_user operator k create configmap long --from-file "text=$scratch/long"
@@ -123,4 +130,5 @@ story "render needs no cluster, and passes other manifests on unchanged" renders
 story "kustomize builds the edits from what export prints" patches_a_kustomization
 major=3
 story "an edit that moved into Helm's values is shipped, and a release brings back Helm's value" releases_to_helms_value
+story "an addition that Helm's release still lacks is steady" confirms_an_addition_by_helms_release
 story "one line in a long text is exported and imported" exports_a_long_text

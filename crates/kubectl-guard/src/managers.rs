@@ -56,7 +56,12 @@ impl<'a> Manager<'a> {
 
     /// The tool that owns most of the object, people's editing tools aside.
     pub fn shipper_of(object: &'a Object) -> Option<Self> {
-        let tools = Self::all_of(object)
+        Self::shipper_among(Self::all_of(object))
+    }
+
+    /// The same among some of an object's entries.
+    pub fn shipper_among(managers: impl Iterator<Item = Self>) -> Option<Self> {
+        let tools = managers
             .filter(Self::may_ship)
             .filter(|manager| !glob::any_matches(&PLATFORM, &manager.name));
         tools.max_by_key(|manager| (manager.owns_content(), manager.fields.text().len()))

@@ -72,6 +72,13 @@ fn correct(standing: &mut Standing, differences: &[Difference]) -> bool {
     }
     let exact = differences.iter().find(|difference| difference.path == standing.path);
     let Some(Difference { operators: shipped, .. }) = exact else { return false };
+    // Helm 3's patch carries an addition along, so the policy cannot tell whether the chart has it now.
+    if standing.state == State::Unknown
+        && *shipped == standing.operators
+        && *shipped != Side::Hidden
+    {
+        standing.state = State::Steady;
+    }
     // Where the chart says nothing, the record may know what a controller put there, such as a count of replicas.
     let knows_better = standing.operators == Side::Unknown
         || (matches!(shipped, Side::Value(_)) && *shipped != standing.operators);

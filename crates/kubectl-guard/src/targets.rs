@@ -68,6 +68,11 @@ impl Targets {
         }
     }
 
+    /// Whether they are all the objects of this kind.
+    pub fn include(&self, kind: &Kind) -> bool {
+        matches!(self, Self::Kinds(kinds, _) if kinds.iter().any(|own| own.is(&kind.group, &kind.name)))
+    }
+
     /// Where the command looked, for a message.
     pub fn in_words(&self, session: &Session) -> String {
         match (self, session.scope()) {

@@ -137,7 +137,9 @@ fn advise(session: &Session, options: &Scan, rows: &[Row], needs_guards: bool) {
             Verdict::Excluded => "The guard's `follow` or `fields` leaves these to the operator.",
             Verdict::Unkeepable => "No guard can keep these. Move them into what is shipped.",
             Verdict::Deleted => "The next upgrade brings these objects back.",
-            Verdict::Unplaced => "Say who made these, with --editor MANAGER or --operator MANAGER.",
+            Verdict::Unplaced => {
+                "Say who made these, with --editor or --operator MANAGER, or give `adopt` a --base."
+            }
         };
         console.print(&format!("\n{}: {advice}\n", verdict.name()));
         if verdict != Verdict::Keepable {

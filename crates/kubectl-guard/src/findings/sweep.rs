@@ -4,6 +4,7 @@
 //! 2. Take them release by release, each with all the other objects that its release ships. So a
 //!    release is fetched once, and no two are held.
 //! 3. Do the same for the releases that none of those objects belongs to.
+//! 4. List every other kind, for the objects that kubectl or a program ships.
 
 use std::collections::BTreeSet;
 
@@ -12,9 +13,10 @@ use anyhow::Result;
 use super::{Examination, Examiner};
 use crate::{
     bases::{Base, Source},
-    cluster::{Object, ObjectName},
+    cluster::{Detail, Kind, Object, ObjectName, Query, Refusal},
     files::Manifest,
     helm::{Release, ReleaseName, Releases},
+    managers::{self, Manager},
     output::text::counted,
     session::Session,
     targets::{self, Targets},
@@ -22,6 +24,19 @@ use crate::{
 
 /// The API server rewrites much of these, and nobody tunes them by hand.
 const UNSCANNED_GROUPS: [&str; 2] = ["apiextensions.k8s.io", "apiregistration.k8s.io"];
+
+/// Kubernetes makes these as it runs, and in numbers. They are listed only if named or guarded.
+const RUNTIME_KINDS: [(&str, &str); 9] = [
+    ("", "Endpoints"),
+    ("", "Event"),
+    ("", "Node"),
+    ("", "Pod"),
+    ("apps", "ControllerRevision"),
+    ("apps", "ReplicaSet"),
+    ("coordination.k8s.io", "Lease"),
+    ("discovery.k8s.io", "EndpointSlice"),
+    ("events.k8s.io", "Event"),
+];
 
 /// What a sweep comes upon.
 pub enum Found<'a> {
@@ -39,6 +54,8 @@ pub struct Coverage {
     with_base: usize,
     without_base: usize,
     outside_the_namespace: usize,
+    /// The kinds beyond the usual ones that the server did not list.
+    refused_kinds: Vec<String>,
 }
 
 struct Sweep<'a> {
@@ -61,13 +78,9 @@ pub fn sweep(
     let place = targets.in_words(session);
     let mut coverage = Coverage { place, is_of_all_kinds: words.is_empty(), ..Coverage::default() };
     let groups = targets.choose(session, &mut |object| {
-        // A removal leaves no field manager behind, so each object that has a base is compared with it.
-        let has_base =
-            ReleaseName::of(object).is_some() || object.annotation(guard::LAST_APPLIED).is_some();
-        let may_be_edited =
-            has_base || object.has_record() || examiner.suspects_a_person_in(object);
-        coverage.without_base += usize::from(!may_be_edited);
-        may_be_edited
+        let is_wanted = may_be_edited(examiner, object);
+        coverage.without_base += usize::from(!is_wanted);
+        is_wanted
     })?;
 
     let releases = &Releases::new(session);
@@ -85,11 +98,58 @@ pub fn sweep(
             session.console.or_leave_out(&release.name.name, sweep.visit_release(release));
         });
         session.console.or_leave_out(&"a base", listed);
+        for kind in other_kinds(session, &targets) {
+            sweep.visit_kind(&kind)?;
+        }
     }
     Ok(sweep.coverage)
 }
 
+/// A removal leaves no field manager behind, so each object that has a base is compared with it.
+fn may_be_edited(examiner: Examiner, object: &Object) -> bool {
+    has_base(object) || object.has_record() || examiner.suspects_a_person_in(object)
+}
+
+fn has_base(object: &Object) -> bool {
+    ReleaseName::of(object).is_some() || object.annotation(guard::LAST_APPLIED).is_some()
+}
+
+/// Nothing will overwrite a Namespace or a Secret that somebody made with `kubectl create`.
+fn is_shipped(object: &Object) -> bool {
+    has_base(object)
+        || Manager::shipper_of(object).is_some_and(|tool| !managers::sends_manifests(&tool.name))
+}
+
+fn other_kinds(session: &Session, listed: &Targets) -> Vec<Kind> {
+    let mut kinds = session.cluster.kinds.all_stored();
+    kinds.retain(|kind| {
+        (kind.is_namespaced || session.scope().is_none())
+            && !listed.include(kind)
+            && !UNSCANNED_GROUPS.contains(&kind.group.as_str())
+            && !RUNTIME_KINDS.contains(&(&kind.group, &kind.name))
+    });
+    kinds
+}
+
 impl Sweep<'_> {
+    /// Few users may list every kind, so a refusal is no error here, and is named in the coverage.
+    fn visit_kind(&mut self, kind: &Kind) -> Result<()> {
+        let mut names = Vec::new();
+        let query =
+            Query { kind, namespace: self.session.scope(), labels: "", detail: Detail::Metadata };
+        let listed = self.session.cluster.list(query, &mut |mut page| {
+            self.session.console.progress(kind);
+            page.retain(|object| is_shipped(object) && may_be_edited(self.examiner, object));
+            names.extend(page.into_iter().map(|object| object.name));
+            Ok(())
+        });
+        match listed {
+            Err(error) if error.is::<Refusal>() => self.coverage.refused_kinds.push(kind.plural()),
+            listed => listed?,
+        }
+        self.visit(names, None)
+    }
+
     fn visit_release(&mut self, release: &Release) -> Result<()> {
         let mut names = Vec::new();
         for manifest in release.revisions().flat_map(|revision| &revision.manifests) {
@@ -170,9 +230,11 @@ impl Coverage {
                 counted(self.outside_the_namespace, "object")
             );
         }
+        if !self.refused_kinds.is_empty() {
+            words += &format!("\nNot listed by the server: {}.", self.refused_kinds.join(", "));
+        }
         if self.is_of_all_kinds {
-            words += "\nNot looked at: CRDs and APIServices. Outside Helm's releases, name any kind \
-                      that is neither guarded nor a usual one, as in `scan secrets`.";
+            words += "\nNot looked at unless named: CRDs, APIServices, Nodes, and what Kubernetes makes as it runs.";
         }
         words
     }

@@ -18,7 +18,7 @@ pub struct Writers<'a> {
     managers: Vec<Manager<'a>>,
     /// The one that owns most of the object.
     shipper: Option<String>,
-    is_shipped_by_helm: bool,
+    source: Option<Source>,
     /// Whether somebody ran `kubectl get`, an editor and `kubectl apply`.
     was_applied_from_a_copy: bool,
 }
@@ -32,14 +32,17 @@ impl<'a> Writers<'a> {
         source: Option<&Source>,
     ) -> Self {
         let is_copy = |manifest| bases::is_copy_of_stored(&manifest);
+        let was_applied_from_a_copy = source != Some(&Source::LastApplied)
+            && bases::last_applied(object).ok().flatten().is_some_and(is_copy);
+        let originals = Manager::all_of(object)
+            .filter(|manager| !(was_applied_from_a_copy && manager.name == CLIENT_SIDE_APPLY));
         Self {
             cover,
             named,
             managers: Manager::all_of(object).collect(),
-            shipper: Manager::shipper_of(object).map(|shipper| shipper.name),
-            is_shipped_by_helm: matches!(source, Some(Source::Helm(_))),
-            was_applied_from_a_copy: source != Some(&Source::LastApplied)
-                && bases::last_applied(object).ok().flatten().is_some_and(is_copy),
+            shipper: Manager::shipper_among(originals).map(|shipper| shipper.name),
+            source: source.cloned(),
+            was_applied_from_a_copy,
         }
     }
 
@@ -87,10 +90,15 @@ impl<'a> Writers<'a> {
         if is_among(&self.named.operators) || self.cover.entry.names_operator(manager) {
             return Writer::Program;
         }
+        // It sent the base. Where its fields differ from that, the API server has dropped or respelled
+        // them, as it does with one behind a feature gate.
+        if manager == CLIENT_SIDE_APPLY && self.source == Some(Source::LastApplied) {
+            return Writer::Program;
+        }
         if managers::sends_manifests(manager) {
             // Where another tool made the object, that one owns the defaults, and kubectl only its changes.
             let is_of_copy = manager == CLIENT_SIDE_APPLY && self.was_applied_from_a_copy;
-            let owns_only_changes = self.is_shipped_by_helm
+            let owns_only_changes = matches!(self.source, Some(Source::Helm(_)))
                 || (is_of_copy && self.has_another_shipper())
                 || self.has_only_scaled(manager);
             return if owns_only_changes { Writer::Person } else { Writer::Manifest };

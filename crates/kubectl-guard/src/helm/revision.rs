@@ -1,6 +1,6 @@
 //! One revision of a Helm release: a Secret that holds `base64(gzip(JSON))`.
 
-use std::{cell::OnceCell, io};
+use std::{cell::OnceCell, io::Read};
 
 use anyhow::{Context, Result};
 use base64::prelude::{BASE64_STANDARD, Engine};
@@ -13,6 +13,9 @@ use crate::{
     files::{self, Manifest},
 };
 
+/// No more is reserved on the word of a Secret.
+const MAX_RESERVED_BYTES: u32 = 32 << 20;
+
 /// What one install, upgrade or rollback shipped.
 pub struct Revision {
     /// Where it was installed, which need not be where it is stored.
@@ -23,8 +26,8 @@ pub struct Revision {
     pub values: Value,
     /// Helm 4 goes on patching a release that Helm 3 installed, and applies any other.
     pub is_applied: bool,
-    /// The CustomResourceDefinitions are often megabytes of YAML, and only a preview reads them.
-    unread_definitions: String,
+    /// All its manifests. The definitions are often megabytes of it, and only a preview reads them.
+    text: String,
     definitions: OnceCell<Vec<Manifest>>,
 }
 
@@ -47,23 +50,14 @@ impl Revision {
             secret.text_at(&["data", "release"]).context("its Secret has no key `release`")?;
         // A Secret's own encoding lies around Helm's.
         let packed = BASE64_STANDARD.decode(BASE64_STANDARD.decode(&*data)?)?;
-        let stored: Stored =
-            serde_json::from_str(&io::read_to_string(GzDecoder::new(packed.as_slice()))?)?;
+        let stored: Stored = serde_json::from_slice(&gunzip(&packed)?)?;
 
-        let (mut manifests, mut unread_definitions) = (Vec::new(), String::new());
-        for document in files::split(&stored.manifest) {
-            if document.contains("\nkind: CustomResourceDefinition\n") {
-                unread_definitions.push_str(document);
-            } else {
-                manifests.extend(files::parse(document, Manifest::read)?);
-            }
-        }
         Ok(Self {
             namespace: stored.namespace,
-            manifests,
+            manifests: parse_where(&stored.manifest, |document| !is_definition(document))?,
             values: stored.config,
             is_applied: stored.apply_method == "ssa",
-            unread_definitions,
+            text: stored.manifest,
             definitions: OnceCell::new(),
         })
     }
@@ -73,7 +67,7 @@ impl Revision {
         if let Some(definitions) = self.definitions.get() {
             return Ok(definitions);
         }
-        let definitions = files::parse(&self.unread_definitions, Manifest::read)?;
+        let definitions = parse_where(&self.text, is_definition)?;
         Ok(self.definitions.get_or_init(|| definitions))
     }
 
@@ -85,4 +79,24 @@ impl Revision {
             manifest.describes(object) && (is_at_home || manifest.namespace.is_some())
         }))
     }
+}
+
+/// gzip ends with the unpacked size. A buffer that grew to it step by step cost a third of a scan.
+fn gunzip(packed: &[u8]) -> Result<Vec<u8>> {
+    let size = packed.last_chunk().map_or(0, |bytes| u32::from_le_bytes(*bytes));
+    let mut unpacked = Vec::with_capacity(size.min(MAX_RESERVED_BYTES).try_into()?);
+    GzDecoder::new(packed).read_to_end(&mut unpacked)?;
+    Ok(unpacked)
+}
+
+fn is_definition(document: &str) -> bool {
+    document.contains("\nkind: CustomResourceDefinition\n")
+}
+
+fn parse_where(text: &str, is_wanted: fn(&str) -> bool) -> Result<Vec<Manifest>> {
+    let mut manifests = Vec::new();
+    for document in files::split(text).into_iter().filter(|document| is_wanted(document)) {
+        manifests.extend(files::parse(document, Manifest::read)?);
+    }
+    Ok(manifests)
 }

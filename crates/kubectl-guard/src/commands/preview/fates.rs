@@ -9,12 +9,21 @@ use crate::{
     cluster::Object,
     findings::{Examiner, Verdict},
     guards::unreadable,
+    output::Console,
     standings,
 };
 
 /// Tells how edits would stand.
 pub struct Fates<'a> {
+    pub console: &'a Console,
     pub examiner: Examiner<'a>,
+}
+
+/// A change that the stored object shows.
+struct Change {
+    standing: Standing,
+    /// Its field manager, where it is not known whether that is a person.
+    stranger: Option<String>,
 }
 
 impl Fates<'_> {
@@ -24,30 +33,29 @@ impl Fates<'_> {
         let mut fates = result.map_or(Ok(Vec::new()), |result| guards.standings(result))?;
         let Some(stored) = &step.stored else { return Ok(fates) };
 
-        let mut unrecorded = self.edits_in(stored, step)?;
-        unrecorded.retain(|edit| !fates.iter().any(|fate| fate.path.overlaps(&edit.path)));
-        let Some(result) = result else {
-            return Ok(unrecorded
-                .into_iter()
-                .map(|edit| Standing { state: State::Lost, ..edit })
-                .collect());
-        };
-        if unrecorded.is_empty() {
-            return Ok(fates);
+        let mut unrecorded = self.changes_in(stored, step)?;
+        unrecorded
+            .retain(|change| !fates.iter().any(|fate| fate.path.overlaps(&change.standing.path)));
+        let mut overwritten = Vec::new();
+        if let Some(result) = result.filter(|_| !unrecorded.is_empty()) {
+            let inspection = guards.cover(stored).inspect_all(stored);
+            overwritten = inspection.differences(&result.json).map_err(unreadable)?;
         }
-        let inspection = guards.cover(stored).inspect_all(stored);
-        let changes = inspection.differences(&result.json).map_err(unreadable)?;
-        for mut edit in unrecorded {
-            match changes.iter().find(|change| change.path.overlaps(&edit.path)) {
-                Some(change) => {
-                    edit.state = State::Lost;
-                    if change.path == edit.path {
-                        edit.operators = change.operators.clone();
-                    }
-                }
+        for Change { standing: mut edit, stranger } in unrecorded {
+            let overwrite = overwritten.iter().find(|other| other.path.overlaps(&edit.path));
+            if let Some(exact) = overwrite.filter(|other| other.path == edit.path) {
+                edit.operators = exact.operators.clone();
+            }
+            if result.is_none() || overwrite.is_some() {
+                edit.state = State::Lost;
+            } else if stranger.is_some() {
+                continue;
+            } else if edit.state != State::Unguarded {
                 // The policy has ended an edit and left its value, as it does for one that is shipped.
-                None if edit.state != State::Unguarded => edit.state = State::Shipped,
-                None => {}
+                edit.state = State::Shipped;
+            }
+            if let Some(manager) = stranger {
+                self.console.warn(&format!("What {manager} wrote counts as an edit. If that is a program, add --operator with its name."));
             }
             fates.push(edit);
         }
@@ -55,25 +63,30 @@ impl Fates<'_> {
         Ok(fates)
     }
 
-    /// Those that the stored object shows. The API server rewrites too much of a CRD to tell any there.
-    fn edits_in(&self, stored: &Object, step: &Step) -> Result<Vec<Standing>> {
-        let mut edits = self.examiner.guards.standings(stored)?;
-        edits.retain(standings::is_shown);
+    /// The API server rewrites too much of a CRD to tell any there that the record lacks.
+    fn changes_in(&self, stored: &Object, step: &Step) -> Result<Vec<Change>> {
+        let recorded =
+            self.examiner.guards.standings(stored)?.into_iter().filter(standings::is_shown);
+        let mut changes =
+            Vec::from_iter(recorded.map(|standing| Change { standing, stranger: None }));
         if stored.kind().is_definition() {
-            return Ok(edits);
+            return Ok(changes);
         }
         for finding in self.examiner.examine(stored, step.bases.clone())?.findings {
-            let is_known = edits.iter().any(|edit| edit.path.overlaps(&finding.path));
-            if finding.verdict != Verdict::Unplaced && !is_known {
-                edits.push(Standing {
+            if finding.path.is_empty() {
+                self.console.warn(&format!("A copy of {} was applied over it, so only the diff shows which edits it would lose.", stored.name));
+            } else if !changes.iter().any(|known| known.standing.path.overlaps(&finding.path)) {
+                let standing = Standing {
                     path: finding.path,
                     state: State::Unguarded,
                     editors: finding.yours,
                     operators: finding.shipped,
                     author: Author::default(),
-                });
+                };
+                let stranger = finding.manager.filter(|_| finding.verdict == Verdict::Unplaced);
+                changes.push(Change { standing, stranger });
             }
         }
-        Ok(edits)
+        Ok(changes)
     }
 }

@@ -51,7 +51,7 @@ pub fn run(session: &Session, options: &Preview) -> Result<()> {
     let Session { cluster, console, .. } = session;
     let steps = plan::steps(session, options)?;
     let guards = &Guards::read(session)?;
-    let fates = Fates { examiner: Examiner { guards, managers: &options.managers } };
+    let fates = Fates { console, examiner: Examiner { guards, managers: &options.managers } };
 
     let mut forecasts = Vec::new();
     for batch in steps.chunks(BATCH_SIZE) {
