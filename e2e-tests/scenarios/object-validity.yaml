@@ -59,7 +59,7 @@ scenarios:
           stored: {/spec/containers/0/livenessProbe: {grpc: {port: 2}}}
           says: [dropped /spec/containers/name=a/livenessProbe/httpGet]
 
-  - name: A dormant edit that returns to a place where it does not fit stays dormant
+  - name: A dormant handler takes the place of the operator's when its probe returns
     settings: *settings
     stored: {<<: *pod, spec: {containers: [{name: a, livenessProbe: {httpGet: {port: 1}}}]}}
     steps:
@@ -68,7 +68,7 @@ scenarios:
       - &returns
         by: operator
         replace: {<<: *pod, spec: {containers: [{name: a, livenessProbe: {grpc: {port: 2}}}]}}
-        expect: {stored: {/spec/containers/0/livenessProbe: {grpc: {port: 2}}}, says: [it clashes]}
+        expect: {stored: {/spec/containers/0/livenessProbe: {tcpSocket: {port: 1}}}, says: [cannot stand beside the edit]}
       - {<<: *returns, expect: *repeat}
 
   - name: An edit of the rolling update holds the strategy against Recreate

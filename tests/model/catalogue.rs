@@ -19,6 +19,7 @@ pub struct Catalogue {
     pub kinds: Vec<Kind>,
     topics: BTreeMap<String, Vec<Change>>,
     wholes: Vec<String>,
+    maps: Vec<String>,
     clashes: Vec<Clash>,
     pub defaults: BTreeMap<String, Value>,
     pub allocated: Vec<String>,
@@ -56,6 +57,10 @@ pub struct Clash {
 impl Catalogue {
     pub fn is_whole(&self, path: &str) -> bool {
         self.wholes.iter().any(|end| path.ends_with(end))
+    }
+
+    pub fn is_map(&self, path: &str) -> bool {
+        self.maps.iter().any(|end| path.ends_with(end))
     }
 
     pub fn clash_in(&self, document: &Value) -> Option<&Clash> {

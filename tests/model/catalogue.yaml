@@ -331,6 +331,9 @@ topics:
 # Parts that are the editor's or the operator's as a whole, by the end of their paths.
 wholes: [/env/name=MODE, /env/name=PROXY, /volumes/name=cert, /livenessProbe, /preStop, /seccompProfile, /strategy]
 
+# Maps that an object lacks where they are empty.
+maps: [/nodeSelector, /limits, /requests]
+
 # What the API server refuses: each path under `when` has one of its values. A merge that comes to this leaves
 # those paths as they are stored, or else is stored `without` one of them.
 clashes:
@@ -345,6 +348,12 @@ clashes:
   - at: /spec/template/spec
     when: {/volumes/name=cert: [null], /containers/name=main/volumeMounts/mountPath=~1again/name: [cert]}
     without: /containers/name=main/volumeMounts/mountPath=~1again
+  - at: /spec/template/spec
+    when: {/volumes/name=cert: [null], /containers/name=main/volumeMounts/mountPath=~1cert/name: [cert]}
+    without: /containers/name=main/volumeMounts/mountPath=~1cert
+  - at: /spec/template/spec
+    when: {/volumes/name=data: [null], /containers/name=main/volumeMounts/mountPath=~1data/name: [data]}
+    without: /containers/name=main/volumeMounts/mountPath=~1data
 
 # What the API server fills in, by the field's name. No change has one of these values.
 defaults:
@@ -356,7 +365,6 @@ defaults:
   failureThreshold: 3
   imagePullPolicy: IfNotPresent
   internalTrafficPolicy: Cluster
-  ipFamilies: {value=IPv4: IPv4}
   ipFamilyPolicy: SingleStack
   periodSeconds: 10
   podManagementPolicy: OrderedReady
@@ -376,4 +384,4 @@ defaults:
   whenDeleted: Retain
   whenScaled: Retain
 # What it fills in with a value of its own choice.
-allocated: [clusterIP, clusterIPs, nodePort, updateStrategy]
+allocated: [clusterIP, clusterIPs, ipFamilies, nodePort, updateStrategy]

@@ -23,19 +23,10 @@ pub enum Exemption {
     PartialRelease,
     /// Not drawn: a change of the operator's that no request shows decides the result.
     UnseenChange,
-    /// Not played: a history under `openFaults`, which the policy does not pass yet.
-    OpenFault,
 }
 
-/// The format of the files in `allowances/`.
-#[derive(Deserialize)]
-#[serde(deny_unknown_fields, rename_all = "camelCase")]
-pub struct Allowance {
-    /// The most uses in 1,000 steps. An exemption without a cap may not be used.
-    caps: BTreeMap<Exemption, usize>,
-    /// The numbers of the histories that are passed over, by the name of their test.
-    pub open_faults: BTreeMap<String, Vec<u32>>,
-}
+/// The most uses in 1,000 steps. An exemption without a cap may not be used.
+pub type Caps = BTreeMap<Exemption, usize>;
 
 #[derive(Default)]
 pub struct Tally {
@@ -57,11 +48,11 @@ impl Tally {
     }
 
     /// Prints the counts, and returns whether all are within their caps.
-    pub fn report(&self, allowance: &Allowance) -> bool {
+    pub fn report(&self, caps: &Caps) -> bool {
         println!("Exemptions in {} steps:", self.steps);
         let mut is_within_caps = true;
         for (exemption, uses) in &self.uses {
-            let most = allowance.caps.get(exemption).unwrap_or(&0) * self.steps / 1000;
+            let most = caps.get(exemption).unwrap_or(&0) * self.steps / 1000;
             let verdict = if *uses > most { "FAILED, since the cap is" } else { "of at most" };
             println!("  {exemption:?}: {uses} {verdict} {most}");
             is_within_caps &= *uses <= most;

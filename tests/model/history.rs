@@ -15,7 +15,7 @@ use crate::{
     writer::Writer,
 };
 
-/// The format of the files in `scenarios/`.
+/// Each file in `scenarios/` has a list of these.
 #[derive(Deserialize)]
 #[serde(deny_unknown_fields)]
 pub struct Scenario {

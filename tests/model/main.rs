@@ -29,7 +29,7 @@ use std::{
     sync::{Arc, LazyLock, atomic::AtomicUsize},
 };
 
-use anyhow::{Result, bail};
+use anyhow::{Result, bail, ensure};
 use e2e_tests::{files_in, project_path, read_document, scenario::spelling};
 use libtest_mimic::{Arguments, Trial};
 use proptest::{
@@ -37,13 +37,13 @@ use proptest::{
     test_runner::{Config, RngSeed, TestError, TestRunner},
 };
 use proptest_state_machine::strategy::Sequential;
-use serde_json::json;
+use serde_json::{Value, json};
 
 use crate::{
     catalogue::{CATALOGUE, Kind},
     cluster::Cluster,
     document::Change,
-    exemptions::{Allowance, Exemption, TALLY},
+    exemptions::{Caps, TALLY},
     history::{Scenario, Step, any_step, any_style, closing_steps},
     oracle::{Model, Skip},
     server::Native,
@@ -53,16 +53,6 @@ use crate::{
 
 static KUBECONFIG: LazyLock<Option<PathBuf>> =
     LazyLock::new(|| env::var_os("MODEL_KUBECONFIG").map(PathBuf::from));
-
-static ALLOWANCE: LazyLock<Allowance> = LazyLock::new(|| {
-    let file = if KUBECONFIG.is_some() { "cluster" } else { "native" };
-    let mut allowance: Allowance =
-        read_document(&project_path(&format!("tests/model/allowances/{file}.yaml"))).unwrap();
-    if env::var_os("MODEL_OPEN_FAULTS").is_some() {
-        allowance.open_faults.clear();
-    }
-    allowance
-});
 
 /// The histories of one test.
 struct Series {
@@ -85,15 +75,10 @@ struct State {
 
 fn main() -> Result<ExitCode> {
     let mut trials = Vec::new();
-    for file in files_in(&project_path("tests/model/scenarios"))? {
-        let scenario: Scenario = serde_json::from_value(read_document(&file)?)?;
+    for scenario in all_scenarios()? {
         let name = format!("scenario: {}", scenario.name);
         if can_play(scenario.writer) && scenario.steps.iter().all(can_take) {
-            let is_open = ALLOWANCE.open_faults.contains_key(&name);
-            trials.push(
-                trial(name, move || play(&scenario, &AtomicUsize::new(0)))
-                    .with_ignored_flag(is_open),
-            );
+            trials.push(trial(name, move || play(&scenario, &AtomicUsize::new(0))));
         }
     }
     for series in all_series() {
@@ -103,10 +88,24 @@ fn main() -> Result<ExitCode> {
     let conclusion = libtest_mimic::run(&arguments, trials);
     // The caps are for the whole mix.
     let is_whole = conclusion.num_filtered_out == 0 && !arguments.list;
-    if is_whole && !TALLY.lock().unwrap().report(&ALLOWANCE) {
+    if is_whole && !TALLY.lock().unwrap().report(&caps()?) {
         return Ok(ExitCode::FAILURE);
     }
     Ok(conclusion.exit_code())
+}
+
+fn all_scenarios() -> Result<Vec<Scenario>> {
+    let mut all = Vec::new();
+    for file in files_in(&project_path("tests/model/scenarios"))? {
+        all.append(&mut serde_json::from_value(read_document(&file)?)?);
+    }
+    Ok(all)
+}
+
+fn caps() -> Result<Caps> {
+    let server = if KUBECONFIG.is_some() { "cluster" } else { "native" };
+    let all: Value = read_document(&project_path("tests/model/caps.yaml"))?;
+    Ok(serde_json::from_value(all[server].clone())?)
 }
 
 fn trial(name: String, test: impl FnOnce() -> Result<()> + Send + 'static) -> Trial {
@@ -166,51 +165,40 @@ fn all_series() -> Vec<Series> {
 }
 
 impl Series {
-    /// Plays every history, and shrinks the first that fails.
+    /// Plays every history, and shrinks each that fails.
     fn run(&self) -> Result<()> {
         let first = number_from("MODEL_FIRST").unwrap_or(0);
         let numbers = first..first + self.histories * number_from("MODEL_SCALE").unwrap_or(1);
-        let (mut failed, mut report) = (Vec::new(), None);
+        let mut reports = Vec::new();
         for number in numbers {
-            if ALLOWANCE.open_faults.get(&self.name).is_some_and(|open| open.contains(&number)) {
-                Exemption::OpenFault.count();
-            } else if let Err(error) = self.run_one(number, report.is_none()) {
-                failed.push(number);
-                if report.is_some() {
-                    println!(
-                        "{}, history {number}: {:.200}",
-                        self.name,
-                        error.to_string().lines().next().unwrap_or_default()
-                    );
-                }
-                report.get_or_insert(error);
+            if let Err(error) = self.run_one(number) {
+                reports.push(format!("History {number}: {error}"));
             }
         }
-        report.map_or(Ok(()), |error| bail!("{error}\nHistories that fail: {failed:?}"))
+        ensure!(reports.is_empty(), "{}", reports.join("\n\n"));
+        Ok(())
     }
 
-    fn run_one(&self, number: u32, shrinks: bool) -> Result<()> {
+    fn run_one(&self, number: u32) -> Result<()> {
         let mut seed = DefaultHasher::new();
         (&self.name, number).hash(&mut seed);
         let mut runner = TestRunner::new(Config {
             cases: 1,
             rng_seed: RngSeed::Fixed(seed.finish()),
             failure_persistence: None,
-            max_shrink_iters: if shrinks { number_from("MODEL_SHRINKS").unwrap_or(40) } else { 0 },
+            max_shrink_iters: number_from("MODEL_SHRINKS").unwrap_or(40).max(1),
             ..Config::default()
         });
         let result = runner.run(&self.strategy(), |(start, steps, taken)| {
-            // The library panics on a count that no shrinking has used up.
-            let taken = taken.filter(|_| shrinks).unwrap_or_default();
-            play(&self.scenario(start, steps), &taken)
+            play(&self.scenario(start, steps), &taken.unwrap_or_default())
                 .map_err(|error| TestCaseError::fail(format!("{error:#}")))
         });
         match result {
             Ok(()) => Ok(()),
-            Err(TestError::Fail(reason, (start, steps, _))) if shrinks => {
-                bail!("{reason}\n{}", save(&self.scenario(start, steps))?)
+            Err(TestError::Fail(reason, (start, steps, _))) => {
+                bail!("{reason}\n{}", save(&self.scenario(start, steps), number)?)
             }
-            Err(TestError::Fail(reason, _) | TestError::Abort(reason)) => bail!("{reason}"),
+            Err(TestError::Abort(reason)) => bail!("{reason}"),
         }
     }
 
@@ -262,15 +250,18 @@ fn model_after(model: &Model, step: &Step) -> Option<Model> {
 }
 
 /// Returns the scenario's text, and where it is.
-fn save(scenario: &Scenario) -> Result<String> {
-    let mut text = format!("name: {}\nkind: {}\n", scenario.name, scenario.kind);
-    text +=
-        &format!("writer: {}\nstyle: {}\nsteps:\n", json!(scenario.writer), json!(scenario.style));
+fn save(scenario: &Scenario, number: u32) -> Result<String> {
+    let mut text = format!("- name: {}\n  kind: {}\n", scenario.name, scenario.kind);
+    text += &format!(
+        "  writer: {}\n  style: {}\n  steps:\n",
+        json!(scenario.writer),
+        json!(scenario.style)
+    );
     for step in &scenario.steps {
-        text += &format!("  - {}\n", json!(step));
+        text += &format!("    - {}\n", json!(step));
     }
-    let file =
-        Path::new(env!("CARGO_TARGET_TMPDIR")).join(scenario.name.replace(' ', "-") + ".yaml");
+    let file = Path::new(env!("CARGO_TARGET_TMPDIR"))
+        .join(format!("{}-{number}.yaml", scenario.name.replace(' ', "-")));
     fs::write(&file, &text)?;
     Ok(format!(
         "{text}To keep this history as a test, move {} to tests/model/scenarios.",

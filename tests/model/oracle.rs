@@ -37,6 +37,8 @@ pub struct Model {
     pub edits: BTreeMap<String, Edit>,
     /// Places that may take the operator's value now, or only at its next write.
     pub waiting: Vec<String>,
+    /// The same, for what was released under the freeze.
+    waiting_for_lift: Vec<String>,
     pub is_frozen: bool,
     /// Whether the operator has to write before the object is its version with the edits again.
     pub is_behind: bool,
@@ -122,6 +124,11 @@ fn is_another_port(old: &Value, new: &Value) -> bool {
 }
 
 impl Edit {
+    /// The fields that a conflict has held stay until the operator's next write.
+    fn may_hold_fields(&self, path: &str) -> bool {
+        CATALOGUE.is_whole(path) && self.flag != Flag::Forbidden
+    }
+
     /// A hotfix ends when the operator's value changes, but a mirror takes the new version.
     fn ends_as_hotfix(&mut self, path: &str, value: &Value) -> Result<bool, Skip> {
         if !(path.ends_with("/image") && self.own.is_none() || path.ends_with("/hotfix")) {
@@ -157,6 +164,7 @@ impl Model {
             patches: Change::new(),
             edits: BTreeMap::new(),
             waiting: Vec::new(),
+            waiting_for_lift: Vec::new(),
             is_frozen: false,
             is_behind: false,
             is_operators_turn_over: true,
@@ -190,7 +198,7 @@ impl Model {
         let is_unseen =
             |path| self.edits.get(path).is_some_and(|edit| edit.origin == Origin::Unseen);
         require(!news.iter().any(is_unseen))?;
-        self.release = release;
+        let before = std::mem::replace(&mut self.release, release);
         self.upgraded.extend(news.iter().cloned());
         if self.writer.manner() == Manner::Replaces && !self.is_frozen {
             self.patches.clear();
@@ -205,10 +213,23 @@ impl Model {
             let is_edited = self.edits.keys().any(|path| overlap(path, port));
             let is_unclear =
                 is_another_port(old, new) || is_another_port(old, at(&self.shown, port));
-            exempt(is_edited && old != new && is_unclear, Exemption::UnseenChange)?;
+            let is_echoed =
+                self.writer == Writer::Echo && self.upgraded.iter().any(|path| overlap(path, port));
+            exempt(is_edited && (old != new || is_echoed) && is_unclear, Exemption::UnseenChange)?;
         }
+        // An echo that has a new mount in place of the removed one looks as if that had moved.
+        let has_moved = self.edits.keys().any(|path| path.ends_with("=~1cert"))
+            && self.upgraded.iter().any(|path| path.ends_with("=~1again"));
+        exempt(has_moved && self.writer == Writer::Echo, Exemption::UnseenChange)?;
         let section = if self.is_frozen { "/metadata" } else { "" };
         put(&mut self.base, section, at(&theirs, section).clone());
+        // A change that no request showed arrives once the editor's value differs from it.
+        let is_late = |(path, edit): (&String, &Edit)| {
+            edit.value != *at(&theirs, path) && edit.known != *at(&theirs, path)
+        };
+        let has_news = !news.is_empty()
+            || self.is_behind
+            || (self.writer == Writer::Echo && self.edits.iter().any(is_late));
         for (path, mut edit) in std::mem::take(&mut self.edits) {
             let value = at(&theirs, &path);
             if edit.ends_as_hotfix(&path, value)? {
@@ -218,16 +239,19 @@ impl Model {
                 edit.flag = if edit.flag == Flag::Required { edit.flag } else { Flag::Allowed };
             }
             let is_shipped = *value == edit.value && !edit.seen.contains(value);
-            let is_ended = is_shipped && self.proves_shipping(&path, &edit);
+            let is_ended = is_shipped && self.proves_shipping(&path, &edit, &before);
             if !covers(section, &path) {
                 exempt(is_ended, Exemption::UnseenChange)?;
+                if *value != edit.value && entry_of(&path) == path {
+                    edit.known = value.clone();
+                }
                 let is_carried = *value == edit.value || self.writer.sends_back(edit.own.is_some());
                 edit.doubt =
                     edit.doubt.and(if is_carried { Doubt::Carried } else { Doubt::Assumed });
             } else if is_ended {
                 continue;
             } else {
-                self.meet(&path, &mut edit, value, !news.is_empty() || self.is_behind)?;
+                self.meet(&path, &mut edit, value, has_news)?;
             }
             self.edits.insert(path, edit);
         }
@@ -269,13 +293,17 @@ impl Model {
     }
 
     /// Whether a request that ships the editor's value shows that she has made it official.
-    fn proves_shipping(&self, path: &str, edit: &Edit) -> bool {
+    fn proves_shipping(&self, path: &str, edit: &Edit, before: &Value) -> bool {
         let is_in_file = ancestors(parent(path)).any(is_file);
         let is_ownable = !is_in_file && (entry_of(path) == path || path.contains("/ports/name="));
         let is_in_atomic_list = self.kind.name() == "Widget" && path.contains('=');
+        let is_in_applied_selector =
+            parent(path).ends_with("elector") && !at(before, parent(path)).is_null();
         match self.writer {
             Writer::Kubectl => true,
-            Writer::Helm4 | Writer::Flux => edit.own.is_some() && is_ownable && !is_in_atomic_list,
+            Writer::Helm4 | Writer::Flux => {
+                edit.own.is_some() && is_ownable && !is_in_atomic_list && !is_in_applied_selector
+            }
             _ => false,
         }
     }
@@ -294,9 +322,22 @@ impl Model {
                 continue;
             }
             flagged.push(path.clone());
-            if !is_item(part) && (self.kind.name() == "ConfigMap" || part.contains(".conf")) {
+            if !is_item(part) && self.is_in_text(part) {
                 held.push(part.to_owned());
             }
+        }
+        // The editor's load balancer does not lose the ranges that were the operator's.
+        let (kind, ranges) = ("/spec/type", "/spec/loadBalancerSourceRanges");
+        let is_opened = at(&merged, ranges).is_null() && !at(&self.shown, ranges).is_null();
+        let is_hers = at(&merged, kind) == "LoadBalancer" && at(&self.base, kind) != "LoadBalancer";
+        let is_in_conflict = self.edits.get(kind).is_some_and(|edit| edit.flag == Flag::Required);
+        if is_opened
+            && is_hers
+            && (self.is_operators_turn_over || is_in_conflict)
+            && !self.edits.keys().any(|path| overlap(path, ranges))
+        {
+            held.push(ranges.to_owned());
+            flagged.push(kind.to_owned());
         }
         for part in &held {
             put(&mut merged, part, at(&self.shown, part).clone());
@@ -315,7 +356,7 @@ impl Model {
             flagged.extend(self.edits.keys().find(is_involved).cloned());
         }
         for (path, edit) in &mut self.edits {
-            if flagged.contains(path) {
+            if flagged.contains(path) && !self.is_frozen {
                 edit.flag = Flag::Required;
             } else if edit.flag == Flag::Forbidden
                 && held.iter().any(|part| overlap(parent(part), path))
@@ -335,12 +376,23 @@ impl Model {
             None if edit.value.is_object() => path,
             None => parent(path),
         };
-        ancestors(holder).find(|part| at(&self.base, part).is_null())
+        // A map that is missing because it is empty has only lost its members.
+        ancestors(holder).find(|part| at(&self.base, part).is_null() && !CATALOGUE.is_map(part))
+    }
+
+    fn is_in_text(&self, path: &str) -> bool {
+        self.kind.name() == "ConfigMap" || ancestors(path).any(is_file)
     }
 
     fn edit(&mut self, change: &Change) -> Taken {
         let edited = self.changed(&self.shown, change)?;
-        let changes = differences(&self.shown, &edited, "");
+        let members = |path: String| match CATALOGUE.is_map(&path) {
+            true if at(&edited, &path).is_null() => leaves(&self.shown, &path),
+            true => leaves(&edited, &path),
+            false => vec![path],
+        };
+        let changes: Vec<String> =
+            differences(&self.shown, &edited, "").into_iter().flat_map(members).collect();
         require(!changes.is_empty() || change.values().any(Value::is_array))?;
         let held = self.held();
         for path in &changes {
@@ -371,18 +423,32 @@ impl Model {
         let mut neighbours = self.edits.iter().filter(|(path, _)| covers(entry, path));
         let is_certain = !self.is_frozen
             && !self.is_secret()
-            && neighbours.all(|(_, edit)| edit.doubt == Doubt::None);
+            && neighbours
+                .all(|(path, edit)| edit.doubt == Doubt::None && !edit.may_hold_fields(path));
         for (path, old) in self.edits.extract_if(.., |path, _| covers(scope, path)) {
             let value = at(edited, &path);
-            let is_return =
-                *value == old.known || value == at(&self.base, &path) || value.is_null();
+            let is_return = *value == old.known
+                || old.seen.contains(value)
+                || value == at(&self.base, &path)
+                || value.is_null();
+            // So is a removed part that comes back whole, or that the operator has dropped too.
+            let shipped = at(&self.base, &path).as_object().into_iter().flatten();
+            let is_whole = shipped.into_iter().all(|(name, _)| !value[name].is_null());
+            let is_return = is_return || (old.value.is_null() && value.is_object() && is_whole);
+            // And so is what the operator has sent under a freeze.
+            let is_held_back = |leaf: &String| {
+                at(edited, leaf) == at(&theirs, leaf) && at(edited, leaf) != at(&self.base, leaf)
+            };
+            let is_return = is_return || leaves(edited, &path).iter().any(is_held_back);
             exempt(is_return && !is_certain, Exemption::ReturnInDoubt)?;
         }
         for part in differences(&self.base, edited, scope) {
             let is_added = at(&self.base, &part).is_null();
             let own = earlier_own.clone().or_else(|| is_added.then(|| part.clone()));
             for path in leaves(edited, &part) {
-                let seen = at(&self.base, &path).clone();
+                // The policy's base stays as it was while the operator sends the editor's value.
+                let seen =
+                    earlier.get(&path).map_or(at(&self.base, &path), |old| &old.known).clone();
                 let edit = Edit {
                     value: at(edited, &path).clone(),
                     known: seen,
@@ -440,7 +506,7 @@ impl Model {
             origin: Origin::Recorded,
             flag: Flag::Forbidden,
         });
-        (edit.seen, edit.origin) = (vec![seen], Origin::Recorded);
+        (edit.seen, edit.origin) = (vec![seen, edit.known.clone()], Origin::Recorded);
         if edit.flag == Flag::Required {
             edit.flag = Flag::Forbidden;
         }
@@ -450,6 +516,11 @@ impl Model {
     fn release(&mut self, part: &str) -> Taken {
         require(!["/data", "/metadata"].contains(&part))?;
         let mut waiting = self.held();
+        // A mount that has moved is one item.
+        let has_edit = |end: &str| self.edits.keys().any(|path| path.contains(end));
+        let is_moved = has_edit("/mountPath=~1cert") && has_edit("/mountPath=~1again");
+        exempt(is_moved && part.contains("/mountPath="), Exemption::PartialRelease)?;
+        let mut overlaid = self.base.clone();
         let released: Vec<_> = self.edits.extract_if(.., |path, _| covers(part, path)).collect();
         require(!released.is_empty())?;
         for (path, edit) in released {
@@ -462,21 +533,25 @@ impl Model {
                 is_dropped && writes_once && edit.doubt != Doubt::None,
                 Exemption::UnseenChange,
             )?;
-            // The fields that a conflict has held stay until the operator's next write.
-            let has_held = CATALOGUE.is_whole(&path) && edit.flag != Flag::Forbidden;
-            if edit.doubt != Doubt::None || self.is_frozen || has_held {
+            if edit.doubt != Doubt::None || self.is_frozen || edit.may_hold_fields(&path) {
                 waiting.push(entry_of(added).to_owned());
                 self.upgraded.insert(added.clone());
+                if path == "/spec/type" {
+                    waiting.push("/spec/loadBalancerSourceRanges".to_owned());
+                }
+                // The operator may ship it by now, and it is still taken out until its next write.
+                if edit.own.is_some() && part.contains("/volumes") {
+                    put(&mut overlaid, added, Value::Null);
+                }
             }
         }
-        let mut overlaid = self.base.clone();
         for (path, edit) in &self.edits {
             put(&mut overlaid, path, edit.value.clone());
         }
         exempt(CATALOGUE.clash_in(&overlaid).is_some(), Exemption::PartialRelease)?;
         let merged = self.merged()?;
         if self.is_frozen {
-            waiting.retain(|path| covers("/metadata", path));
+            self.waiting_for_lift.extend(waiting.extract_if(.., |path| !covers("/metadata", path)));
         } else {
             self.shown = merged;
         }
@@ -487,7 +562,9 @@ impl Model {
 
     fn forget(&mut self) -> Taken {
         // Any other writer leaves a forgotten addition where it is.
-        let removes = matches!(self.writer.manner(), Manner::Replaces | Manner::Applies);
+        let has_annotation = self.edits.keys().any(|path| covers("/metadata/annotations", path));
+        let removes = matches!(self.writer.manner(), Manner::Replaces | Manner::Applies)
+            && !(self.writer == Writer::StampsTime && has_annotation);
         require(
             removes && self.writer.rewrites_all() && !self.is_frozen && !self.edits.is_empty(),
         )?;
@@ -498,6 +575,7 @@ impl Model {
 
     fn lift(&mut self) -> Taken {
         require(std::mem::replace(&mut self.is_frozen, false))?;
+        self.waiting.append(&mut self.waiting_for_lift);
         self.waiting.extend(self.held());
         self.waiting.extend(differences(&self.base, &self.theirs(), ""));
         self.is_behind = !self.waiting.is_empty();
@@ -526,6 +604,11 @@ impl Model {
         require(!self.edits.is_empty() && !self.is_frozen && self.patches.is_empty())?;
         require(!self.writer.is_program() && self.held().is_empty())?;
         if source == Source::Backup {
+            // What a person brings holds only what its object shows.
+            let is_shown =
+                |(path, edit): &(&String, &Edit)| self.dropped_part(path, edit).is_none();
+            let shown = self.edits.iter().filter(is_shown);
+            self.edits = shown.map(|(path, edit)| (path.clone(), edit.clone())).collect();
             // Its creator would own every field beside the applier, with or without the policy.
             return require(self.writer.manner() != Manner::Applies);
         }
@@ -537,7 +620,8 @@ impl Model {
             exempt(edit.value == *at(&self.base, path), Exemption::UnseenChange)?;
         }
         for (path, edit) in &mut self.edits {
-            (edit.seen, edit.origin) = (vec![at(&self.base, path).clone()], Origin::Recorded);
+            edit.known = at(&self.base, path).clone();
+            (edit.seen, edit.origin) = (vec![edit.known.clone()], Origin::Recorded);
             if edit.flag == Flag::Required {
                 edit.flag = Flag::Allowed;
             }

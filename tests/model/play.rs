@@ -84,7 +84,11 @@ impl Player<'_> {
         for (index, step) in steps.iter().enumerate() {
             TALLY.lock().unwrap().count_step();
             taken.fetch_add(1, Ordering::SeqCst);
-            self.take(step).with_context(|| format!("at step {}", index + 1))?;
+            let before = self.server.get(&self.guarded)?;
+            self.take(step).map_err(|error| {
+                let record = record::text_in(&before);
+                anyhow!("at step {}: {error:#}\nThe record before: {record:.3000}", index + 1)
+            })?;
         }
         Ok(())
     }
@@ -161,12 +165,7 @@ impl Player<'_> {
         }
         self.ship()?;
         let after = self.server.get(&self.guarded)?;
-        ensure!(
-            before == after,
-            "a repeat makes a change: {}\nThe record before: {}",
-            json_patch::diff(&before, &after),
-            record::text_in(&before)
-        );
+        ensure!(before == after, "a repeat makes a change: {}", json_patch::diff(&before, &after));
         Ok(())
     }
 

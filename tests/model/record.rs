@@ -42,8 +42,14 @@ pub fn check(model: &Model, object: &Value) -> Result<()> {
     let record: Value = serde_json::from_str(text_in(object)).unwrap_or_default();
     let mut entries = record["overrides"].as_array().cloned().unwrap_or_default();
     entries.retain(|entry| !text(&entry["path"]).ends_with("/~comment"));
-    let is_about =
-        |entry: &Value, path: &str| overlap(text(&entry["path"]), &spelled(model, entry_of(path)));
+    let is_about = |entry: &Value, path: &str| {
+        // A mount that has moved is still known by its volume's name.
+        let own = text(&entry["path"]);
+        let moved_mount = own
+            .find("/volumeMounts/name=")
+            .map(|at| own.split_at(at).0.to_owned() + "/volumeMounts");
+        overlap(moved_mount.as_deref().unwrap_or(own), &spelled(model, entry_of(path)))
+    };
     let is_flagged =
         |entry: &Value| ["moved", "dormant", "conflict"].iter().any(|flag| entry[flag] == true);
 

@@ -4,7 +4,7 @@
 use json::Json;
 use merge::{Base, Edits, Mine};
 
-use crate::write::{LAST_APPLIED, Write};
+use crate::write::{LAST_APPLIED, Write, last_applied, set_annotation};
 
 const DATA: &str = "data";
 const AS_STORED: &str = "stored";
@@ -57,15 +57,26 @@ pub fn drop_marks(edits: &mut Edits) {
 }
 
 fn masked(object: &Json, stored: Option<&Json>) -> Json {
+    let mark = |path: &[&str], value: &Json| {
+        let is_as_stored = stored.and_then(|stored| stored.at(path)) == Some(value);
+        Json::string(if is_as_stored { AS_STORED } else { AS_SENT })
+    };
     let mut masked = object.clone();
     let keys = object.get(DATA).into_iter().flat_map(Json::fields).map(|(key, _)| vec![DATA, key]);
     masked.set_at(&[DATA], None);
     for path in keys.chain(COPIES.map(<[_]>::to_vec)) {
         if let Some(value) = object.at(&path) {
-            let is_as_stored = stored.and_then(|stored| stored.at(&path)) == Some(value);
-            masked
-                .set_at(&path, Some(Json::string(if is_as_stored { AS_STORED } else { AS_SENT })));
+            masked.set_at(&path, Some(mark(&path, value)));
         }
+    }
+    // The manifest of a client-side apply shows whether the editor's value has come to be shipped.
+    if let Some(manifest) = last_applied(object) {
+        let mut marks = Json::empty_object();
+        marks.set_at(&["manifest"], masked.at(&["metadata", "annotations", LAST_APPLIED]).cloned());
+        for (key, value) in manifest.get(DATA).into_iter().flat_map(Json::fields) {
+            marks.set_at(&[DATA, key], Some(mark(&[DATA, key], value)));
+        }
+        set_annotation(&mut masked, LAST_APPLIED, Some(Json::string(&marks.text())));
     }
     // Read anew, so that not even the text that it was cut from is within reach.
     Json::from_valid(masked.text())

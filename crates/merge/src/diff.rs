@@ -1,7 +1,9 @@
 //! `base + mine → edits`: member by member where members have names, leaf by leaf in what the
 //! editor added, and else as one value.
 
-use json::Json;
+use std::cell::LazyCell;
+
+use json::{Json, Set};
 
 use crate::{
     edits::{Base, Edit, Edits, Mine},
@@ -54,9 +56,14 @@ pub fn diff_at(
     let root = Place { path: path.clone(), lacked: None, position: None };
     differ.compare(rules, &root, base, Some(mine));
 
+    // An edit whose item has got another name takes the notes of one whose path is gone.
+    let paths = Set::from_iter(differ.found.iter().map(|(path, _)| path.clone()));
+    let gone = LazyCell::new(|| earlier.clone().take_where(&mut |path, _| !paths.contains(path)));
     let mut edits = Edits::default();
     for (path, mut edit) in differ.found {
-        edit.notes = earlier.notes_for(&path);
+        let is_renamed =
+            !earlier.any_overlaps(&path) && !earlier.is_empty() && gone.is_beside(&path);
+        edit.notes = if is_renamed { gone.notes_for(&path) } else { earlier.notes_for(&path) };
         // A field is put into its object in any case. Only a parent, an item or a list needs an owner.
         let is_part = path.last().is_some_and(|step| step.is_item())
             || edit.mine.value().is_some_and(Json::is_list);

@@ -6,6 +6,9 @@ use json::{Json, Substr};
 
 use crate::path::{Path, Step};
 
+/// Among so many edits of a list, that of a renamed item is looked for.
+const NEIGHBOURS: usize = 16;
+
 /// The edits of one document. No path lies below another, except for that of a comment.
 #[derive(Clone, Debug, Default, PartialEq)]
 pub struct Edits(BTreeMap<Path, Edit>);
@@ -278,6 +281,12 @@ impl Edits {
         taken
     }
 
+    /// Whether there is an edit in a list that `path` leads through.
+    pub(crate) fn is_beside(&self, path: &Path) -> bool {
+        let list = path.iter().position(Step::is_item).map(|depth| path.ancestor(depth));
+        list.is_some_and(|list| self.below(&list).next().is_some())
+    }
+
     /// The notes for an edit at `path` that stands for some of these, which may have been cut
     /// otherwise: `ports/name=http/port` becomes `ports` once a second port has that name.
     pub fn notes_for(&self, path: &Path) -> Notes {
@@ -289,7 +298,9 @@ impl Edits {
         let mut depth = path.depth();
         while sources.is_empty() && depth > 0 {
             depth -= 1;
-            sources.extend(self.below(&path.ancestor(depth)).take(1).map(|(_, edit)| edit));
+            let near = Vec::from_iter(self.below(&path.ancestor(depth)).take(NEIGHBOURS));
+            let namesake = near.iter().find(|(other, _)| other.last() == path.last());
+            sources.extend(namesake.or(near.first()).map(|(_, edit)| edit));
         }
         let latest = sources.iter().max_by_key(|edit| &edit.notes.author.at);
         let mut notes = latest.map(|edit| edit.notes.clone()).unwrap_or_default();

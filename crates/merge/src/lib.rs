@@ -39,6 +39,6 @@ pub use self::{
     patch::{Laid, base_of, lay, undo},
     rules::{Pin, Policy, Rules, Scope, TEXT_LEVELS},
     schema::{DefaultValue, Fill, Numbers, Rebase, Schema, Tail},
-    three_way::{Finding, Merged, Obstacle, Versions, has_parts, merge},
+    three_way::{Finding, Merged, Obstacle, Versions, has_parts, may_have_parts, merge},
     walker::{Walker, empty_parent, value_at},
 };

@@ -10,6 +10,7 @@ use crate::{
     path::{Path, Step},
     rules::Rules,
     texts,
+    three_way::may_have_parts,
     walker::{Walker, empty_parent},
 };
 
@@ -75,14 +76,13 @@ pub fn base_of(rules: &Rules, mine: &Json, edits: &Edits) -> Json {
     let (mut mine, mut base) = (Walker::new(rules, mine), Walker::new(rules, &base));
     for (path, edit) in orders_last(edits) {
         let Some(value) = edit.base.value() else { continue };
-        let has_parts =
-            || value.is_list() || value.as_str().is_some_and(|text| text.trim().contains('\n'));
+
         let is_same = match &edit.mine {
             Mine::Stored => mine.get(path).as_ref() == Some(value),
             mine => mine.value() == Some(value),
         };
         if is_same
-            && !has_parts()
+            && !may_have_parts(value)
             && let Some(mark) = unknown_base(&mut base, path)
         {
             base.set(path, Some(mark));

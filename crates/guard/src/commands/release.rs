@@ -160,7 +160,10 @@ fn can_undo(context: &Context, path: &Path, edit: &Edit) -> bool {
     };
     // What Helm shipped, when a person ran it, may have been recorded like an edit.
     let may_be_upgrade = edit.notes.may_be_upgrade && edit.notes.is_assumed;
+    // The base of a dormant edit is from before the operator dropped it.
+    let is_in_effect = !edit.notes.is_dormant || edit.mine.value().is_some_and(Json::is_list);
     is_known
+        && is_in_effect
         && !edit.notes.is_adopted
         && !may_be_upgrade
         && !rules.overlaps_pin(&part)

@@ -3,7 +3,9 @@
 
 use json::{Json, Set};
 use merge::{
-    Author, Base, Edit, Edits, Mine, Notes, Rules, Scope, Versions, Walker, comments, marks,
+    Author, Base, Edit, Edits, Mine, Notes, Rules, Scope, Versions, Walker, comments,
+    lists::arguments,
+    marks,
     path::{Path, Step},
 };
 
@@ -11,7 +13,7 @@ use crate::{
     context::{Context, Freeze},
     decision::Event,
     ownership::Managers,
-    record::Digests,
+    record::{Digests, digest_of},
     scope::{self, Reach},
     writers::is_installer,
 };
@@ -84,14 +86,8 @@ fn record_values(
         edits.take_where(&mut |path, _| !around.contains(path.prefix(1)) || rules.is_pinned(path));
     aside.extend(take_unshown(context, stored, edits, &is_changed));
 
-    // Where the base is in doubt, changing back is a new edit. So the stored value stands in for it.
-    let is_frozen = context.freeze != Freeze::None;
-    let doubted = edits.take_where(&mut |path, edit| {
-        is_changed(path)
-            && (is_frozen || !edit.is_certain())
-            && !has_parts(edit)
-            && edit.notes.own.is_none_or(|own| own == path.depth())
-    });
+    recognise_large_bases(context, edits, &is_changed);
+    let doubted = take_doubted(context, edits, &is_changed);
     let mut base = Walker::new(rules, &merge::base_of(rules, stored, edits));
     note_what_may_be_shipped(context, edits, &mut base);
     // A value that a hand tool wrote before the policy saw it was never the operator's.
@@ -114,43 +110,19 @@ fn record_values(
     let earlier = std::mem::take(edits);
     *edits = merge::diff(&Rules { scope: &is_in_reach, ..*rules }, &base.finish(), sent, &earlier);
     edits.take_where(&mut |path, _| rules.is_followed(path) || rules.is_pinned(path));
-    let is_rollback = context.write.writer.may_roll_back();
-    for (path, edit) in edits.iter_mut().filter(|(path, _)| is_changed(path)) {
-        let old = if earlier.any_overlaps(path) {
-            edit.notes.clone()
-        } else {
-            doubted.get(path).map(|old| old.notes.clone()).unwrap_or_default()
-        };
-        let own = edit
-            .base
-            .lacked_depth()
-            .filter(|_| edit.notes.own.is_some())
-            .into_iter()
-            .chain(old.own)
-            .min();
-        let Notes { is_assumed, is_carried, is_claimed, is_adopted, is_lasting, is_shared, .. } =
-            old;
-        edit.notes = Notes {
-            author: author.clone(),
-            own,
-            is_assumed,
-            is_carried,
-            is_claimed,
-            is_adopted,
-            is_lasting,
-            is_shared,
-            ..Notes::default()
-        };
-        edit.notes.is_assumed |= is_frozen && !earlier.any_overlaps(path);
-        edit.notes.is_rollback =
-            is_rollback && path.starts_with(&Path::from_iter(["spec", "template"]));
-        // Where `editors` lists whoever runs Helm, a release must not undo her upgrade.
-        if is_installer(&context.write.writer.manager) {
-            (edit.notes.may_be_upgrade, edit.notes.is_assumed) = (true, true);
-        }
-        if doubted.any_overlaps(path) {
-            (edit.notes.is_assumed, edit.notes.is_carried) = (true, false);
-        }
+    // What is left of a removal that she takes back in part is her doing too.
+    let is_remade = |path: &Path| {
+        is_changed(path) || earlier.covering(path).is_some_and(|(old, _)| is_changed(old))
+    };
+    for (path, edit) in edits.iter_mut().filter(|(path, _)| is_remade(path)) {
+        edit.notes = remade_notes(context, path, edit, &earlier, &doubted);
+        edit.notes.author = author.clone();
+        // She has seen what was held back for the sake of the edit that this one replaces.
+        let part = path.ancestor(edit.notes.own.unwrap_or(path.depth()).saturating_sub(1));
+        let replaced = earlier.below(&part).chain(doubted.below(&part));
+        edit.notes.held_back = replaced
+            .filter(|(old, _)| old.overlaps(path) || (edit.notes.own.is_some() && is_changed(old)))
+            .find_map(|(_, old)| old.notes.held_back.clone());
         if let Some(old) = doubted.get(path) {
             (edit.base, edit.position) = (old.base.clone(), old.position);
         }
@@ -160,6 +132,89 @@ fn record_values(
             edits.insert(path.clone(), edit.clone());
         }
     }
+}
+
+/// Of a value that is too large for it, the record has a digest. That shows when she changes back.
+fn recognise_large_bases(context: &Context, edits: &mut Edits, is_changed: &dyn Fn(&Path) -> bool) {
+    let mut sent = Walker::new(&context.rules, &context.sent);
+    for (path, edit) in
+        edits.iter_mut().filter(|(path, edit)| edit.base == Base::Unknown && is_changed(path))
+    {
+        if let Some((value, digest)) = sent.get(path).zip(edit.notes.held_back.as_ref())
+            && digest_of([&value]) == *digest
+        {
+            (edit.base, edit.notes.held_back) = (Base::Value(value), None);
+        }
+    }
+}
+
+/// Returns the changed edits whose base is in doubt. Changing one back is a new edit, so it is taken
+/// out of `edits`, and the stored value stands in for its base.
+fn take_doubted(context: &Context, edits: &mut Edits, is_changed: &dyn Fn(&Path) -> bool) -> Edits {
+    let mut sent = Walker::new(&context.rules, &context.sent);
+    let schema = context.rules.schema;
+    // Only the base tells what a removal takes away.
+    let mut removes_from = |path: &Path, base: &Json| match sent.get(path) {
+        None => true,
+        Some(_) if schema.is_whole(path) => false,
+        Some(part) => base.fields().any(|(name, old)| {
+            let is_default = |new| schema.is_default(&path.child(name.clone()), new, Some(&part));
+            part.get(name).is_none_or(|new| new != old && is_default(new))
+        }),
+    };
+    let doubted = edits.clone().take_where(&mut |path, edit| {
+        is_changed(path)
+            && (context.freeze != Freeze::None
+                || !edit.is_certain()
+                || edit.notes.has_conflict
+                || edit.notes.held_back.is_some())
+            && !edit.mine.value().is_some_and(merge::may_have_parts)
+            && edit.notes.own.is_none_or(|own| own == path.depth())
+    });
+    edits.take_where(&mut |path, edit| {
+        doubted.get(path).is_some()
+            && !edit.base.value().is_some_and(|base| removes_from(path, base))
+    });
+    doubted
+}
+
+/// The notes of an edit that the editor has just made or changed: its doubts stay, and its flags go.
+fn remade_notes(
+    context: &Context,
+    path: &Path,
+    edit: &Edit,
+    earlier: &Edits,
+    doubted: &Edits,
+) -> Notes {
+    let writer = &context.write.writer;
+    let old = match earlier.any_overlaps(path) {
+        true => edit.notes.clone(),
+        false => doubted.get(path).map(|old| old.notes.clone()).unwrap_or_default(),
+    };
+    let added = edit.base.lacked_depth().filter(|_| edit.notes.own.is_some());
+    let own = added.into_iter().chain(old.own).min();
+    let Notes { is_assumed, is_carried, is_claimed, is_adopted, is_lasting, is_shared, .. } = old;
+    let mut notes = Notes {
+        own,
+        is_assumed,
+        is_carried,
+        is_claimed,
+        is_adopted,
+        is_lasting,
+        is_shared,
+        ..Notes::default()
+    };
+    notes.is_assumed |= context.freeze != Freeze::None && !earlier.any_overlaps(path);
+    notes.is_rollback =
+        writer.may_roll_back() && path.starts_with(&Path::from_iter(["spec", "template"]));
+    // Where `editors` lists whoever runs Helm, a release must not undo her upgrade.
+    if is_installer(&writer.manager) {
+        (notes.may_be_upgrade, notes.is_assumed) = (true, true);
+    }
+    if doubted.any_overlaps(path) {
+        (notes.is_assumed, notes.is_carried) = (true, false);
+    }
+    notes
 }
 
 /// Takes out the edits that the stored document does not show, as dormant ones. Returns those that
@@ -179,8 +234,15 @@ fn take_unshown(
             aside.extend(taken);
         }
     }
+    let mut shown = Walker::new(rules, stored);
     for path in &laid.changed {
         match edits.get_mut(path) {
+            // The operator has dropped this item, so the one that she adds is her own.
+            Some(edit)
+                if is_changed(path) && edit.notes.is_dormant && shown.get(path).is_none() =>
+            {
+                edits.take_below(path);
+            }
             Some(edit) if is_changed(path) => *edit = as_shown(rules, path, edit, stored),
             _ => aside.extend(edits.take_below(path)),
         }
@@ -202,12 +264,6 @@ pub fn as_shown(rules: &Rules, path: &Path, edit: &Edit, stored: &Json) -> Edit 
     next
 }
 
-fn has_parts(edit: &Edit) -> bool {
-    edit.mine.value().is_some_and(|mine| {
-        mine.is_list() || mine.as_str().is_some_and(|text| text.trim().contains('\n'))
-    })
-}
-
 /// The operator has sent back the editor's added items, and may ship them by now. So where she takes
 /// one out again, that is a removal.
 fn note_what_may_be_shipped(context: &Context, edits: &Edits, base: &mut Walker) {
@@ -220,18 +276,17 @@ fn note_what_may_be_shipped(context: &Context, edits: &Edits, base: &mut Walker)
         else {
             continue;
         };
-        let texts = |list: &Json| {
-            Set::from_iter(list.items().unwrap_or_default().iter().map(Json::canonical))
+        let kept = sent.get(path);
+        let present =
+            || list.items().into_iter().chain(kept.as_ref().and_then(Json::items)).flatten();
+        // A flag that she has only given another value is not taken out.
+        let name_of = |item: &Json| {
+            let flag = item.is_string().then(|| arguments::name_of(item)).flatten();
+            flag.unwrap_or_else(|| item.canonical())
         };
-        let (known, kept) = (texts(&list), sent.get(path).as_ref().map(texts).unwrap_or_default());
-        let is_taken_out =
-            |item: &&Json| !known.contains(&item.canonical()) && !kept.contains(&item.canonical());
-        // A flag that she had only changed is in the base already.
-        let flags: Set<String> =
-            list.items().unwrap_or_default().iter().filter_map(flag_in).collect();
-        let is_new = |item: &&Json| flag_in(item).is_none_or(|flag| !flags.contains(&flag));
+        let present: Set<String> = present().map(name_of).collect();
         let taken_out: Vec<Json> =
-            mine.iter().filter(is_taken_out).filter(is_new).cloned().collect();
+            mine.iter().filter(|item| !present.contains(&name_of(item))).cloned().collect();
         if !taken_out.is_empty()
             && (edit.notes.is_adopted || !taken_out.iter().any(Json::is_object))
         {
@@ -239,12 +294,6 @@ fn note_what_may_be_shipped(context: &Context, edits: &Edits, base: &mut Walker)
             base.set(path, Some(list));
         }
     }
-}
-
-/// `--v` of `--v=2`.
-fn flag_in(word: &Json) -> Option<String> {
-    let word = word.as_str().filter(|word| word.starts_with('-'))?;
-    Some(word.split_once('=')?.0.to_owned())
 }
 
 /// The changes that `fields` leaves out, or that the operator is known to fight.

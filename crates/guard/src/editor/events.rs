@@ -98,7 +98,7 @@ fn kept_as(rules: &Rules, path: &Path, edit: &Edit) -> Kept {
         };
     }
     let Some(text) = mine.as_str() else { return Kept::Value };
-    let has_lines = text.trim_ascii().contains('\n');
+
     match &edit.base {
         Base::Value(_) if texts::open(rules, path, mine).is_some() && !is_merged => Kept::Value,
         Base::Value(base) if is_merged && lines::is_within_limits(&text) => {
@@ -106,7 +106,7 @@ fn kept_as(rules: &Rules, path: &Path, edit: &Edit) -> Kept {
         }
         _ if rules.stated_format(path) == Some(Format::Whole) => Kept::Value,
         Base::Value(_) if is_merged || is_too_deep(&text) => Kept::WholePastLimits,
-        Base::Value(_) if has_lines => Kept::WholeText,
+        Base::Value(_) if merge::may_have_parts(mine) => Kept::WholeText,
         Base::Unknown if merge::has_parts(rules, path, Some(mine), mine) => Kept::WholeForNow,
         // One line is a value like any other, and a text that the operator lacks hides nothing.
         _ => Kept::Value,

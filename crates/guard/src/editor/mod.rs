@@ -95,7 +95,7 @@ fn edit(
     commands.check_paths(rules, &draft, &mut decision.notices);
     let mut dropped =
         source.record.as_ref().map(|record| record.dropped.clone()).unwrap_or_default();
-    let ended = commands.end_edits(context, managers, &mut draft, &mut dropped);
+    let mut ended = commands.end_edits(context, managers, &mut draft, &mut dropped);
     let reviewed = commands.review(&mut draft.edits);
     let imported = commands
         .import
@@ -114,6 +114,12 @@ fn edit(
 
     let mut ends = events::ended_by_hand(&before, &after_changes, &changes.recorded);
     ends.extend(ended.ends.iter().cloned());
+    // A count that had no owner would get none from `kubectl scale`, and that edit would go unseen.
+    let is_shipped = |path: &Path| {
+        before.get(path).is_some_and(|edit| edit.notes.is_shared) || !managers.has_other_applier()
+    };
+    let counts = ends.iter().map(|(path, _)| path).filter(|path| context.profile.is_scaled(path));
+    ended.handover.left_over.extend(counts.filter(|path| is_shipped(path)).cloned());
     made.extend(ends.iter().map(|(path, _)| path.clone()));
     decision.events.extend(ends.into_iter().map(|(path, end)| (path, Event::Ended(end))));
     if !made.is_empty()

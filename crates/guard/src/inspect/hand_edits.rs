@@ -109,7 +109,7 @@ fn is_as_created(context: &Context, path: &Path) -> bool {
 fn is_recorded(recorded: &Edits, path: &Path, edit: &Edit) -> bool {
     let has_other_base = |known: &Edit| {
         let bases = known.base.value().zip(edit.base.value());
-        let is_text = |base: &Json| base.as_str().is_some_and(|it| it.trim().contains('\n'));
+        let is_text = |base: &Json| base.is_string() && merge::may_have_parts(base);
         !known.notes.is_flagged()
             && bases.is_some_and(|(known, base)| is_text(base) && known != base)
     };

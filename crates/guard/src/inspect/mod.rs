@@ -84,9 +84,6 @@ impl Inspection<'_> {
             edits.take_where(&mut |_, edit| {
                 edit.notes.is_dormant || (edit.mine == Mine::Removed && edit.base.value().is_none())
             });
-            edits.take_where(&mut |_, edit| {
-                edit.notes.is_dormant || (edit.mine == Mine::Removed && edit.base.value().is_none())
-            });
             let object = comparison::without(context, edits, &unknown);
             let unknown = unknown.paths().cloned().collect();
             Ok((!context.profile.is_secret).then_some(OperatorsVersion { object, unknown }))

@@ -145,8 +145,7 @@ pub fn take_shipped(
         return Vec::new();
     }
     let manifest_of = |object: Option<&Json>| {
-        let manifest =
-            last_applied(object.filter(|_| write.changes_manifest() && !profile.is_secret)?)?;
+        let manifest = last_applied(object.filter(|_| write.changes_manifest())?)?;
         Some(Walker::new(rules, &profile.layout.document_of(&manifest).ok()?))
     };
     let (mut old_manifest, mut manifest) =
@@ -154,7 +153,7 @@ pub fn take_shipped(
     let (mut theirs, mut base) =
         (Walker::new(rules, &versions.theirs), Walker::new(rules, next_base));
 
-    let mut shipped = Vec::new();
+    let (mut shipped, mut unshipped) = (Edits::default(), Edits::default());
     let carried_edits: json::Map<_, _> =
         carried.flat_map(|(path, _)| edits.overlapping(path)).collect();
     for (path, edit) in carried_edits {
@@ -166,11 +165,23 @@ pub fn take_shipped(
                 && texts::is_same(&theirs.rules_at(path), path, listed.as_ref(), value.as_ref())
         });
         if is_in_manifest || (edit.base.lacked_depth().is_some() && managers.applies_anew(path)) {
-            let part = path.prefix(base.obstacle(path).unwrap_or(path.depth()));
-            base.set(part, theirs.get(part));
-            shipped.push(path.clone());
+            let part = path.ancestor(base.obstacle(path).unwrap_or(path.depth()));
+            match theirs
+                .position(&part)
+                .zip(theirs.get(&part))
+                .filter(|_| base.get(&part).is_none())
+            {
+                Some(item) => base.insert_items(&part, vec![item]),
+                None => drop(base.set(&part, theirs.get(&part))),
+            }
+            shipped.insert(path.clone(), edit.clone());
+        } else if edit.base.lacked_depth().is_some() {
+            unshipped.insert(path.clone(), edit.clone());
         }
     }
-    *next_base = base.finish();
-    shipped
+    if !shipped.is_empty() {
+        // A patch carries her other additions to the same part.
+        *next_base = merge::undo(rules, &base.finish(), &unshipped, &shipped);
+    }
+    shipped.paths().cloned().collect()
 }

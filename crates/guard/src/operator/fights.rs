@@ -5,6 +5,7 @@ use json::{Cursor, Json};
 
 use crate::{
     decision::{Decision, Event, Notice},
+    ownership::Entry,
     write::{
         Guard, MalformedData, PREFIX, RECORD, Write, annotation, body_of, metadata, set_annotation,
     },
@@ -54,7 +55,19 @@ fn without_noise<'a>(write: &Write<'a>, stored: &Json) -> Option<Write<'a>> {
             set_annotation(&mut quiet, &key, Some(old.to_json()));
         }
     }
-    quiet.is_edited().then(|| write.sending(&quiet))
+    if !quiet.is_edited() {
+        return None;
+    }
+    // The revision's owner has lost it too.
+    let mut owners = Entry::all_of(stored);
+    owners.retain(|entry| entry.fields.has_annotation(REVISION));
+    if !owners.is_empty() {
+        let mut entries = Entry::all_of(&write.sent);
+        entries.retain(|entry| !owners.iter().any(|owner| owner.is_like(entry)));
+        let entries = entries.into_iter().chain(owners).map(|entry| entry.source);
+        quiet.set_at(&["metadata", "managedFields"], Some(Json::list(entries)));
+    }
+    Some(write.sending(&quiet))
 }
 
 /// A date with a time, as most programs print one, or the seconds since 1970, or a finer count.

@@ -29,6 +29,8 @@ pub struct Flagging<'a> {
     next_base: Walker<'a>,
     /// Whether the write changes anything beyond taking edits back.
     is_news: bool,
+    /// Whether it has all that is guarded as stored, and so says nothing of any edit.
+    is_silent: bool,
     /// What was found about each edit, with a digest of the operator's value there.
     found: Map<Path, (Substr, Vec<Event>)>,
     /// What was found about parts that hold edits.
@@ -74,13 +76,16 @@ impl<'a> Flagging<'a> {
         is_news: bool,
     ) -> Self {
         let Versions { base, mine, theirs } = versions;
-        // A write that only sets a label is no release.
+        // A write that only sets a label is no release, though a dormant edit makes each merge move.
         let rules = &context.freeze_rules;
+        let is_as_stored = merge::is_same(rules, &context.stored, &context.sent);
         let is_news = is_news
+            && !is_as_stored
             && !(merge::is_same(rules, mine, result) && merge::is_same(rules, base, next_base));
         let [base, mine, theirs, next_base] =
             [base, mine, theirs, next_base].map(|tree| Walker::new(&context.rules, tree));
         let is_news = is_news || managers.applies_other_fields();
+        let is_silent = is_as_stored && !is_news && !theirs::is_afresh(context);
         Self {
             context,
             managers,
@@ -89,6 +94,7 @@ impl<'a> Flagging<'a> {
             theirs,
             next_base,
             is_news,
+            is_silent,
             found: Map::default(),
             others: Vec::new(),
         }
@@ -104,10 +110,19 @@ impl<'a> Flagging<'a> {
     ) {
         let mut carried = json::Set::default();
         for (path, _) in findings.iter().filter(|(_, finding)| *finding == Finding::Carried) {
-            for edits in [&mut *edits, &mut *aside] {
-                edits.change_overlapping(path, &mut |path, edit| {
-                    // Each item of a list may be found carried, and all are in one edit.
-                    if carried.insert(path.clone()) {
+            edits.change_overlapping(path, &mut |path, edit| {
+                // Each item of a list may be found carried, and all are in one edit.
+                if carried.insert(path.clone()) {
+                    self.note_carried(path, edit);
+                }
+            });
+            // Theirs has the stored text in place of one that was set aside, whatever was sent there.
+            let Context { rules, stored, sent, .. } = self.context;
+            if aside.any_overlaps(path)
+                && value_at(rules, stored, path) == value_at(rules, sent, path)
+            {
+                aside.change_overlapping(path, &mut |path, edit| {
+                    if !edit.notes.is_dormant {
                         self.note_carried(path, edit);
                     }
                 });
@@ -173,7 +188,13 @@ impl<'a> Flagging<'a> {
             return;
         }
         let is_afresh = theirs::is_afresh(self.context);
-        if (self.is_news || is_afresh) && theirs::speaks_of(self.context, self.managers, path, edit)
+        // Beside an applier, a controller that patches something else has not dropped anything.
+        let is_bystander = edit.mine == Mine::Removed
+            && !(is_afresh || self.managers.is_apply())
+            && self.managers.has_other_applier();
+        if (self.is_news || is_afresh)
+            && !is_bystander
+            && theirs::speaks_of(self.context, self.managers, path, edit)
         {
             if edit.base == Base::Unknown && is_afresh && !self.context.profile.is_secret {
                 edit.base = self.theirs.get(path).map_or(Base::Unknown, Base::Value);
@@ -187,8 +208,19 @@ impl<'a> Flagging<'a> {
         let was_dormant = std::mem::take(&mut edit.notes.is_dormant);
         let Notes { is_assumed, is_claimed, may_be_upgrade, held_back, .. } = &edit.notes;
         let has_doubts = *is_assumed || *is_claimed || *may_be_upgrade;
-        // An echo of what a conflict left does not show that the operator has come round.
-        if held_back.is_some() && (self.is_news || !is_carried || was_dormant) {
+        // An echo of what a conflict left does not show that the operator has come round, and
+        // neither does another controller's patch.
+        let is_release = || {
+            let is_own =
+                theirs::is_afresh(self.context) || self.context.write.writer.ships_manifests();
+            self.is_news && is_own
+        };
+        let has_come_round = || {
+            !self.is_silent
+                && theirs::speaks_of(self.context, self.managers, path, edit)
+                && (!is_carried || is_release())
+        };
+        if held_back.is_some() && (was_dormant || has_come_round()) {
             edit.notes.held_back = None;
             edit.notes.has_conflict &= edit.notes.before.is_some();
         }
@@ -275,7 +307,11 @@ impl<'a> Flagging<'a> {
         let repaired = (!repairs.is_empty()).then(|| digest_of(&repaired));
         let mut seen = json::Set::default();
         for (path, edit) in edits.iter_mut() {
-            let (notes, old) = (&mut edit.notes, before.get(path).map(|old| &old.notes));
+            // A text that was one edit may have been split.
+            let earlier =
+                before.covering(path).filter(|(old, _)| *old == path || !path.is_comment());
+            let (path, old) = earlier.map_or((path, None), |(path, old)| (path, Some(&old.notes)));
+            let notes = &mut edit.notes;
             let is_absorbed = notes.before.is_some()
                 || old.is_some_and(|old| old.has_conflict && old.held_back.is_none());
             let mut digest = self.found.get(path).map(|(digest, _)| digest);

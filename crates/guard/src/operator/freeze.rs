@@ -1,6 +1,6 @@
 //! A freeze: mine wins everywhere. An unreadable record counts as one.
 
-use merge::{Edits, Finding, Mine, Scope, Walker, path::Path};
+use merge::{Base, Edits, Finding, Mine, Scope, Walker, path::Path};
 
 use super::{enforce_pins, reconcile, theirs};
 use crate::{
@@ -36,7 +36,13 @@ pub fn hold(
         if let Some(next) =
             merged.edits.get(path).filter(|next| next.mine == edit.mine && !has_parts)
         {
-            edit.base = next.base.clone();
+            edit.base = match next.base {
+                // The part that the operator has dropped stays for now, and is still not the editor's.
+                Base::Absent { depth } => Base::Absent {
+                    depth: depth.max(edit.base.lacked_depth().unwrap_or(path.depth())),
+                },
+                _ => next.base.clone(),
+            };
             edit.notes.has_moved = next.notes.has_moved;
             (edit.notes.is_assumed, edit.notes.is_carried) =
                 (next.notes.is_assumed, next.notes.is_carried);

@@ -2,7 +2,7 @@
 //! and a patch are merged into the stored object first, so the editor's values show through.
 
 use json::Json;
-use merge::{Base, Edit, Edits, Rules, Walker, path::Path, texts, value_at};
+use merge::{Base, Edit, Edits, Rules, Walker, may_have_parts, path::Path, texts, value_at};
 
 use crate::{
     context::Context,
@@ -31,7 +31,7 @@ pub fn of(
     let passed_over = edits.clone().take_where(&mut |path, edit| match &edit.base {
         _ if context.annotation_at(path).is_some() => false,
         // Another controller's change to a list or a text is merged all the same.
-        Base::Value(base) if has_parts(base) => false,
+        Base::Value(base) if may_have_parts(base) => false,
         Base::Value(_) => {
             let is_read_back = || value_at(rules, sent, path) == value_at(rules, stored, path);
             !speaks_of(context, managers, path, edit)
@@ -44,7 +44,7 @@ pub fn of(
         Base::Unknown => {
             let is_changed_text = |mine: &Json| {
                 mine.is_string()
-                    && has_parts(mine)
+                    && may_have_parts(mine)
                     && value_at(rules, sent, path).as_ref() != Some(mine)
             };
             is_from_stored
@@ -58,10 +58,6 @@ pub fn of(
         theirs = texts::close(rules, &merge::undo(rules, sent, &passed_over, &Edits::default()));
     }
     if is_from_stored { without_leftovers(rules, edits, &theirs) } else { theirs }
-}
-
-fn has_parts(value: &Json) -> bool {
-    value.is_list() || value.as_str().is_some_and(|text| text.contains('\n'))
 }
 
 /// A patch only adds. So it leaves the editor's port beside the one that she renumbered, and her
@@ -102,9 +98,16 @@ fn without_leftovers(rules: &Rules, edits: &Edits, sent: &Json) -> Json {
 /// field, only its applies do: otherwise it and a controller would flip the base in turns.
 pub fn speaks_of(context: &Context, managers: &Managers, path: &Path, edit: &Edit) -> bool {
     let is_addition = edit.base.lacked_depth().is_some();
+    // Of several appliers, one that has nothing in that part does not speak of an addition to it.
+    let applies_beside = || {
+        edit.base.lacked_depth().is_some_and(|depth| {
+            !managers.has_other_applier()
+                || managers.leaves_out(&path.ancestor(depth.saturating_sub(1))) == Some(false)
+        })
+    };
     match managers.leaves_out(path) {
         // To leave out what it has applied so far is to drop it.
-        Some(is_left_out) => !is_left_out || is_addition || managers.applied_before(path),
+        Some(is_left_out) => !is_left_out || applies_beside() || managers.applied_before(path),
         None if is_afresh(context) => true,
         None if is_addition || edit.notes.is_shared => !managers.has_other_applier(),
         None => !managers.is_applied_by_another(path),

@@ -72,9 +72,10 @@ fn adopted(context: &Context, path: &Path, change: &Edit) -> Option<Edit> {
     let rules = &context.rules;
     let mut edit = change.clone();
     edit.notes.has_moved = true;
+    // The hand tool took the field from all its appliers, and any of them may come again without force.
+    edit.notes.is_shared = true;
     let Some(mine) = change.mine.value().filter(|mine| mine.is_string()) else { return Some(edit) };
-    let has_parts =
-        texts::open(rules, path, mine).is_some() || mine.as_str()?.trim().contains('\n');
+    let has_parts = texts::open(rules, path, mine).is_some() || merge::may_have_parts(mine);
     if let Base::Value(theirs) = &change.base
         && has_parts
         && !marks::has_mark(theirs)

@@ -39,15 +39,23 @@ impl FieldSet {
         self.0.as_ref().is_some_and(|fields| fields.at(&route).is_some())
     }
 
-    /// The names that lead to `path` in the set, or to a parent that it has whole. `object` tells the
+    /// The names that lead to `path` in the set, or to a parent that it has whole. `objects` tell the
     /// keys of an item that the path names by another field.
-    pub fn route(&self, path: &Path, object: &Indexed) -> Option<Vec<String>> {
+    pub fn route(&self, path: &Path, objects: &[Indexed]) -> Option<Vec<String>> {
         let (mut node, mut route) = (self.0.as_ref()?, Vec::new());
         for (step, depth) in path.iter().zip(1..) {
             let name = match step {
                 _ if is_leaf(node) => break,
                 Step::Field(field) => ["f:", field].concat(),
-                Step::Item(_) => listed_name(node, step, object.at(path.prefix(depth)))?,
+                Step::Item(_) => {
+                    let items =
+                        objects.iter().flat_map(|object| object.namesakes(path.prefix(depth)));
+                    let mut items = items.peekable();
+                    match items.peek() {
+                        None => listed_name(node, step, None)?,
+                        Some(_) => items.find_map(|item| listed_name(node, step, Some(item)))?,
+                    }
+                }
                 // Whoever has a list says in which order its items go.
                 Step::Order(_) | Step::Comment(_) => break,
             };
@@ -59,7 +67,9 @@ impl FieldSet {
 
     /// Removes what the set has at `path`, and returns whether that was anything.
     pub fn remove(&mut self, path: &Path, object: &Indexed) -> bool {
-        let Some((route, fields)) = self.route(path, object).zip(self.0.as_mut()) else {
+        let Some((route, fields)) =
+            self.route(path, std::slice::from_ref(object)).zip(self.0.as_mut())
+        else {
             return false;
         };
         // A parent that was left without members, or with `.` alone, would read as owned whole.
@@ -181,10 +191,11 @@ fn listed_name(list: &Json, step: &Step, item: Option<&Json>) -> Option<String> 
     let is_plain = |name: &String| name.is_ascii() && !name.contains(['\\', '<', '>', '&']);
     let is_long = list.fields().nth(FEW_ITEMS).is_some();
     let spelled = item.filter(|_| is_long).and_then(|item| name_of_item(step, item, Some(list)));
-    spelled.filter(is_plain).or_else(|| {
-        let (name, _) = list.fields().find(|(name, _)| names_item(name, step, item))?;
-        Some(name.to_string())
-    })
+    if let Some(name) = spelled.filter(is_plain) {
+        return list.get(&name).and(Some(name));
+    }
+    let (name, _) = list.fields().find(|(name, _)| names_item(name, step, item))?;
+    Some(name.to_string())
 }
 
 /// Whether `name` is that of the item that `step` names, which is `item` if the object has it.

@@ -23,6 +23,17 @@ impl Indexed {
         Self { object: object.clone(), indices: RefCell::default() }
     }
 
+    /// The items that `path` names. An apply has two where the editor has renumbered a port.
+    pub fn namesakes(&self, path: &[Step]) -> Vec<&Json> {
+        let Some((step, parents)) = path.split_last() else { return Vec::new() };
+        match self.at(parents).and_then(Json::items) {
+            Some(items) if items.len() <= FEW => {
+                items.iter().filter(|item| step.names(item)).collect()
+            }
+            _ => self.at(path).into_iter().collect(),
+        }
+    }
+
     /// The value at `path`, which leads into no text.
     pub fn at(&self, path: &[Step]) -> Option<&Json> {
         let Some((step, parents)) = path.split_last() else { return Some(&self.object) };

@@ -1,7 +1,7 @@
 //! What an applier has applied. The API server has merged that into the stored object, so all that
 //! nobody applies shows through, such as an editor's additions.
 
-use json::{Json, Map};
+use json::{Json, Map, Set};
 use merge::path::{Path, Step};
 
 use super::{
@@ -68,6 +68,18 @@ fn applied(profile: &Profile, path: &Path, listed: Listed, values: Values) -> Op
         }
         // The applier has dropped a probe, and only the field that the editor added has kept it there.
         (None, Some(_)) if listed.others.is_none() && profile.may_be_dropped(path) => return None,
+        // The applier has replaced all of a selector, so nothing shows through.
+        (Some(now), before) if is_leaf(now) && before.is_none_or(is_leaf) => {
+            if sent != stored || profile.is_atomic(path) {
+                return sent.cloned();
+            }
+        }
+        // Flux's patch passes for an apply. Half of its variable and half of the editor's is neither's.
+        (Some(now), Some(before))
+            if profile.schema.is_whole(path) && sent == stored && now == before =>
+        {
+            return sent.cloned();
+        }
         _ => {}
     }
     let Some(sent) = sent.filter(|_| has_members(sent)) else { return sent.cloned() };
@@ -146,6 +158,10 @@ fn applied_items(
         items.extend(item(&key, base.swap_remove(&key), Some(sent)));
     }
     // An item of another controller's, which the editor has removed, is still that controller's.
+    // A port that both have renumbered is not such an item.
+    let names: Set<String> =
+        items.iter().filter_map(|item| item.get("name")).map(Json::canonical).collect();
+    base.retain(|_, item| item.get("name").is_none_or(|name| !names.contains(&name.canonical())));
     for (key, position) in positions.iter().filter(|(key, _)| base.contains_key(*key)) {
         if let Some(silent) = item(key, base.get(key).copied(), None) {
             items.insert(items.len().min(*position), silent);

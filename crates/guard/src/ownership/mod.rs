@@ -23,8 +23,8 @@ pub struct Managers<'a> {
     sent: Vec<Entry>,
     /// The position of the writer's entry in `sent`, if the write may be a server-side apply.
     applying: Option<usize>,
-    /// The stored object, or the one that is created.
-    object: Indexed,
+    /// The stored object and the sent one, which tell the keys of an item that a path names.
+    objects: Vec<Indexed>,
 }
 
 impl<'a> Managers<'a> {
@@ -39,8 +39,8 @@ impl<'a> Managers<'a> {
         let has_updated =
             sent.iter().filter(is_writers).any(|entry| !entry.is_applier && is_touched(entry));
         let applying = sent.iter().position(|entry| entry.is_applier && is_writers(&entry));
-        let object = Indexed::new(write.stored.as_ref().unwrap_or(&write.sent));
-        Self { context, before, sent, applying: applying.filter(|_| !has_updated), object }
+        let objects = write.stored.iter().chain([&write.sent]).map(Indexed::new).collect();
+        Self { context, before, sent, applying: applying.filter(|_| !has_updated), objects }
     }
 
     pub fn is_apply(&self) -> bool {
@@ -54,8 +54,11 @@ impl<'a> Managers<'a> {
 
     /// Whether the write is an apply of the very field at `path`, which its manager did not own.
     pub fn applies_anew(&self, path: &Path) -> bool {
-        self.applier().is_some_and(|applier| self.has_exactly(applier, path))
-            && !self.applied_before(path)
+        let is_atomic = self.context.profile.is_atomic(&path.parent());
+        let has = |applier| {
+            self.has_exactly(applier, path) || (is_atomic && self.owns_value(applier, path))
+        };
+        self.applier().is_some_and(has) && !self.applied_before(path)
     }
 
     /// Whether the write is an apply by a manager that owned what holds `path`.
@@ -118,13 +121,14 @@ impl<'a> Managers<'a> {
         self.depth_in(entry, path) == Some(path.depth())
     }
 
-    /// Whoever owns a text or a list whole owns all in it. An object that is owned without members
-    /// was written empty.
+    /// Whoever owns a text, a list or a selector whole owns all in it. Any other object that is owned
+    /// without members was written empty.
     fn owns_value(&self, entry: &Entry, path: &Path) -> bool {
         self.depth_in(entry, path).is_some_and(|depth| {
             let Context { rules, stored, .. } = self.context;
             let is_plain_object = |part: json::Json| part.is_object() && !part.is_string();
             depth == path.depth()
+                || self.context.profile.is_atomic(path.prefix(depth))
                 || !merge::value_at(rules, stored, path.prefix(depth)).is_some_and(is_plain_object)
         })
     }
@@ -132,7 +136,7 @@ impl<'a> Managers<'a> {
     /// How many steps of `path` lead to what `entry` owns: all, or those of a parent that it owns whole.
     fn depth_in(&self, entry: &Entry, path: &Path) -> Option<usize> {
         self.context.profile.layout.fields_of(path).iter().find_map(|field| {
-            let route = entry.fields.route(field, &self.object)?;
+            let route = entry.fields.route(field, &self.objects)?;
             (route.len() + path.depth()).checked_sub(field.depth())
         })
     }

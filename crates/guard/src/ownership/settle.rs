@@ -4,7 +4,7 @@
 //!    gets all that it has applied.
 //! 2. An edited field belongs to its one applier. The API server looks for conflicts before it calls
 //!    a webhook, so any other owner would make the next apply fail.
-//! 3. An addition that is kept no more goes to the applier, whose next apply removes it.
+//! 3. An addition that is kept no more goes to the main applier, whose next apply removes it.
 
 use json::Json;
 use merge::{Edits, path::Path};
@@ -26,7 +26,7 @@ const PLACEHOLDER: &str = r#"{"manager":"operator-guard","operation":"Update","f
 pub struct Handover {
     /// The paths of the edits that have ended.
     pub ended: Vec<Path>,
-    /// The additions that are kept no more, and are still there.
+    /// The additions that are kept no more and are still there, and a count that is.
     pub left_over: Vec<Path>,
     /// Entries for the appliers whose fields the record held for them.
     pub returning: Vec<Json>,
@@ -92,10 +92,15 @@ impl Managers<'_> {
             disown(&mut entries, &path, &|_| true);
         }
         let result = Indexed::new(object);
-        for field in handover.left_over.iter().flat_map(fields_of) {
-            let mut appliers =
-                entries.iter_mut().filter(|entry| entry.is_applier && !entry.fields.is_empty());
-            if let (Some(heir), None) = (appliers.next(), appliers.next()) {
+        let heirs = entries.iter_mut().filter(|entry| entry.may_ship() && !entry.fields.is_empty());
+        if !handover.left_over.is_empty()
+            && let Some(heir) =
+                heirs.max_by_key(|entry| (entry.is_applier, entry.fields.content_size()))
+        {
+            let is_its = |path: &&Path| heir.is_applier || context.profile.is_scaled(path);
+            for field in
+                Vec::from_iter(handover.left_over.iter().filter(is_its).flat_map(fields_of))
+            {
                 heir.fields.add_part(&field, &result);
             }
         }

@@ -166,9 +166,9 @@ impl Constraint {
         broken.map(fault).chain(containers::faults(path, part)).collect()
     }
 
-    /// Whether an edit inside one of the part's fields is a choice of that field over the others.
-    pub fn has_alternatives(path: &Path) -> bool {
-        Schema::ends_in_any(path, HANDLERS) || Self::is_strategy(path)
+    /// Whether the part is a probe or a hook, which has exactly one way to act.
+    pub fn is_handler(path: &Path) -> bool {
+        Schema::ends_in_any(path, HANDLERS)
     }
 
     pub fn is_strategy(path: &Path) -> bool {

@@ -67,6 +67,10 @@ const ARGUMENT_LISTS: &[&str] = &["command", "args"];
 const ALTERNATIVES: &[Tail] =
     &["nodeSelectorTerms", "ingress/*/from", "egress/*/to", "*gress/*/ports"];
 
+/// `managedFields` lists these without members, as it does an object that was written empty.
+const ATOMIC: &[Tail] =
+    &["*elector", "*Ref", "requiredDuringSchedulingIgnoredDuringExecution", "service/port"];
+
 /// What holds in any JSON or YAML that a string has.
 const TEXT: Schema = Schema {
     is_text: true,
@@ -102,7 +106,13 @@ const CUSTOM: Profile = Profile {
         keyless: KEYLESS,
         // An `env` entry has a value or a source, and a volume has one source.
         whole: &["env/*", "volumes/*"],
-        vanishing: &["labels", "annotations", "nodeSelector"],
+        vanishing: &[
+            "labels",
+            "annotations",
+            "nodeSelector",
+            "resources/limits",
+            "resources/requests",
+        ],
         // `kubectl scale` and autoscalers write through a subresource, where no record can follow.
         kept_by_path: &["/spec/replicas"],
         never_edits: &[RESTARTED_AT],
@@ -200,6 +210,11 @@ impl Profile {
     /// Whether `path` is that of a volume, or of the name in a mount.
     pub fn is_of_volumes(&self, path: &[Step]) -> bool {
         Schema::ends_in_any(path, &["volumes/*", "volumeMounts/*/name"])
+    }
+
+    /// Whether field managers own the object at `path` as one value.
+    pub(crate) fn is_atomic(&self, path: &[Step]) -> bool {
+        Schema::ends_in_any(path, ATOMIC)
     }
 
     /// Whether a part is gone once nobody applies anything in it. The API server makes the others.

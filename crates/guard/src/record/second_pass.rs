@@ -38,8 +38,11 @@ pub fn seal(context: &Context, document: &Json) -> Option<Json> {
 pub fn of_second_pass(context: &Context) -> Option<Edits> {
     let Context { write, rules, sent, .. } = context;
     let stored_text = write.stored.as_ref().and_then(|stored| annotation(stored, RECORD));
-    let text = annotation(&write.sent, RECORD)
-        .filter(|text| stored_text.is_none_or(|stored| !stored.is_spelled_like(*text)))?;
+    // Without their values, two rotations of a Secret look alike, and get the same record.
+    let may_be_unchanged = context.profile.is_secret && context.is_operators();
+    let text = annotation(&write.sent, RECORD).filter(|text| {
+        may_be_unchanged || stored_text.is_none_or(|stored| !stored.is_spelled_like(*text))
+    })?;
     let claimed_seal = Json::parse(&text.as_str()?).ok()?.get("replaces")?.clone();
     if seal(context, sent)? != claimed_seal {
         return None;

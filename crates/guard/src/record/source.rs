@@ -6,7 +6,7 @@ use merge::{Base, Edit, Edits, Mine, Notes, Scope, members_of, path::Path};
 use super::{Beside, Digests, Record};
 use crate::{
     context::Context,
-    decision::{Decision, End, Notice},
+    decision::{Decision, End, Event, Notice, Omission},
     write::{RECORD, annotation},
     writers::{self, Role},
 };
@@ -150,6 +150,11 @@ impl<'a> Source<'a> {
                 ..Record::default()
             };
         }
+        let left_out = written.edits.iter().filter(|(path, edit)| {
+            edit.notes.is_dormant && context.is_create() && record.edits.get(path).is_none()
+        });
+        decision
+            .tell(left_out.map(|(path, _)| path.clone()), Event::NotImported(Omission::NoPlace));
         if !(record.edits.is_empty() || (context.is_operators() && context.is_create())) {
             decision.notices.push(Notice::Restored(record.edits.paths().cloned().collect()));
         }

@@ -229,9 +229,15 @@ impl Repairer<'_> {
             let name =
                 self.merged(&path).and_then(|mount| Some(mount.get_str("name")?.into_owned()));
             let volume = name.map(|name| volumes.child(Step::item("name", &name)));
-            let is_removed = self.merged(&path).is_some_and(|mount| lacks(&merged, &mount))
-                && volume.is_some_and(|volume| self.draft.edits.any_overlaps(&volume));
-            if is_removed && !self.is_pinned(&path) {
+            let is_orphan = self.merged(&path).is_some_and(|mount| lacks(&merged, &mount));
+            if let Some(volume) = volume.filter(|volume| self.draft.edits.any_overlaps(volume))
+                && is_orphan
+                && !self.is_pinned(&path)
+            {
+                // The removal of the volume costs the operator its new mount.
+                if !self.is_wanted(&volume) {
+                    self.mark_conflict(&volume);
+                }
                 self.set(&path, None);
                 self.draft.withdraw(&path);
                 self.warn(Repair::NoVolume, &path);

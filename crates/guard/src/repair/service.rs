@@ -126,11 +126,18 @@ impl Repairer<'_> {
         {
             return;
         }
+        let schema = self.context.rules.schema;
+        let is_chosen =
+            self.merged(field).is_some_and(|value| !schema.is_default(field, &value, None))
+                && !Schema::ends_in_any(field, ALLOCATED);
         self.set(field, None);
         if is_wanted {
             self.draft.withdraw(field);
             self.warn(Repair::Clash, field);
         } else if self.cause == Cause::Merge {
+            if is_chosen {
+                self.mark_conflict(kind);
+            }
             self.warn(Repair::Tied, kind);
         }
     }
@@ -146,6 +153,12 @@ impl Repairer<'_> {
             && self.may_fill_in(spec)
         {
             self.set(field, Some(value));
+            // Without the operator's ranges, the editor's load balancer would admit everybody.
+            if Schema::ends_in(field, "loadBalancerSourceRanges") {
+                let kind = spec.child("type");
+                self.mark_conflict(&kind);
+                self.warn(Repair::Tied, &kind);
+            }
         }
     }
 

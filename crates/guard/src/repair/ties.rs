@@ -16,7 +16,7 @@ impl Repairer<'_> {
         let (mut part, stored) = (self.merged(path)?, self.stored(path));
         // The operator's other choice has displaced the field that holds an edit.
         for (name, value) in stored.iter().flat_map(Json::fields) {
-            if Constraint::has_alternatives(path)
+            if (Constraint::is_handler(path) || Constraint::is_strategy(path))
                 && part.get(name).is_none()
                 && self.is_wanted(&path.child(name.clone()))
             {
@@ -66,6 +66,14 @@ impl Repairer<'_> {
                 && (!has_editors_side || self.stored(pin) != self.merged(pin))
         }) {
             return;
+        }
+        // An imported or returning handler has no stored side, and takes the place of the operator's.
+        let (hers, others): (Vec<&Path>, Vec<&Path>) =
+            fault.fields.iter().partition(|field| self.is_edited(field));
+        if let ([handler], true) = (&hers[..], !has_editors_side && Constraint::is_handler(part)) {
+            others.into_iter().for_each(|field| self.set(field, None));
+            self.mark_conflict(handler);
+            return self.warn(Repair::Tied, part);
         }
         for field in &fault.fields {
             let value = if has_editors_side { self.stored(field) } else { self.shipped(field) };

@@ -139,17 +139,20 @@ impl Merger<'_> {
         }
         self.check_removals(list, &rows, &mut results);
 
-        let (moved, is_in_her_order) = rows::moves(&rows, items.mine.len());
-        let is_moved = |row: &Row| row.at.mine.is_some_and(|at| moved.contains(&at));
+        let [mut moved, against_theirs] = rows::moves(&rows, items.mine.len());
+        let is_in_her_order = against_theirs.is_empty();
         if !moved.is_empty() {
             let order = namer.order().map_or_else(|| path.clone(), |step| path.child(step));
             let in_base = Vec::from_iter(rows.iter().map(|row| row.at.theirs.and(row.at.base)));
             if is_in_her_order {
                 self.note(&order, Finding::Carried);
             } else if !lists::out_of_order(&in_base).is_empty() {
+                // Both have reordered it, and her order wins.
                 self.note(&order, Finding::Moved);
+                moved = against_theirs;
             }
         }
+        let is_moved = |row: &Row| row.at.mine.is_some_and(|at| moved.contains(&at));
         let is_added = |row: &Row| row.at.base.is_none() && row.at.mine.is_some();
         // Base `[a]`, mine `[a, m]`. The server makes `[a, b, m]` of a patch to `[a, b]`, but `m` is to
         // follow `a` however the operator writes.

@@ -111,6 +111,11 @@ pub fn has_parts(rules: &Rules, path: &Path, base: Option<&Json>, mine: &Json) -
     }
 }
 
+/// Whether `value` is a list or has several lines, so that the next merge may need all of its base.
+pub fn may_have_parts(value: &Json) -> bool {
+    value.is_list() || value.as_str().is_some_and(|text| text.trim().contains('\n'))
+}
+
 impl<T> Versions<T> {
     /// The versions of something that each of these gives.
     pub fn map<U>(self, mut part: impl FnMut(T) -> U) -> Versions<U> {

@@ -75,9 +75,10 @@ fn pair_with_base(identity: &Identity, lists: Versions<&[Json]>, rows: &mut [Row
     }
 }
 
-/// An added item is one with a new item of the operator's that has its key, or all of its fields.
+/// An added item is one with a new item of the operator's that has its key, or all of its fields. So
+/// is an item that the editor renamed, where the operator knows it by that name.
 fn pair_additions(identity: &Identity, lists: Versions<&[Json]>, rows: &mut [Row]) {
-    let is_left = |row: &Row| row.at.base.is_none() && row.at.theirs.is_none();
+    let is_left = |row: &Row| row.at.mine.is_some() && row.at.theirs.is_none();
     let left = rows.iter().filter(|row| is_left(row)).count();
     if left == 0 {
         return;
@@ -99,7 +100,7 @@ fn pair_additions(identity: &Identity, lists: Versions<&[Json]>, rows: &mut [Row
             names.is_some_and(|(mine, theirs)| mine != theirs)
         };
         row.at.theirs = by_key.partner(at).filter(|at| !taken.contains(at) && !has_other_name(at));
-        if row.at.theirs.is_none() && may_search {
+        if row.at.theirs.is_none() && row.at.base.is_none() && may_search {
             let is_filled_in = |item: &Json| {
                 yaml::is_reencoded(added, item)
                     || (added.is_object() && !identity.is_exact() && includes(item, added))
@@ -120,9 +121,8 @@ fn includes(item: &Json, wanted: &Json) -> bool {
     wanted.fields().all(|(name, part)| item.get(name).is_some_and(|has| includes(has, part)))
 }
 
-/// The positions in mine of the items that the editor has moved, and whether the operator has the
-/// items that both have in her order.
-pub fn moves(rows: &[Row], mine: usize) -> (Set<usize>, bool) {
+/// The positions in mine of the fewest items that are out of the order of the base, and of theirs.
+pub fn moves(rows: &[Row], mine: usize) -> [Set<usize>; 2] {
     let (mut in_base, mut in_theirs) = (vec![None; mine], vec![None; mine]);
     for row in rows {
         let Some(at) = row.at.mine else { continue };
@@ -130,7 +130,7 @@ pub fn moves(rows: &[Row], mine: usize) -> (Set<usize>, bool) {
             (*base, *theirs) = (row.at.base, row.at.theirs);
         }
     }
-    (out_of_order(&in_base).into_iter().collect(), out_of_order(&in_theirs).is_empty())
+    [in_base, in_theirs].map(|origins| out_of_order(&origins).into_iter().collect())
 }
 
 /// The `items` of the rows in the operator's order, except that each one which `is_placed` goes
