@@ -72,7 +72,9 @@ fn play(case: &Case) -> Result<(Verdict, String), Value> {
     let merged = update(settings, &edited, &theirs, OPERATOR)?;
     let told = respond(settings, &edited, &theirs, OPERATOR);
     let result = case.text(&merged);
-    if update(settings, &merged, &theirs, OPERATOR)? != merged {
+    let repeated = update(settings, &merged, &theirs, OPERATOR)?;
+    if repeated != merged {
+        println!("{:.2000}", json_patch::diff(&merged, &repeated).to_string());
         return Ok((Verdict::ChangedByRepeat, result));
     }
     let verdict = match (case.is_answer(&result), is_flagged(&merged, &told)) {

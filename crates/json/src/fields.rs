@@ -11,7 +11,7 @@ type Pair<'a> = (&'a Substr, Option<&'a Json>, Option<&'a Json>);
 
 #[derive(Clone, Debug, Default)]
 pub(crate) struct Fields {
-    /// First one for each member of the object's own text, and then those that were added.
+    /// One for each member of the object's own text, in its order, and those that were added.
     pub all: Vec<Field>,
     positions: Option<Map<Substr, usize>>,
     /// The position of a field that the text gave twice.
@@ -23,6 +23,8 @@ pub(crate) struct Field {
     pub name: Substr,
     /// A removed field stays as `None`: closing the gap would make mass removals quadratic.
     pub value: Option<Json>,
+    /// Whether the object's own text lacks it.
+    pub is_added: bool,
 }
 
 impl Fields {
@@ -40,7 +42,7 @@ impl Fields {
                 fields.repeated.get_or_insert(earlier);
                 fields.all.get_mut(earlier).map(|field| field.value.take());
             }
-            fields.push(Field { name, value: Some(member.to_json()) });
+            fields.push(Field { name, value: Some(member.to_json()), is_added: false });
         }
         fields
     }
@@ -52,7 +54,7 @@ impl Fields {
     /// The place of a field's value, made if there is none.
     pub fn slot(&mut self, name: &Substr) -> Option<&mut Option<Json>> {
         let position = self.position(name).unwrap_or_else(|| {
-            self.push(Field { name: name.clone(), value: None });
+            self.push(Field { name: name.clone(), value: None, is_added: true });
             self.all.len() - 1
         });
         Some(&mut self.all.get_mut(position)?.value)
@@ -75,6 +77,22 @@ impl Fields {
             }
         }
         pairs
+    }
+
+    /// Moves each added field behind the nearest that it follows in `model`.
+    pub fn place_added_like(&mut self, model: &Self) {
+        // The fields of the text have the odd ranks, and the even ones lie between them.
+        let mut ranks: Vec<usize> = (0..self.all.len()).map(|position| 2 * position + 1).collect();
+        let mut rank = 0;
+        for position in model.all.iter().filter_map(|field| self.position(&field.name)) {
+            match self.all.get(position).zip(ranks.get_mut(position)) {
+                Some((field, own)) if field.is_added => *own = rank,
+                _ => rank = 2 * position + 2,
+            }
+        }
+        let mut ranked: Vec<_> = ranks.into_iter().zip(std::mem::take(self).all).collect();
+        crate::sort_by(&mut ranked, |a, b| a.0.cmp(&b.0));
+        ranked.into_iter().for_each(|(_, field)| self.push(field));
     }
 
     pub fn repeated(&self) -> Option<&Substr> {

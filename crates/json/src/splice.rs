@@ -28,7 +28,8 @@ impl Json {
         let mut container = Container::open(self.cursor(), text);
         let mut own = self.cursor().members();
         for field in self.opened_fields().into_iter().flat_map(|fields| &fields.all) {
-            if let (own, Some(value)) = (own.next(), &field.value) {
+            let own = if field.is_added { None } else { own.next() };
+            if let Some(value) = &field.value {
                 container.member(Some(&field.name), own, value);
             }
         }

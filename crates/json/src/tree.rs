@@ -236,6 +236,21 @@ impl Json {
         });
     }
 
+    /// Moves each field that has been added, and so is last, behind the one that it follows in `model`.
+    pub fn place_added_like(&mut self, model: &Self) {
+        let has_added = |fields: &Fields| fields.all.last().is_some_and(|last| last.is_added);
+        let Some(model) =
+            model.opened_fields().filter(|_| self.opened_fields().is_some_and(has_added))
+        else {
+            return;
+        };
+        self.edit_content(|object| {
+            if let Some(Opened::Object(fields)) = object.opened.get_mut().map(Rc::make_mut) {
+                fields.place_added_like(model);
+            }
+        });
+    }
+
     /// [`Json::set`] for a path that is written out in the code.
     pub fn set_at(&mut self, path: &[&str], value: Option<Json>) {
         let path: Vec<Substr> = path.iter().map(|&name| name.into()).collect();

@@ -244,7 +244,7 @@ impl Differ<'_> {
         brings_defaults: bool,
     ) {
         let (path, schema, scope) = (&place.path, rules.schema, (rules.scope)(&place.path));
-        if schema.is_no_edit(path, [pair.old, pair.new]) || pair.is_beyond(scope) {
+        if schema.is_no_edit(path, [pair.old, pair.new], parent) || pair.is_beyond(scope) {
             return;
         }
         let only = pair.old.xor(pair.new).filter(|_| schema.is_normalised);

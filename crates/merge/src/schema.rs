@@ -45,6 +45,8 @@ pub struct Schema {
     pub kept_by_path: &'static [Tail],
     /// Values whose changes are nobody's edit.
     pub never_edits: &'static [Tail],
+    /// Older names, each with the field that the server copies into it where that is there.
+    pub aliases: &'static [(Tail, &'static str)],
     /// Values that the server gives out, and takes back by itself.
     pub allocated: &'static [Tail],
     /// Values that the server fills in.
@@ -89,6 +91,7 @@ impl Schema {
         vanishing: &[],
         kept_by_path: &[],
         never_edits: &[],
+        aliases: &[],
         allocated: &[],
         defaults: &[],
         numbers: None,
@@ -168,8 +171,18 @@ impl Schema {
     }
 
     /// Whether a change from one value to the other is none of the writer's doing.
-    pub fn is_no_edit(&self, path: &[Step], values: [Option<&Json>; 2]) -> bool {
+    pub fn is_no_edit(
+        &self,
+        path: &[Step],
+        values: [Option<&Json>; 2],
+        parent: Option<&Json>,
+    ) -> bool {
+        let is_copy = |&(alias, source): &(Tail, &str)| {
+            let source = || parent.and_then(|parent| parent.get(source));
+            Self::ends_in(path, alias) && (source().is_some() || values[1].is_none())
+        };
         Self::ends_in_any(path, self.never_edits)
+            || self.aliases.iter().any(is_copy)
             || (matches!(values, [Some(_), None]) && Self::ends_in_any(path, self.allocated))
     }
 

@@ -124,7 +124,7 @@ pub fn by_owner(context: &Context, writer: &dyn Fn(&str) -> Writer) -> Result<Ve
     let mut found = Vec::new();
     for path in context.field_changes(&Json::empty_object(), stored).paths() {
         let (value, parent) = (shown.get(path), shown.get(&path.parent()));
-        let is_no_edit = rules.schema.is_no_edit(path, [None, value.as_ref()])
+        let is_no_edit = rules.schema.is_no_edit(path, [None, value.as_ref()], parent.as_ref())
             || (rules.schema.is_normalised
                 && value
                     .as_ref()

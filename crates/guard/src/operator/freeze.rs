@@ -89,6 +89,8 @@ pub fn held_removals(
     let Context { rules, stored, sent, write, .. } = context;
     let carried_over = findings.iter().filter(|(_, finding)| *finding == Finding::CarriedOver);
     let mut dropped: Vec<Path> = carried_over.map(|(path, _)| path.clone()).collect();
+    // JSON that the operator has broken is carried over too, and its key must outlast a release.
+    dropped.retain(|path| merge::value_at(rules, sent, path).is_none());
     let mut result = Walker::new(rules, &draft.document);
     if !managers.is_apply() && write.writer.ships_manifests() {
         let mut asked = context.field_changes(stored, sent);

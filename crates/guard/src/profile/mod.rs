@@ -135,8 +135,7 @@ const RESTARTED_AT: Tail = "/spec/template/metadata/annotations/*restartedAt";
 
 const BUILT_IN: Schema = Schema {
     is_normalised: true,
-    // The server copies `serviceAccountName` into this older name for it.
-    never_edits: &[RESTARTED_AT, "spec/serviceAccount"],
+    aliases: &[("spec/serviceAccount", "serviceAccountName")],
     numbers: Some(defaults::QUANTITIES),
     ..CUSTOM.schema
 };

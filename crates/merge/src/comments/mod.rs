@@ -20,7 +20,7 @@ use crate::{
     edits::Edits,
     formats::{
         self,
-        yaml::{self, Comment},
+        yaml::{self, Comment, Place},
     },
     members,
     path::Path,
@@ -115,10 +115,16 @@ fn compare(rules: &Rules, path: &Path, old: &Json, new: &Json, changes: &mut Map
     let has_changed = |comment: &&Comment| surplus.get(&line_of(comment)) != Some(&0);
     let (old, new, mut routes) = (old.content(), new.content(), Routes::new(rules, path));
     for comment in before.iter().filter(has_changed) {
-        // The comments of a value that is gone have gone with it.
-        if let Some(route) = routes.follow(old, new, &comment.route) {
-            changes.entry(routes.path_of(new, &route)).or_default().removed.push(line_of(comment));
-        }
+        let parent = comment.route.split_last().map_or(&[][..], |(_, parent)| parent);
+        let path = match routes.follow(old, new, &comment.route) {
+            Some(route) => routes.path_of(new, &route),
+            // The comments in a value that is gone have gone with it, but not those above it.
+            None if comment.place == Place::Above && routes.follow(old, new, parent).is_some() => {
+                routes.path_of(old, &comment.route)
+            }
+            None => continue,
+        };
+        changes.entry(path).or_default().removed.push(line_of(comment));
     }
     for comment in after.iter().filter(has_changed) {
         changes

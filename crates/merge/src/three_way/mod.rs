@@ -252,6 +252,9 @@ impl Merger<'_> {
                 next_base.set_field(name, merged.base);
             }
         }
+        if rules.schema.is_text {
+            result.place_added_like(mine);
+        }
         let parts = Versions { base, mine, theirs };
         for list in list::left_by_edited_flags(rules, parts) {
             self.note(&path.child(list), Finding::Conflict(Vec::new()));

@@ -41,7 +41,9 @@ impl<'a> Level<'a> {
     pub(super) fn id(&self, unit: &Unit<'a>) -> Option<&'a str> {
         let text = unit.telling_text()?;
         if !self.repeated_labels.contains(unit.label) {
-            Some(unit.label).filter(|label| has_letters(label))
+            // The brace around a whole file is the same one, however little else is.
+            Some(unit.label)
+                .filter(|label| has_letters(label) || (unit.is_block() && unit.depth == 0))
         } else if !self.repeated_texts.contains(text) {
             Some(text)
         } else {

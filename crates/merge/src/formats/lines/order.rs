@@ -34,22 +34,24 @@ pub(crate) fn reordered(meter: &Meter, texts: &ByFields) -> Option<String> {
         *effort = differ.effort_left;
         Some(pairs).filter(|_| !differ.is_spent())
     })?;
-    let mut evidence = Evidence::of(texts, &mine, &theirs);
-    evidence.note_orphans(&theirs, &pairs);
+    let evidence = Evidence::of(texts, &mine, &theirs);
     let end = Pair::end(&mine, &theirs);
-    // A line that each side has once, in another place, stays where the editor has it.
+    // Moving a key is no edit, so a line that each side has once stays where the operator has it.
     let mut moved: Set<&str> = Set::default();
     for gap in gaps(&pairs, end) {
-        moved.extend(evidence.kept(part(&mine, gap.old), Side::Editor));
+        moved.extend(evidence.kept(part(&theirs, gap.new), Side::Operator));
     }
     moved.retain(|line| evidence.counts.get(line) == Some(&2) && has_letters(line));
 
     let mut result = Vec::new();
     let mut from = Pair::default();
     for &to in pairs.iter().chain([&end]) {
-        result.extend(evidence.kept(part(&mine, from.old..to.old), Side::Editor));
+        let mut editors = evidence.kept(part(&mine, from.old..to.old), Side::Editor);
         let operators = evidence.kept(part(&theirs, from.new..to.new), Side::Operator);
-        result.extend(operators.into_iter().filter(|line| !moved.contains(line)));
+        // A lone `#` in the place of the operator's new lines is one that those have replaced.
+        let is_replaced = !operators.is_empty() && !editors.iter().any(|line| has_letters(line));
+        editors.retain(|line| !moved.contains(line) && !is_replaced);
+        result.extend(editors.into_iter().chain(operators));
         if let Some((&old, &new)) = to.pick(&mine, &theirs) {
             result.push(if evidence.merged.contains(new) { new } else { old });
         }
@@ -114,20 +116,6 @@ impl<'a> Evidence<'a> {
         }
     }
 
-    /// Takes the comments right above a key that the editor removed for removed too.
-    fn note_orphans(&mut self, theirs: &[&'a str], pairs: &[Pair]) {
-        let paired: Set<usize> = pairs.iter().map(|pair| pair.new).collect();
-        let mut is_above_removed = false;
-        for (at, line) in theirs.iter().enumerate().rev() {
-            if !is_comment(line) {
-                is_above_removed =
-                    has_letters(line) && !paired.contains(&at) && !self.merged.contains(line);
-            } else if is_above_removed && has_letters(line) {
-                self.removed.extend(comment_in(line));
-            }
-        }
-    }
-
     /// The lines of `run`, which only `side` has, that stay. A line that occurs elsewhere too, such
     /// as a blank one, goes with the nearest below it that does not, or else above it.
     fn kept(&self, run: &[&'a str], side: Side) -> Vec<&'a str> {
@@ -158,7 +146,9 @@ impl<'a> Evidence<'a> {
     fn stays(&self, line: &str, side: Side) -> bool {
         match (comment_in(line).filter(|_| is_comment(line)), side) {
             (Some(comment), Side::Editor) => self.added.contains(comment),
-            (Some(comment), Side::Operator) => !self.removed.contains(comment),
+            (Some(comment), Side::Operator) => {
+                self.merged.contains(line) && !self.removed.contains(comment)
+            }
             (None, _) => self.merged.contains(line),
         }
     }

@@ -149,13 +149,8 @@ impl Splicer<'_> {
 
     /// The members of `new` in their order, each with its position in `old` if it had one.
     fn steps<'j>(&self, members: &[(usize, &Node)], old: &'j Json, new: &'j Json) -> Vec<Step<'j>> {
-        let (olds, mut news) = (members_of(old), members_of(new));
+        let (olds, news) = (members_of(old), members_of(new));
         let names: Set<&str> = olds.iter().filter_map(|&(name, _)| name).collect();
-        let kept = news
-            .iter()
-            .take_while(|(name, _)| name.is_none_or(|name| names.contains(name)))
-            .count();
-        self.out.order(news.get_mut(kept..).unwrap_or_default());
         let mut is_removed = vec![true; olds.len()];
         let mut position_of = |&(name, value): &(Option<&str>, &Json)| {
             let position = match name {

@@ -66,23 +66,6 @@ impl<'a> Writer<'a> {
         is_filled(value) && self.donated(value).is_none_or(|(_, node)| node.form == Form::Block)
     }
 
-    /// Puts new fields in the order that the donor has them in, which the record does not hold.
-    pub fn order(&self, fields: &mut [(Option<&str>, &Json)]) {
-        let Some(donor) = self.donor else { return };
-        let place = |value| donor.counterpart(value).map_or(usize::MAX, |node| node.entry);
-        if let [(Some(_), _), _, ..] = fields {
-            let mut placed: Vec<_> = fields.iter().map(|&field| (place(field.1), field)).collect();
-            json::sort_by(&mut placed, |a, b| a.0.cmp(&b.0));
-            fields.iter_mut().zip(placed).for_each(|(slot, (_, field))| *slot = field);
-        }
-    }
-
-    fn ordered<'j>(&self, value: &'j Json) -> Vec<(Option<&'j str>, &'j Json)> {
-        let mut members = members_of(value);
-        self.order(&mut members);
-        members
-    }
-
     /// Starts a line, and indents it.
     pub fn new_line(&mut self, column: usize) {
         self.text.push_str(self.line_break);
@@ -145,7 +128,7 @@ impl<'a> Writer<'a> {
                 column,
             );
         }
-        for (count, (name, member)) in self.ordered(value).into_iter().enumerate() {
+        for (count, (name, member)) in members_of(value).into_iter().enumerate() {
             if count > 0 {
                 self.new_line(column);
             }
@@ -239,7 +222,7 @@ impl<'a> Writer<'a> {
             return self.text.push_str(&scalar::spell(value, true));
         }
         self.text.push(if value.is_list() { '[' } else { '{' });
-        for (count, (name, member)) in self.ordered(value).into_iter().enumerate() {
+        for (count, (name, member)) in members_of(value).into_iter().enumerate() {
             if count > 0 {
                 self.text.push_str(", ");
             }
