@@ -259,6 +259,8 @@ pub enum CommandFault {
     NoPath,
     /// It names more than [`crate::MAX_PATHS`].
     TooManyPaths,
+    /// More than [`crate::MAX_SEARCHING_PATHS`] have a step with several stars.
+    TooManySearches,
     /// This text is no path.
     BadPath(String, PathError),
     /// The object has nothing at a path.

@@ -33,7 +33,7 @@ pub mod writers;
 #[cfg(not(target_arch = "wasm32"))]
 pub use self::saved::{ExportFault, export, render};
 pub use self::{
-    commands::{MAX_PATHS, MAX_REASON_BYTES, nearest},
+    commands::{MAX_PATHS, MAX_REASON_BYTES, MAX_SEARCHING_PATHS, nearest},
     decision::{
         CommandFault, Decision, End, Event, Ignored, Kept, Notice, Omission, PinState, Repair,
         SavedFault,

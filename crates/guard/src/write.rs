@@ -85,7 +85,10 @@ impl<'a> Write<'a> {
 
     pub(crate) fn commands(&self) -> Vec<&'static str> {
         let all = [KEEP, RELEASE, FORGET, IMPORT, REASON];
-        all.into_iter().filter(|name| annotation(&self.sent, name).is_some()).collect()
+        let Some(annotations) = metadata(&self.sent, "annotations") else { return Vec::new() };
+        all.into_iter()
+            .filter(|name| annotations.get(name).is_some_and(Cursor::is_string))
+            .collect()
     }
 
     /// Whether the write has another last-applied manifest than the stored object.

@@ -2,7 +2,7 @@
 
 use std::rc::Rc;
 
-use crate::{Cursor, Json, quote, same_text, same_text::common_len, tree::Kind};
+use crate::{Cursor, Json, contains_caseless, quote, same_text, same_text::common_len, tree::Kind};
 
 /// The longest escape, which is a surrogate pair.
 const MAX_ESCAPE: usize = 12;
@@ -43,8 +43,7 @@ impl Json {
             let opened = self.opened.get().zip(other.opened.get());
             return opened.is_some_and(|(a, b)| Rc::ptr_eq(a, b));
         }
-        self.is_bytes() == other.is_bytes()
-            && same_text(self.cursor().text(), other.cursor().text())
+        self.is_bytes() == other.is_bytes() && self.cursor().is_spelled_like(other.cursor())
     }
 
     /// A text that two values share exactly when they are equal, for use as a key. Embedded
@@ -84,7 +83,7 @@ impl Json {
             Kind::Literal => {
                 text.push_str(canonical_number(cursor.text()).as_deref().unwrap_or(cursor.text()));
             }
-            _ if cursor.span.value.has_escapes => {
+            _ if cursor.span.value.has_escapes && has_rare_escape(cursor.text()) => {
                 text.push_str(&quote(&cursor.as_str().unwrap_or_default()));
             }
             _ => text.push_str(cursor.text()),
@@ -108,6 +107,11 @@ fn is_same_string(a: Cursor, b: Cursor) -> bool {
     has_escapes
         && spellings.iter().any(may_be_respelled)
         && a.as_str().zip(b.as_str()).is_some_and(|(a, b)| same_text(&a, &b))
+}
+
+/// Any other escape is the one that [`quote`] would write.
+fn has_rare_escape(spelled: &str) -> bool {
+    contains_caseless(spelled, "\\u") || contains_caseless(spelled, "\\/")
 }
 
 fn is_digits(number: &str) -> bool {

@@ -25,8 +25,24 @@ impl<'a> Cursor<'a> {
     }
 
     /// Whether both have the same text.
+    #[inline(never)]
     pub fn is_spelled_like(self, other: Cursor) -> bool {
-        same_text(self.text(), other.text())
+        self.len() == other.len() && same_bytes(self.bytes(), other.bytes())
+    }
+
+    #[inline(always)]
+    fn len(self) -> usize {
+        self.span.value.end - self.span.value.start
+    }
+
+    /// [`Cursor::text`], without a look at the borders of its characters.
+    #[inline(always)]
+    fn bytes(self) -> &'a [u8] {
+        self.document
+            .text
+            .as_bytes()
+            .get(self.span.value.start..self.span.value.end)
+            .unwrap_or_default()
     }
 
     pub fn is_object(self) -> bool {

@@ -33,36 +33,27 @@ impl Glob {
 
     /// Whether the pattern matches all of `text`.
     pub fn matches(&self, text: &str) -> bool {
-        let (pattern, text) = (self.0.as_bytes(), text.as_bytes());
-        // `*Probe` would otherwise be tried at each letter of every name.
-        if pattern.last().is_some_and(u8::is_ascii_alphanumeric) && pattern.last() != text.last() {
+        // Most are turned down by one letter, at a tenth of the cost.
+        let (pattern, name) = (self.0.as_bytes(), text.as_bytes());
+        let differs = |wanted: Option<&u8>, found| {
+            wanted.is_some_and(u8::is_ascii_alphanumeric) && wanted != found
+        };
+        if differs(pattern.first(), name.first()) || differs(pattern.last(), name.last()) {
             return false;
         }
-        let (mut at_pattern, mut at_text) = (0, 0);
-        // Where to go on if the last star has to take one more byte.
-        let mut retry = None;
-        loop {
-            match (pattern.get(at_pattern), text.get(at_text)) {
-                (Some(b'*'), _) if at_pattern + 1 == pattern.len() => return true,
-                (Some(b'*'), _) => {
-                    at_pattern += 1;
-                    retry = Some((at_pattern, at_text + 1));
-                }
-                (None, None) => return true,
-                (Some(&wanted), Some(&found))
-                    if wanted == found || (char::from(wanted) == LITERAL_STAR && found == b'*') =>
-                {
-                    (at_pattern, at_text) = (at_pattern + 1, at_text + 1);
-                }
-                _ => match retry {
-                    Some(resumed) if resumed.1 <= text.len() => {
-                        (at_pattern, at_text) = resumed;
-                        retry = Some((at_pattern, at_text + 1));
-                    }
-                    _ => return false,
-                },
-            }
+        if pattern == b"*" {
+            return true;
         }
+        let mut parts = self.0.split('*').map(|part| match part.contains(LITERAL_STAR) {
+            true => Cow::Owned(part.replace(LITERAL_STAR, "*")),
+            false => Cow::Borrowed(part),
+        });
+        let Some(rest) = parts.next().and_then(|first| text.strip_prefix(&*first)) else {
+            return false;
+        };
+        let Some(last) = parts.next_back() else { return rest.is_empty() };
+        let Some(rest) = rest.strip_suffix(&*last) else { return false };
+        parts.try_fold(rest, |rest, part| Some(rest.split_once(&*part)?.1)).is_some()
     }
 }
 

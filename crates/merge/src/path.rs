@@ -117,12 +117,25 @@ impl Step {
         self.keys().map(|(field, _)| field).collect()
     }
 
+    /// What [`key_values`] gives for the item that it names.
+    pub(crate) fn key_values(&self) -> String {
+        Vec::from_iter(self.keys().map(|(_, key)| key)).join(AND.encode_utf8(&mut [0]))
+    }
+
     /// Whether `item` has this step's keys.
     pub fn names(&self, item: &Json) -> bool {
-        let has = |(index, (field, key)): (usize, (&str, &str))| {
-            key_of(item, field).map_or(index > 0 && key.is_empty(), |own| own == key)
-        };
-        self.is_item() && self.keys().enumerate().all(has)
+        self.finder()(item)
+    }
+
+    /// [`Step::names`] for a search, which reads the keys only once.
+    pub fn finder(&self) -> impl Fn(&Json) -> bool {
+        let mut keys = self.keys();
+        let first = keys.next();
+        move |item| {
+            first.is_some_and(|(field, key)| {
+                key_of(item, field).is_some_and(|own| json::same_text(&own, key))
+            }) && keys.clone().all(|(field, key)| key_of(item, field).unwrap_or_default() == key)
+        }
     }
 
     /// The field of a step that stands for the order of a list.
@@ -137,6 +150,14 @@ impl Step {
     }
 }
 
+/// [`Step::naming`] without the fields, which costs no copy where there is one.
+pub(crate) fn key_values<'a>(item: &'a Json, fields: &[&str]) -> Option<Cow<'a, str>> {
+    match fields {
+        [field] => key_of(item, field).filter(|key| !key.contains(AND)),
+        _ => Some(Step::naming(item, fields)?.key_values().into()),
+    }
+}
+
 /// The scalar in an item's `field`, as a step spells it. A manifest goes by `metadata.name`.
 pub fn key_of<'a>(item: &'a Json, field: &str) -> Option<Cow<'a, str>> {
     if field == "metadata.name" {
@@ -145,10 +166,11 @@ pub fn key_of<'a>(item: &'a Json, field: &str) -> Option<Cow<'a, str>> {
     // The cursor spares opening every item of a list in order to find one.
     let key =
         if item.is_edited() { item.get(field)?.cursor() } else { item.cursor().get(field)? };
-    if key.is_object() || key.is_list() || key.is_null() || marks::is_mark(key) {
+    if key.is_object() || key.is_list() || key.is_null() {
         return None;
     }
     Some(match key.as_str() {
+        Some(text) if text.starts_with('!') && marks::is_mark(key) => return None,
         Some(Cow::Borrowed(text)) => text.strip_prefix(VERBATIM).unwrap_or(text).into(),
         Some(text) => text,
         None => key.text().into(),
@@ -425,6 +447,9 @@ fn unescape(typed: &str) -> Result<String, PathError> {
 /// A special step keeps its first `~`. `star` is the character that stands for a literal star in it.
 fn print(pointer: &mut String, step: &str, is_special: bool, star: char) {
     pointer.push('/');
+    if step.bytes().all(|byte| byte > b'/' && byte != b'~') {
+        return pointer.push_str(step);
+    }
     for (index, character) in step.char_indices() {
         match character {
             '~' if index > 0 || !is_special => pointer.push_str("~0"),

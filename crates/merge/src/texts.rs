@@ -14,9 +14,14 @@ use crate::{
 const JSON_BYTE_COST: u64 = 150;
 const YAML_BYTE_COST: u64 = 900;
 
-/// The texts that have been read, by a hash of their spelling.
+/// The texts that have been read.
 #[derive(Default)]
-pub struct Shelf(RefCell<Map<u64, Reading>>);
+pub struct Shelf {
+    /// By a hash of their spelling.
+    readings: RefCell<Map<u64, Reading>>,
+    /// The hash of each string that has been looked for, by its address. The string holds that in place.
+    hashes: RefCell<Map<usize, (u64, Json)>>,
+}
 
 struct Reading {
     string: Json,
@@ -27,24 +32,27 @@ struct Reading {
 impl Shelf {
     /// Whether `string` has been read, so that opening it costs nothing.
     pub fn has(&self, string: &Json) -> bool {
-        self.0.borrow().contains_key(&hash_of(string))
+        let readings = self.readings.borrow();
+        !readings.is_empty() && readings.contains_key(&self.hash_of(string))
     }
 
     fn get(&self, string: &Json, format: Format) -> Option<Option<Json>> {
-        let readings = self.0.borrow();
-        let reading = readings.get(&hash_of(string))?;
+        let readings = self.readings.borrow();
+        let reading = readings.get(&self.hash_of(string))?;
         let is_same = reading.format == format && reading.string.is_spelled_like(string);
         is_same.then(|| reading.document.clone())
     }
 
     fn put(&self, string: &Json, format: Format, document: Option<Json>) {
         let reading = Reading { string: string.clone(), format, document };
-        self.0.borrow_mut().insert(hash_of(string), reading);
+        self.readings.borrow_mut().insert(self.hash_of(string), reading);
     }
-}
 
-fn hash_of(string: &Json) -> u64 {
-    Hasher::default().hash_one(string.cursor().text())
+    fn hash_of(&self, string: &Json) -> u64 {
+        let text = string.cursor().text();
+        let hash = || (Hasher::default().hash_one(text), string.clone());
+        self.hashes.borrow_mut().entry(text.as_ptr().addr()).or_insert_with(hash).0
+    }
 }
 
 /// The string at `path` as a document, if it is one by its format.

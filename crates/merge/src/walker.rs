@@ -298,7 +298,8 @@ impl<'a> Level<'a> {
         let len = self.items.as_ref().map_or(self.container.items()?.len(), Vec::len);
         self.searches += 1;
         if self.searches <= SEARCHES_BEFORE_INDEX {
-            return (0..len).find(|&position| self.item(position).is_some_and(|it| step.names(it)));
+            let names = step.finder();
+            return (0..len).find(|&position| self.item(position).is_some_and(&names));
         }
         let fields = step.key_fields();
         if !self.indices.contains_key(&fields.join(" ")) {

@@ -29,7 +29,7 @@ pub fn register(suite: &mut Suite) {
             Ok(cost(&samples.pod_with_pattern())?.saturating_sub(cost(&samples.labelled_pod())?))
         }),
         ("a ConfigMap with no edit", 300_000, |samples| cost(&samples.unedited_config_map())),
-        ("a reconcile over one edit", 600_000, |samples| cost(&samples.reconcile_over_edit()?)),
+        ("a reconcile over one edit", 500_000, |samples| cost(&samples.reconcile_over_edit()?)),
     ];
     for (name, budget, measure) in everyday {
         suite.add(&format!("budget: {name}"), None, move || {
@@ -46,14 +46,14 @@ pub fn register(suite: &mut Suite) {
     });
     suite.add("budget: ten times the merged fields", None, || tenfold(13, costs::merge));
     suite.add("budget: a Deployment's reconcile over three edits", None, || {
-        within(cost(&deployment::reconcile(1)?)?, 1_200_000)
+        within(cost(&deployment::reconcile(1)?)?, 1_000_000)
     });
     suite.add("budget: ten times the containers", None, || tenfold(13, deployment::reconcile));
     type Build = fn() -> Result<Workload>;
     let scrape_jobs: [(&str, u64, Build); 4] = [
-        ("a repeat over 10 kB of YAML", 450_000, || ScrapeJobs::SMALL.repeat()),
-        ("the same repeat as lines", 1_250_000, || ScrapeJobs::SMALL_AS_LINES.repeat()),
-        ("an upgrade of 10 kB of YAML", 15_000_000, || ScrapeJobs::SMALL.upgrade()),
+        ("a repeat over 10 kB of YAML", 400_000, || ScrapeJobs::SMALL.repeat()),
+        ("the same repeat as lines", 1_100_000, || ScrapeJobs::SMALL_AS_LINES.repeat()),
+        ("an upgrade of 10 kB of YAML", 10_000_000, || ScrapeJobs::SMALL.upgrade()),
         ("a repeat over 40 keys of 20 kB", 26_000_000, || ScrapeJobs::MANY.repeat()),
     ];
     for (name, budget, workload) in scrape_jobs {

@@ -1,8 +1,8 @@
 //! The record, commands, freezes, writers and settings, in words.
 
 use ::guard::{
-    CommandFault, Ignored, KEEP, MAX_PATHS, MAX_REASON_BYTES, Notice, RECORD, RELEASE, Role,
-    SavedFault, record, writers::EDIT_MANAGER,
+    CommandFault, Ignored, KEEP, MAX_PATHS, MAX_REASON_BYTES, MAX_SEARCHING_PATHS, Notice, RECORD,
+    RELEASE, Role, SavedFault, record, writers::EDIT_MANAGER,
 };
 use merge::{Edits, Notes, path::Path};
 
@@ -120,6 +120,9 @@ fn command_fault(command: &str, fault: &CommandFault) -> (Severity, String) {
         CommandFault::TooManyPaths => {
             invalid(&format!("it has more than {MAX_PATHS} paths; name their parents, or use *"))
         }
+        CommandFault::TooManySearches => invalid(&format!(
+            "more than {MAX_SEARCHING_PATHS} of its paths have a step with several *; spell those out, or give them in separate writes"
+        )),
         CommandFault::BadPath(typed, error) => invalid(&wording::bad_path(typed, *error)),
         CommandFault::NamesNothing { named, nearest } => {
             let cure = nearest.as_ref().map_or("Correct the path.".to_owned(), |nearest| {

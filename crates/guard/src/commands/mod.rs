@@ -10,7 +10,7 @@ use json::{Cursor, Substr};
 use merge::{Rules, path::Pattern};
 
 use self::paths::Target;
-pub use self::paths::{MAX_PATHS, nearest};
+pub use self::paths::{MAX_PATHS, MAX_SEARCHING_PATHS, nearest};
 use crate::{
     context::{Context, Draft},
     decision::{CommandFault, Notice},

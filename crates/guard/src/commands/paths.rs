@@ -14,6 +14,8 @@ use crate::{context::Draft, decision::CommandFault};
 /// No command has more paths. Every path is tried against every field.
 pub const MAX_PATHS: usize = 128;
 
+/// No command has more paths with two stars in a step. Each of those searches all of every name.
+pub const MAX_SEARCHING_PATHS: usize = 4;
 /// The most commas in one path, as in `cn=admins,ou=groups,dc=example`.
 const MAX_COMMAS: usize = 8;
 
@@ -35,6 +37,10 @@ pub fn parse(rules: &Rules, draft: &Draft, text: &str) -> Result<Vec<Pattern>, C
     let pieces: Vec<&str> = text.split(',').collect();
     if pieces.iter().filter(|piece| !piece.trim().is_empty()).count() > MAX_PATHS {
         return Err(CommandFault::TooManyPaths);
+    }
+    let is_search = |path: &&&str| path.split('/').any(|step| step.matches('*').nth(1).is_some());
+    if pieces.iter().filter(is_search).count() > MAX_SEARCHING_PATHS {
+        return Err(CommandFault::TooManySearches);
     }
     let joined = |start: usize, count: usize| {
         Some(pieces.get(start..start + count)?.join(",").trim().to_owned())

@@ -121,9 +121,13 @@ fn to_undo(context: &Context, managers: &Managers, released: &Edits, document: &
     let drops_volume = candidates
         .iter()
         .any(|(path, edit)| profile.is_of_volumes(path) && edit.base.value().is_none());
+    // An operator that trusts its hash is made to send the whole object, and the old value would
+    // only restart the Pods twice.
+    let is_rewritten = context.operator.is_some_and(|operator| operator.hash.is_some());
     let mut undone = candidates.take_where(&mut |path, edit| {
         edit.is_certain()
-            || (would_stay(rules.schema, path, edit)
+            || (!is_rewritten
+                && would_stay(rules.schema, path, edit)
                 && !may_be_applied(context, managers, path, edit))
             || (drops_volume && profile.is_of_volumes(path))
     });

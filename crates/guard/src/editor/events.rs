@@ -58,10 +58,7 @@ pub fn about_operator(context: &Context, before: &Edits) -> Option<Notice> {
     if operator.recreates && context.guard.restore.is_none() {
         return Some(Notice::Recreates(operator.name));
     }
-    Some(Notice::Advice {
-        operator: operator.name,
-        text: operator.advice_for(&context.write.sent)?,
-    })
+    Some(Notice::Advice { operator: operator.name, text: operator.advice? })
 }
 
 /// What the edit at each of `paths` holds. A comment beside an edited value goes without saying.

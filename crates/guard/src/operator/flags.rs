@@ -29,8 +29,6 @@ pub struct Flagging<'a> {
     next_base: Walker<'a>,
     /// Whether the write changes anything beyond taking edits back.
     is_news: bool,
-    /// Whether it has all that is guarded as stored, and so says nothing of any edit.
-    is_silent: bool,
     /// What was found about each edit, with a digest of the operator's value there.
     found: Map<Path, (Substr, Vec<Event>)>,
     /// What was found about parts that hold edits.
@@ -78,14 +76,13 @@ impl<'a> Flagging<'a> {
         let Versions { base, mine, theirs } = versions;
         // A write that only sets a label is no release, though a dormant edit makes each merge move.
         let rules = &context.freeze_rules;
-        let is_as_stored = merge::is_same(rules, &context.stored, &context.sent);
         let is_news = is_news
-            && !is_as_stored
+            && !is_as_stored(context)
             && !(merge::is_same(rules, mine, result) && merge::is_same(rules, base, next_base));
         let [base, mine, theirs, next_base] =
             [base, mine, theirs, next_base].map(|tree| Walker::new(&context.rules, tree));
         let is_news = is_news || managers.applies_other_fields();
-        let is_silent = is_as_stored && !is_news && !theirs::is_afresh(context);
+
         Self {
             context,
             managers,
@@ -94,7 +91,6 @@ impl<'a> Flagging<'a> {
             theirs,
             next_base,
             is_news,
-            is_silent,
             found: Map::default(),
             others: Vec::new(),
         }
@@ -215,8 +211,10 @@ impl<'a> Flagging<'a> {
                 theirs::is_afresh(self.context) || self.context.write.writer.ships_manifests();
             self.is_news && is_own
         };
+        let is_silent =
+            || !self.is_news && !theirs::is_afresh(self.context) && is_as_stored(self.context);
         let has_come_round = || {
-            !self.is_silent
+            !is_silent()
                 && theirs::speaks_of(self.context, self.managers, path, edit)
                 && (!is_carried || is_release())
         };
@@ -344,6 +342,11 @@ impl<'a> Flagging<'a> {
         }
         told.events.append(&mut self.others);
     }
+}
+
+/// Whether the write has all that a freeze would hold as it is stored.
+fn is_as_stored(context: &Context) -> bool {
+    merge::is_same(&context.freeze_rules, &context.stored, &context.sent)
 }
 
 /// Tells which edits the write lacked, and which lie dormant for a reason that no repair has given.

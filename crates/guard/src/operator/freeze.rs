@@ -31,8 +31,7 @@ pub fn hold(
     }
     // A list or a text is not merged, so its next merge needs the base that it has.
     for (path, edit) in edits.iter_mut() {
-        let has_parts =
-            edit.mine.value().is_some_and(|mine| mine.is_list() || mine.text().contains("\\n"));
+        let has_parts = edit.mine.value().is_some_and(merge::may_have_parts);
         if let Some(next) =
             merged.edits.get(path).filter(|next| next.mine == edit.mine && !has_parts)
         {

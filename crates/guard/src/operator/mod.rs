@@ -132,8 +132,12 @@ fn reconcile(
     endings::end_hotfix_comments(&mut aside, &findings);
     let shipped =
         endings::take_shipped(context, managers, &edits, &findings, &versions, &mut next_base);
-    let is_news = !merge::is_same(rules, &versions.mine, &result)
-        || !merge::is_same(rules, &versions.base, &next_base);
+    let has_moved = || {
+        !merge::is_same(rules, &versions.mine, &result)
+            || !merge::is_same(rules, &versions.base, &next_base)
+    };
+    // Where every edit was set aside, none depends on the answer.
+    let is_news = !(edits.is_empty() && findings.is_empty()) && has_moved();
     let mut flagging = Flagging::new(context, managers, &versions, [&result, &next_base], is_news);
     flagging.note(&mut edits, &mut aside, &mut dormant, &findings);
     if is_news {

@@ -24,25 +24,19 @@ pub enum Named {
     Unknown,
 }
 
-/// The extensions of [`Named::Lines`]. `conf` and `cfg` are not among them: kube-proxy's
-/// `config.conf` and cloud-init's `cloud.cfg` are YAML, and a CNI's `10-bridge.conf` is JSON.
-const OTHER_LANGUAGES: &str = "cnf css cue hcl hocon html ini js json5 jsonc jsonnet libsonnet lua \
-    md plist properties py rb rego sql tf toml ts xml";
-
 /// The format that `key_name` has by its extension, in any case.
 pub fn by_name(key_name: &str) -> Named {
-    let extension = key_name.rsplit_once('.').map_or("", |(_, extension)| extension);
-    let is_among = |list: &str| list.split(' ').any(|known| known.eq_ignore_ascii_case(extension));
-    if is_among("yaml yml") {
-        Named::Yaml
-    } else if is_among("json") {
-        Named::Json
-    } else if is_among("sh bash") {
-        Named::Script
-    } else if is_among(OTHER_LANGUAGES) {
-        Named::Lines
-    } else {
-        Named::Unknown
+    let Some((_, extension)) = key_name.rsplit_once('.') else { return Named::Unknown };
+    match extension.to_ascii_lowercase().as_str() {
+        "yaml" | "yml" => Named::Yaml,
+        "json" => Named::Json,
+        "sh" | "bash" => Named::Script,
+        // `conf` and `cfg` are not among these: kube-proxy's `config.conf` and cloud-init's
+        // `cloud.cfg` are YAML, and a CNI's `10-bridge.conf` is JSON.
+        "cnf" | "css" | "cue" | "hcl" | "hocon" | "html" | "ini" | "js" | "json5" | "jsonc"
+        | "jsonnet" | "libsonnet" | "lua" | "md" | "plist" | "properties" | "py" | "rb"
+        | "rego" | "sql" | "tf" | "toml" | "ts" | "xml" => Named::Lines,
+        _ => Named::Unknown,
     }
 }
 

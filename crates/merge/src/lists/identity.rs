@@ -1,5 +1,7 @@
 //! What the items of one list are known by.
 
+use std::borrow::Cow;
+
 use json::Json;
 
 use super::arguments;
@@ -97,14 +99,16 @@ impl<'a> Identity<'a> {
         self.naming_keys().contains(&step.key_fields().as_slice())
     }
 
-    pub(crate) fn key_of(&self, item: &Json, key: &[&str]) -> Option<String> {
-        let Some((first, others)) = key.split_first() else { return arguments::name_of(item) };
-        let mut text = key_of(item, first)?.into_owned();
+    pub(crate) fn key_of<'j>(&self, item: &'j Json, key: &[&str]) -> Option<Cow<'j, str>> {
+        let Some((first, others)) = key.split_first() else {
+            return arguments::name_of(item).map(Cow::Owned);
+        };
+        let mut text = key_of(item, first)?;
         for &field in others {
             let is_default =
                 |value| self.rules.schema.is_default(&self.item.child(field), value, None);
             let value = key_of(item, field).filter(|_| !item.get(field).is_some_and(is_default));
-            text.push_str(&json::quote(&value.unwrap_or_default()));
+            text.to_mut().push_str(&json::quote(&value.unwrap_or_default()));
         }
         Some(text)
     }

@@ -1,11 +1,11 @@
 //! The names that paths give to the items of a list.
 
-use std::cell::RefCell;
+use std::{borrow::Cow, cell::RefCell};
 
 use json::{Json, Map};
 
 use super::Identity;
-use crate::path::Step;
+use crate::path::{Step, key_values};
 
 #[derive(Clone, Copy, Debug, PartialEq)]
 enum Found {
@@ -29,12 +29,13 @@ pub struct Namer<'a> {
 struct Names<'a> {
     items: &'a [Json],
     /// One for each key that has been asked about.
-    indices: RefCell<Vec<Index>>,
+    indices: RefCell<Vec<Index<'a>>>,
 }
 
-struct Index {
+struct Index<'a> {
     key: Vec<String>,
-    found: Map<Step, Found>,
+    /// By [`key_values`].
+    found: Map<Cow<'a, str>, Found>,
 }
 
 impl<'a> Namer<'a> {
@@ -92,7 +93,7 @@ impl<'a> Names<'a> {
 
     fn find(&self, name: &Step) -> Found {
         self.with_index(&name.key_fields(), |index| {
-            index.get(name).copied().unwrap_or(Found::Nothing)
+            index.get(&*name.key_values()).copied().unwrap_or(Found::Nothing)
         })
     }
 
@@ -102,7 +103,7 @@ impl<'a> Names<'a> {
             && self.with_index(key, |index| index.len() == self.items.len())
     }
 
-    fn with_index<T>(&self, key: &[&str], read: impl FnOnce(&Map<Step, Found>) -> T) -> T {
+    fn with_index<T>(&self, key: &[&str], read: impl FnOnce(&Map<Cow<str>, Found>) -> T) -> T {
         let mut indices = self.indices.borrow_mut();
         if let Some(index) = indices.iter().find(|index| index.key == key) {
             return read(&index.found);
@@ -113,10 +114,11 @@ impl<'a> Names<'a> {
         answer
     }
 
-    fn index(&self, key: &[&str]) -> Map<Step, Found> {
+    fn index(&self, key: &[&str]) -> Map<Cow<'a, str>, Found> {
         let mut index = Map::default();
+        index.reserve(self.items.len());
         for (position, item) in self.items.iter().enumerate() {
-            if let Some(name) = Step::naming(item, key) {
+            if let Some(name) = key_values(item, key) {
                 index
                     .entry(name)
                     .and_modify(|found| *found = Found::Twins)

@@ -1,5 +1,7 @@
 //! Which item of one list is which of another: by a key, by an equal value, or by likeness.
 
+use std::borrow::Cow;
+
 use json::{Json, Map, Set};
 
 use super::{
@@ -115,7 +117,7 @@ impl<'a> Pairing<'a> {
             return;
         }
         let identity = self.identity;
-        let sought: Set<String> =
+        let sought: Set<Cow<str>> =
             self.free_old().filter_map(|(_, item)| identity.key_of(item, key)).collect();
         if sought.is_empty() {
             return;
@@ -182,11 +184,11 @@ fn sole_holders<'j>(
     identity: &Identity,
     items: &'j [Json],
     key: &[&str],
-    sought: &Set<String>,
-) -> Map<String, Option<(usize, &'j Json)>> {
+    sought: &Set<Cow<str>>,
+) -> Map<Cow<'j, str>, Option<(usize, &'j Json)>> {
     let mut holders = Map::default();
     for (at, item) in items.iter().enumerate() {
-        if let Some(value) = identity.key_of(item, key).filter(|value| sought.contains(value)) {
+        if let Some(value) = identity.key_of(item, key).filter(|value| sought.contains(&**value)) {
             holders.entry(value).and_modify(|holder| *holder = None).or_insert(Some((at, item)));
         }
     }

@@ -113,7 +113,18 @@ pub fn has_parts(rules: &Rules, path: &Path, base: Option<&Json>, mine: &Json) -
 
 /// Whether `value` is a list or has several lines, so that the next merge may need all of its base.
 pub fn may_have_parts(value: &Json) -> bool {
-    value.is_list() || value.as_str().is_some_and(|text| text.trim().contains('\n'))
+    if !value.is_string() || value.is_bytes() {
+        return value.is_list();
+    }
+    // Its spelling tells at the first line's end, and decoding a file is dear.
+    let mut rest = value.cursor().text().trim_end_matches('"').trim_end_matches("\\n");
+    while let Some((_, escape)) = rest.split_once('\\') {
+        if escape.starts_with('n') {
+            return true;
+        }
+        rest = escape.get(1..).unwrap_or_default();
+    }
+    false
 }
 
 impl<T> Versions<T> {
@@ -141,7 +152,14 @@ impl Merger<'_> {
     fn merge(&mut self, rules: &Rules, path: &Path, values: Values) -> Merged {
         let Versions { base, mine, theirs } = values;
         let scope = (rules.scope)(path);
-        if base == mine || rules.is_followed(path) || scope == Scope::Nothing {
+        // The versions of a whole object always differ, in its metadata.
+        let is_object = |value: &Option<&Json>| {
+            value.is_some_and(|value| value.is_object() && !value.is_string())
+        };
+        if path.depth() == 0 && scope == Scope::Part && values.each().iter().all(is_object) {
+            return self.merge_fields(rules, path, values);
+        }
+        if scope == Scope::Nothing || base == mine || rules.is_followed(path) {
             return Merged::theirs(values);
         }
         let is_container = theirs.is_some_and(Json::is_container) && path.depth() < MAX_STEPS;

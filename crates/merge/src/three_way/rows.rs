@@ -1,5 +1,7 @@
 //! The items of three versions of a list, side by side.
 
+use std::cell::LazyCell;
+
 use json::{Json, Set};
 
 use super::Versions;
@@ -58,10 +60,20 @@ pub fn of(identity: &Identity, lists: Versions<&[Json]>) -> Vec<Row> {
 /// An item of the editor's that the operator sends back is looked for as she made it. Otherwise the
 /// `c` in an echo of `[a, b] → [a, c]` could be taken for the operator's new `b`.
 fn pair_with_base(identity: &Identity, lists: Versions<&[Json]>, rows: &mut [Row]) {
-    let kept = Pairing::equal(identity, lists.base, lists.theirs);
-    let echoed = Pairing::equal(identity, lists.mine, lists.theirs);
+    let kept = LazyCell::new(|| Pairing::equal(identity, lists.base, lists.theirs));
+    let echoed = LazyCell::new(|| Pairing::equal(identity, lists.mine, lists.theirs));
+    let is_spelled_as_in = |list: &[Json], at: Option<usize>, old: usize| {
+        let items = at.and_then(|at| list.get(at)).zip(lists.base.get(old));
+        items.is_some_and(|(item, old)| item.is_spelled_like(old))
+    };
+    let is_kept = |row: &Row, at: usize| {
+        is_spelled_as_in(lists.mine, row.at.mine, at)
+            || is_spelled_as_in(lists.theirs, Some(at), at)
+            || row.at.mine.is_none()
+            || kept.partner(at).is_some()
+    };
     let sought = |row: &Row| match (row.at.base, row.at.mine) {
-        (Some(at), _) if kept.partner(at).is_some() => lists.base.get(at),
+        (Some(at), _) if is_kept(row, at) => lists.base.get(at),
         (_, Some(at)) if echoed.partner(at).is_some() => lists.mine.get(at),
         (at, _) => lists.base.get(at?),
     };

@@ -52,6 +52,7 @@ pub fn register(suite: &mut Suite) {
         None,
         unknown_paths,
     );
+    suite.add("limits: globs over a long name cost in step with its length", None, long_names);
 }
 
 fn kept(count: usize, version: Version) -> usize {
@@ -100,6 +101,23 @@ fn grows_linearly(shape: Shape) -> Result<()> {
     for ((step, small), (_, large)) in small?.into_iter().zip(large?) {
         println!("{step}: {small} and {large} instructions");
         ensure!(large <= small * MAX_GROWTH, "{step} takes {small} and then {large} instructions");
+    }
+    Ok(())
+}
+
+/// A matcher that tries again at each letter takes the product of the two lengths.
+fn long_names() -> Result<()> {
+    let stored = config_map(&json!({"a".repeat(400_000): 1}).to_string());
+    let path = |n| format!("config/*{}b{n}*", "a".repeat(20_000));
+    for count in [4, 5] {
+        let paths = Vec::from_iter((0..count).map(path)).join(",");
+        let (cost, result) = write(&with_command(&stored, "keep", &paths), &stored, "alice")?;
+        println!("{count} paths: {cost} instructions");
+        ensure!(result.is_none(), "it takes paths that name nothing");
+        ensure!(
+            cost < if count == 4 { 1_000_000_000 } else { 50_000_000 },
+            "{count} paths take {cost}"
+        );
     }
     Ok(())
 }
