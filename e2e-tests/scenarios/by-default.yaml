@@ -254,3 +254,55 @@ scenarios:
       - by: operator
         replace: {<<: *deployment, spec: {template: {spec: {containers: [{name: a}, {name: b, terminationMessagePolicy: File}]}}}}
         expect: {keeps: [/spec/template/spec/containers/name=b/workingDir]}
+
+  - name: The release of an edit that a hash-trusting operator has come to ship does not bring the old value back first
+    settings: *settings
+    stored: {<<: *cm, metadata: {annotations: {nvidia.com/last-applied-hash: one}}, data: {a: {hosts: [one]}}}
+    steps:
+      - edit: {data: {a: {hosts: [one, two]}}}
+      - {by: operator, replace: {<<: *cm, metadata: {annotations: {nvidia.com/last-applied-hash: two}}, data: {a: {hosts: [one, two]}}}}
+      - <<: *release
+        expect: {stored: {/data/a/hosts: [one, two], /metadata/annotations/nvidia.com~1last-applied-hash: released}}
+
+  - name: The older name of a Pod's account is an edit where it stands alone
+    settings: *settings
+    stored: &alias {<<: *deployment, spec: {template: {spec: {serviceAccount: shipped}}}}
+    steps:
+      - edit: {spec: {template: {spec: {serviceAccount: mine}}}}
+      - {by: operator, replace: *alias, expect: {stored: {/spec/template/spec/serviceAccount: mine}}}
+
+  - name: JSON that the operator has broken stays as it is, and a release does not delete its key
+    settings: *settings
+    stored: *v1
+    steps:
+      - *raise
+      - {manager: helm, edit: {data: {app: '{"limit": 1 "tag": 2}'}}, expect: {stored: {/data/app/limit: 4}}}
+      - {manager: helm, edit: {data: {app: '{"limit": 1 "tag": 2}'}}, expect: {unchanged: true}}
+      - {<<: *release, expect: {stored: {/data/app: {limit: 1, tag: 1}}}}
+
+  - name: A field that the editor adds to JSON stays after the one that it follows
+    settings: *settings
+    stored: {<<: *cm, data: {app.yaml: "schema: '{\"a\": 1, \"c\": 1}'\n"}}
+    steps:
+      - edit: {data: {app.yaml: "schema: '{\"a\": 1, \"b\": 1, \"c\": 1}'\n"}}
+      - by: operator
+        replace: {<<: *cm, data: {app.yaml: "schema: '{\"a\": 1, \"c\": 2}'\n"}}
+        expect: {stored: {/data/app.yaml: "schema: \"{\\\"a\\\": 1, \\\"b\\\": 1, \\\"c\\\": 2}\"\n"}}
+
+  - name: The operator's new comment arrives above a key that the editor has removed with her part of the comments
+    settings: *settings
+    stored: {<<: *cm, data: {app.yaml: "a: 1\n# Copy these.\n#\n# On or off.\nold: 1\nz: 1\n"}}
+    steps:
+      - edit: {data: {app.yaml: "a: 1\n# Copy these.\n#\nz: 1\n"}}
+      - by: operator
+        replace: {<<: *cm, data: {app.yaml: "a: 1\n# Copy these out.\n#\n# On or off.\nold: 1\nz: 1\n"}}
+        expect: {stored: {/data/app.yaml: "a: 1\n# Copy these out.\n#\nz: 1\n"}}
+
+  - name: The braces around a whole file are the same ones, though every line in them has changed
+    settings: *settings
+    stored: {<<: *cm, data: {app.jsonc: "{\n  // old\n  \"x\": 1,\n  \"y\": 1\n}\n"}}
+    steps:
+      - edit: {data: {app.jsonc: "{\n  // old\n  \"x\": 2,\n  \"y\": 1\n}\n"}}
+      - by: operator
+        replace: {<<: *cm, data: {app.jsonc: "{\n  // new\n  \"x\": 1,\n  \"y\": 2\n}\n"}}
+        expect: {stored: {/data/app.jsonc: "{\n  // new\n  \"x\": 2,\n  \"y\": 2\n}\n"}}

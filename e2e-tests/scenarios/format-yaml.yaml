@@ -111,14 +111,14 @@ scenarios:
             /data/app.yaml: |
               # Release 2
               mode: 0644
+              version: 1.10
               log:
                   color: "off"
-                  level: 'warn'   # or error
                   banner: |  # shown at start
                     Hello,
                       world
+                  level: 'warn'   # or error
               image: "app:2"
-              version: 1.10
       - *again
 
   - name: spells a value from the record alone, once the text has lost it
@@ -419,7 +419,7 @@ scenarios:
         expect: {unchanged: true}
       - by: operator
         replace: {<<: *cm, data: {app.yaml: "theirs: 1\n"}}
-        expect: {stored: {/data/app.yaml: "theirs: 1\nmine: 1\n"}}
+        expect: {stored: {/data/app.yaml: "mine: 1\ntheirs: 1\n"}}
 
   - name: keeps an added mapping that the editor fills and empties again
     settings: *settings
@@ -559,7 +559,7 @@ scenarios:
       - {by: operator, replace: *unfilled, expect: {unchanged: true}}
       - by: operator
         replace: {<<: *cm, data: {a.yaml: &shipped "log:\n  file: a\n", b.yaml: *shipped, c.yml: *shipped}}
-        expect: {stored: {/data: {a.yaml: &both "log:\n  file: a\n  level: debug\n", b.yaml: *both, c.yml: *both}}}
+        expect: {stored: {/data: {a.yaml: &both "log:\n  level: debug\n  file: a\n", b.yaml: *both, c.yml: *both}}}
 
   - name: keeps the fields away that the editor removed by writing an empty mapping
     settings: *named

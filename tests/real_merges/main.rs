@@ -31,13 +31,8 @@ enum Verdict {
 }
 
 /// The public cases that are not the answer and have no flag, by the ends of their names.
-const KNOWN: [&str; 10] = [
-    // YAML with the right values, in which a comment line or the order of keys differs.
-    "0b0f9605df5c, texts 129 and 130",
-    "216ada0d9513, texts 161 and 148",
-    "57e62ba7ef57, texts 165 and 154",
-    "47a96cc74e40, texts 200 and 199",
-    // The same for the YAML inside a string of YAML.
+const KNOWN: [&str; 6] = [
+    // In the YAML inside a string of YAML, the editor has removed spaces at the end of a line.
     "d42841118675, texts 39 and 34",
     // Both sides append to one list, and the answer has the operator's items first.
     "ede558c469fc, texts 281 and 263",

@@ -70,9 +70,9 @@ impl Repairer<'_> {
         // An imported or returning handler has no stored side, and takes the place of the operator's.
         let (hers, others): (Vec<&Path>, Vec<&Path>) =
             fault.fields.iter().partition(|field| self.is_edited(field));
-        if let ([handler], true) = (&hers[..], !has_editors_side && Constraint::is_handler(part)) {
+        if hers.len() == 1 && !has_editors_side && Constraint::is_handler(part) {
             others.into_iter().for_each(|field| self.set(field, None));
-            self.mark_conflict(handler);
+            fault.fields.iter().for_each(|field| self.mark_conflict(field));
             return self.warn(Repair::Tied, part);
         }
         for field in &fault.fields {

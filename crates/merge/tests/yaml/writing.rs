@@ -102,7 +102,7 @@ fn writes_a_new_collection_like_its_neighbours() {
 }
 
 #[test]
-fn adds_keys_in_the_donors_order() {
+fn adds_keys_before_and_after_those_of_the_text() {
     let (text, donor) = ("a: 1\n", "z: {y: 1, x: 2}\na: 1\nb: 3\n");
     let (original, stored) = (read(text).unwrap(), read(donor).unwrap());
     let mut edited = original.clone();
@@ -110,8 +110,9 @@ fn adds_keys_in_the_donors_order() {
     for path in [&["b"][..], &["z", "x"], &["z", "y"]] {
         edited.set_at(path, stored.at(path).cloned());
     }
+    edited.place_added_like(&stored);
     let result = write(text, &original, &edited, Some((donor, &stored))).map(|it| it.0);
-    assert_eq!(result.unwrap(), "a: 1\nz:\n  y: 1\n  x: 2\nb: 3\npinned: 4\n");
+    assert_eq!(result.unwrap(), "z:\n  x: 2\n  y: 1\na: 1\nb: 3\npinned: 4\n");
 }
 
 #[test]

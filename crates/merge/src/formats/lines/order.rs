@@ -36,12 +36,23 @@ pub(crate) fn reordered(meter: &Meter, texts: &ByFields) -> Option<String> {
     })?;
     let evidence = Evidence::of(texts, &mine, &theirs);
     let end = Pair::end(&mine, &theirs);
-    // Moving a key is no edit, so a line that each side has once stays where the operator has it.
+    // Moving a key is no edit, so a line that each side has once stays where the operator has it,
+    // unless the editor has put it below a comment of hers.
     let mut moved: Set<&str> = Set::default();
     for gap in gaps(&pairs, end) {
         moved.extend(evidence.kept(part(&theirs, gap.new), Side::Operator));
     }
     moved.retain(|line| evidence.counts.get(line) == Some(&2) && has_letters(line));
+
+    let is_hers = |line: &str| is_comment(line) && evidence.stays(line, Side::Editor);
+    let mut explained = Set::default();
+    for gap in gaps(&pairs, end) {
+        let neighbours = part(&mine, gap.old).windows(2);
+        explained.extend(neighbours.filter_map(|pair| match *pair {
+            [above, line] if is_hers(above) && moved.swap_remove(line) => Some(line),
+            _ => None,
+        }));
+    }
 
     let mut result = Vec::new();
     let mut from = Pair::default();
@@ -51,7 +62,8 @@ pub(crate) fn reordered(meter: &Meter, texts: &ByFields) -> Option<String> {
         // A lone `#` in the place of the operator's new lines is one that those have replaced.
         let is_replaced = !operators.is_empty() && !editors.iter().any(|line| has_letters(line));
         editors.retain(|line| !moved.contains(line) && !is_replaced);
-        result.extend(editors.into_iter().chain(operators));
+        result.extend(editors);
+        result.extend(operators.into_iter().filter(|line| !explained.contains(line)));
         if let Some((&old, &new)) = to.pick(&mine, &theirs) {
             result.push(if evidence.merged.contains(new) { new } else { old });
         }
