@@ -33,28 +33,40 @@ impl Glob {
 
     /// Whether the pattern matches all of `text`.
     pub fn matches(&self, text: &str) -> bool {
-        // Most are turned down by one letter, at a tenth of the cost.
-        let (pattern, name) = (self.0.as_bytes(), text.as_bytes());
-        let differs = |wanted: Option<&u8>, found| {
-            wanted.is_some_and(u8::is_ascii_alphanumeric) && wanted != found
-        };
-        if differs(pattern.first(), name.first()) || differs(pattern.last(), name.last()) {
-            return false;
+        let (mut pattern, mut text) = (self.0.as_bytes(), text.as_bytes());
+        while let ([wanted, more @ ..], [found, rest @ ..]) = (pattern, text)
+            && stands_for(*wanted, *found)
+        {
+            (pattern, text) = (more, rest);
         }
-        if pattern == b"*" {
-            return true;
+        while let ([more @ .., wanted], [rest @ .., found]) = (pattern, text)
+            && more.first() == Some(&b'*')
+            && stands_for(*wanted, *found)
+        {
+            (pattern, text) = (more, rest);
         }
-        let mut parts = self.0.split('*').map(|part| match part.contains(LITERAL_STAR) {
-            true => Cow::Owned(part.replace(LITERAL_STAR, "*")),
-            false => Cow::Borrowed(part),
-        });
-        let Some(rest) = parts.next().and_then(|first| text.strip_prefix(&*first)) else {
-            return false;
-        };
-        let Some(last) = parts.next_back() else { return rest.is_empty() };
-        let Some(rest) = rest.strip_suffix(&*last) else { return false };
-        parts.try_fold(rest, |rest, part| Some(rest.split_once(&*part)?.1)).is_some()
+        match pattern {
+            [] => text.is_empty(),
+            [b'*'] => true,
+            [b'*', middle @ .., b'*'] => has_in_order(text, middle),
+            _ => false,
+        }
     }
+}
+
+fn stands_for(wanted: u8, found: u8) -> bool {
+    match found {
+        b'*' => char::from(wanted) == LITERAL_STAR,
+        _ => wanted == found,
+    }
+}
+
+/// Whether `text` has each of the parts between the stars, one after the other. To try again at each
+/// letter would take the product of their lengths.
+fn has_in_order(text: &[u8], parts: &[u8]) -> bool {
+    let (text, parts) = (String::from_utf8_lossy(text), String::from_utf8_lossy(parts));
+    let mut parts = parts.split('*').map(|part| part.replace(LITERAL_STAR, "*"));
+    parts.try_fold(&*text, |rest, part| Some(rest.split_once(&part)?.1)).is_some()
 }
 
 impl Globs {
@@ -119,6 +131,9 @@ mod tests {
             ("", "a", false),
             ("a?c", "abc", false),
             ("é*ü", "éxü", true),
+            ("a\u{1e}*\u{1e}b*", "a*x*b", true),
+            ("a\u{1e}", "ab", false),
+            ("a*", "a*b", true),
         ] {
             assert_eq!(Glob::new(pattern).matches(text), expected, "{pattern} {text}");
         }

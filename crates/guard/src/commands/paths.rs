@@ -38,8 +38,8 @@ pub fn parse(rules: &Rules, draft: &Draft, text: &str) -> Result<Vec<Pattern>, C
     if pieces.iter().filter(|piece| !piece.trim().is_empty()).count() > MAX_PATHS {
         return Err(CommandFault::TooManyPaths);
     }
-    let is_search = |path: &&&str| path.split('/').any(|step| step.matches('*').nth(1).is_some());
-    if pieces.iter().filter(is_search).count() > MAX_SEARCHING_PATHS {
+    let is_search = |path: &str| path.split('/').any(|step| step.matches('*').nth(1).is_some());
+    if pieces.iter().filter(|piece| is_search(piece)).count() > MAX_SEARCHING_PATHS {
         return Err(CommandFault::TooManySearches);
     }
     let joined = |start: usize, count: usize| {
@@ -56,7 +56,9 @@ pub fn parse(rules: &Rules, draft: &Draft, text: &str) -> Result<Vec<Pattern>, C
         let may_join = at + 1 < pieces.len() && !(is_path(at) && is_path(at + 1));
         let mut counts = (2..=MAX_COMMAS + 1).rev().take_while(|_| may_join);
         let count = counts
-            .find(|&count| joined(at, count).as_ref().is_some_and(names_something))
+            .find(|&count| {
+                joined(at, count).is_some_and(|path| !is_search(&path) && names_something(&path))
+            })
             .unwrap_or(1);
         if let Some(path) = joined(at, count).filter(|path| !path.is_empty()) {
             patterns

@@ -87,6 +87,9 @@ fn record_values(
     aside.extend(take_unshown(context, stored, edits, &is_changed));
 
     recognise_large_bases(context, edits, &is_changed);
+    let holding = edits
+        .clone()
+        .take_where(&mut |path, edit| edit.notes.held_back.is_some() && is_changed(path));
     let doubted = take_doubted(context, edits, &is_changed);
     let mut base = Walker::new(rules, &merge::base_of(rules, stored, edits));
     note_what_may_be_shipped(context, edits, &mut base);
@@ -118,11 +121,9 @@ fn record_values(
         edit.notes = remade_notes(context, path, edit, &earlier, &doubted);
         edit.notes.author = author.clone();
         // She has seen what was held back for the sake of the edit that this one replaces.
-        let part = path.ancestor(edit.notes.own.unwrap_or(path.depth()).saturating_sub(1));
-        let replaced = earlier.below(&part).chain(doubted.below(&part));
-        edit.notes.held_back = replaced
-            .filter(|(old, _)| old.overlaps(path) || (edit.notes.own.is_some() && is_changed(old)))
-            .find_map(|(_, old)| old.notes.held_back.clone());
+        let part = edit.notes.own.map_or(path.clone(), |own| path.ancestor(own.saturating_sub(1)));
+        let replaced = holding.overlapping(&part).next();
+        edit.notes.held_back = replaced.and_then(|(_, old)| old.notes.held_back.clone());
         if let Some(old) = doubted.get(path) {
             (edit.base, edit.position) = (old.base.clone(), old.position);
         }

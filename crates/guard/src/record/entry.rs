@@ -189,7 +189,10 @@ impl Entry {
 
 fn value_field(name: &str, binary: &str, value: &Json, max_bytes: usize) -> Option<String> {
     // Indentation can be most of a value, and is not recorded.
-    if value.text().len() > max_bytes.saturating_mul(4) {
+    let spelled = value.text();
+    if spelled.len() > max_bytes
+        && spelled.len() - json::count_bytes(&spelled, b" \t\r\n") > max_bytes
+    {
         return None;
     }
     let compact = Some(value.compact()).filter(|compact| compact.len() <= max_bytes)?;

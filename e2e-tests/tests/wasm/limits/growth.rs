@@ -13,7 +13,7 @@ use crate::Suite;
 const SIZES: [usize; 2] = [300, 3000];
 
 /// Sorting and searching add a little to the tenfold.
-const MAX_GROWTH: u64 = 16;
+const MAX_GROWTH: u64 = 15;
 
 /// The text of a key with this many members, in one of four versions.
 type Shape = fn(usize, Version) -> String;

@@ -116,7 +116,7 @@ fn outgrown() -> Result<()> {
     let (result, told) = write(&with("theirs", 500_000), &stored, OPERATOR)?;
     ensure!(result["data"] == stored["data"] && told.contains("unmerged"), "{told}");
     let (result, _) = write(&with("theirs", 1), &result, OPERATOR)?;
-    let text = format!("a: 1\ntheirs: x\nmine: {}\n", "x".repeat(50_000));
+    let text = format!("a: 1\nmine: {}\ntheirs: x\n", "x".repeat(50_000));
     ensure!(result["data"]["config"] == text, "the next upgrade does not arrive");
     Ok(())
 }

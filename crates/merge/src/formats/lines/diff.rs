@@ -76,7 +76,11 @@ impl Differ {
         }
         let mut from = Pair::default();
         if old.len().max(new.len()) > WINDOW {
-            for cut in self.unique_pairs(old, new) {
+            let cuts = self.unique_pairs(old, new);
+            if cuts.is_empty() && have_nothing_in_common(old, new) {
+                return pairs;
+            }
+            for cut in cuts {
                 self.by_windows(part(old, 0..cut.old), part(new, 0..cut.new), from, &mut pairs);
                 pairs.push(cut);
                 from = cut.next();
@@ -125,7 +129,7 @@ impl Differ {
             return (0..old.len()).map(|at| Pair { old: at, new: at }).collect();
         }
         let length = old.len() + new.len();
-        let mut strings = Set::with_capacity_and_hasher(old.len(), Default::default());
+        let mut strings = Set::with_capacity_and_hasher(length, Default::default());
         let mut number = |string| Token(strings.insert_full(string).0 as u32);
         let old: Vec<Token> = old.iter().map(&mut number).collect();
         let new: Vec<Token> = new.iter().map(&mut number).collect();
@@ -141,6 +145,11 @@ impl Differ {
         let kept_new = (0..new.len()).filter(|&at| !self.diff.is_added(at as u32));
         kept_old.zip(kept_new).map(|(old, new)| Pair { old, new }).collect()
     }
+}
+
+fn have_nothing_in_common(old: &[&str], new: &[&str]) -> bool {
+    let new: Set<&str> = new.iter().copied().collect();
+    !old.iter().any(|string| new.contains(string))
 }
 
 /// Each string with its index, or with none if the list repeats it.
