@@ -306,3 +306,25 @@ scenarios:
       - by: operator
         replace: {<<: *cm, data: {app.jsonc: "{\n  // new\n  \"x\": 1,\n  \"y\": 2\n}\n"}}
         expect: {stored: {/data/app.jsonc: "{\n  // new\n  \"x\": 2,\n  \"y\": 2\n}\n"}}
+
+  - name: The end of a freeze removes a key that Knative's operator has dropped meanwhile, and never names again
+    settings: *settings
+    stored: {<<: *cm, metadata: {annotations: {kubectl.kubernetes.io/last-applied-configuration: '{"data":{"a":"one","old":"one"}}'}}, data: {a: one, old: one}}
+    steps:
+      - edit: {metadata: {annotations: {opendatahub.io/managed: "false"}}}
+      - by: operator
+        manager: manifestival
+        edit: {metadata: {annotations: {kubectl.kubernetes.io/last-applied-configuration: '{"data":{"a":"one"}}'}}, data: {old: null}}
+        expect: {stored: {/data/old: one}}
+      - {edit: {metadata: {annotations: {opendatahub.io/managed: null}}}, expect: {absent: [/data/old]}}
+
+  - name: An upgrade that carries an added key along leaves it certain, where its manifest lacks the key
+    settings: *settings
+    stored: {<<: *cm, metadata: {annotations: {kubectl.kubernetes.io/last-applied-configuration: '{"data":{"a":"one"}}'}}, data: {a: one}}
+    steps:
+      - edit: {data: {mine: added}}
+      - by: operator
+        manager: manifestival
+        edit: {metadata: {annotations: {kubectl.kubernetes.io/last-applied-configuration: '{"data":{"a":"two"}}'}}, data: {a: two}}
+        expect: {record: [{path: /mine, value: added, operatorLacks: /mine}]}
+      - {<<: *release, expect: {absent: [/data/mine]}}

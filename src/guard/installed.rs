@@ -21,7 +21,8 @@ impl GuardEntry {
         for (section, is_config_map) in [("configMaps", true), ("objects", false)] {
             let read = Settings::read(settings.cursor(), is_config_map);
             let Settings { mutate, guards, .. } = read.map_err(|error| error.to_string())?;
-            let written = settings.get_items(section).iter().filter(|it| !it.is_null()).cloned();
+            let written =
+                settings.get_items(section).iter().filter(|entry| !entry.is_null()).cloned();
             let guards = guards.into_iter().filter(|_| mutate).zip(written);
             entries.extend(guards.map(|(guard, written)| Self { guard, written }));
         }
@@ -77,7 +78,7 @@ impl GuardEntry {
 
     /// Whether `namespaces` spells this one out.
     pub fn lists_namespace(&self, namespace: &str) -> bool {
-        self.guard.selector.namespaces.iter().any(|it| it.as_str() == namespace)
+        self.guard.selector.namespaces.iter().any(|listed| listed.as_str() == namespace)
     }
 
     /// Whether `operators` lists this field manager.

@@ -11,7 +11,7 @@ use crate::{
     operators::{self, Operator},
     profile::Profile,
     scope::{self, Reach},
-    write::{Guard, MalformedData, Write},
+    write::{Guard, MalformedData, Write, last_applied},
     writers::Role,
 };
 
@@ -140,6 +140,12 @@ impl Context<'_> {
     /// The object that was sent, with `document` in it.
     pub fn object_with(&self, document: &Json) -> Json {
         self.profile.layout.object_with(&self.write.sent, &self.sent, document)
+    }
+
+    /// The document in the last-applied manifest of `object`, where this write brings a new manifest.
+    pub fn manifest_in(&self, object: &Json) -> Option<Json> {
+        let manifest = self.write.changes_manifest().then(|| last_applied(object))??;
+        self.profile.layout.document_of(&manifest).ok()
     }
 
     /// The key of the object's own annotation that `path` lies in.

@@ -46,7 +46,8 @@ pub fn rooms(write: &Write, object: &Json) -> [Room; 2] {
     let in_annotations = MAX_BYTES.saturating_sub(others + RECORD.len());
 
     let objects = || write.stored.iter().chain([&write.sent]);
-    let envelope = write.request_bytes.saturating_sub(objects().map(|it| it.text().len()).sum());
+    let envelope =
+        write.request_bytes.saturating_sub(objects().map(|object| object.text().len()).sum());
     let without_record = |object: &Json| {
         let record = object.at(&["metadata", "annotations", RECORD]);
         encoded_len(&object.text()) - record.map_or(0, |record| encoded_len(&record.text()))

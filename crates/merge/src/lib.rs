@@ -29,6 +29,7 @@ mod rules;
 mod schema;
 pub mod texts;
 mod three_way;
+mod versions;
 mod walker;
 
 pub use self::{
@@ -39,6 +40,7 @@ pub use self::{
     patch::{Laid, base_of, lay, undo},
     rules::{Pin, Policy, Rules, Scope, TEXT_LEVELS},
     schema::{DefaultValue, Fill, Numbers, Rebase, Schema, Tail},
-    three_way::{Finding, Merged, Obstacle, Versions, has_parts, may_have_parts, merge},
+    three_way::{Finding, Merged, Obstacle, has_parts, may_have_parts, merge},
+    versions::Versions,
     walker::{Walker, empty_parent, value_at},
 };

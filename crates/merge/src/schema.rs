@@ -4,7 +4,7 @@ use json::Json;
 
 use crate::{
     path::{Path, Step},
-    three_way::Versions,
+    versions::Versions,
 };
 
 /// The end of a path, such as `*Probe/httpGet`. A step may start with `*`, and `/` is the root.
@@ -131,7 +131,7 @@ impl Schema {
     /// Whether `path` is a field by which the server knows an item.
     pub fn is_key(&self, path: &[Step]) -> bool {
         let [list @ .., _, field] = path else { return false };
-        self.key(list).is_some_and(|key| key.iter().any(|it| field == *it))
+        self.key(list).is_some_and(|key| key.iter().any(|name| field == *name))
     }
 
     /// Whether `path` is an item whose fields make sense only together.

@@ -47,7 +47,7 @@ pub fn parse(rules: &Rules, draft: &Draft, text: &str) -> Result<Vec<Pattern>, C
     };
     let names_something = |text: &String| {
         Pattern::parse(text)
-            .is_ok_and(|it| !matches!(target_of(rules, draft, &it), Target::Nothing))
+            .is_ok_and(|pattern| !matches!(target_of(rules, draft, &pattern), Target::Nothing))
     };
     let is_path =
         |at| joined(at, 1).is_none_or(|piece| piece.is_empty() || names_something(&piece));
@@ -101,7 +101,7 @@ fn exists(rules: &Rules, draft: &Draft, path: &Path, globs: &[Glob], value: &Jso
     }
     let members = match glob.as_str() {
         name if value.is_object() && !name.contains(['*', LITERAL_STAR]) => {
-            Vec::from_iter(value.get(name).map(|it| (name.into(), it)))
+            Vec::from_iter(value.get(name).map(|member| (name.into(), member)))
         }
         _ => members_of(rules, &draft.edits, path, value),
     };
@@ -137,7 +137,7 @@ pub fn nearest_path<'a>(
 /// The candidate that `typed` most likely meant. Letter case is the commonest slip, so it is free.
 pub fn nearest<T: AsRef<str>>(typed: &str, candidates: impl IntoIterator<Item = T>) -> Option<T> {
     let comparable = |text: &str| {
-        Vec::from_iter(text.bytes().take(MAX_COMPARED_BYTES).map(|it| it.to_ascii_lowercase()))
+        Vec::from_iter(text.bytes().take(MAX_COMPARED_BYTES).map(|byte| byte.to_ascii_lowercase()))
     };
     let typed = comparable(typed);
     let candidates = candidates.into_iter().take(MAX_COMPARED_NAMES);

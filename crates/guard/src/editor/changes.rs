@@ -3,19 +3,17 @@
 
 use json::{Json, Set};
 use merge::{
-    Author, Base, Edit, Edits, Mine, Notes, Rules, Scope, Versions, Walker, comments,
-    lists::arguments,
-    marks,
+    Author, Base, Edit, Edits, Mine, Rules, Scope, Versions, Walker, comments, marks,
     path::{Path, Step},
 };
 
+use super::doubts;
 use crate::{
-    context::{Context, Freeze},
+    context::Context,
     decision::Event,
     ownership::Managers,
-    record::{Digests, digest_of},
+    record::Digests,
     scope::{self, Reach},
-    writers::is_installer,
 };
 
 /// Where an editor has changed the document.
@@ -86,13 +84,13 @@ fn record_values(
         edits.take_where(&mut |path, _| !around.contains(path.prefix(1)) || rules.is_pinned(path));
     aside.extend(take_unshown(context, stored, edits, &is_changed));
 
-    recognise_large_bases(context, edits, &is_changed);
+    doubts::recognise_large_bases(context, edits, &is_changed);
     let holding = edits
         .clone()
         .take_where(&mut |path, edit| edit.notes.held_back.is_some() && is_changed(path));
-    let doubted = take_doubted(context, edits, &is_changed);
+    let doubted = doubts::take_doubted(context, edits, &is_changed);
     let mut base = Walker::new(rules, &merge::base_of(rules, stored, edits));
-    note_what_may_be_shipped(context, edits, &mut base);
+    doubts::note_what_may_be_shipped(context, edits, &mut base);
     // A value that a hand tool wrote before the policy saw it was never the operator's.
     if managers.has_hand_tool() {
         let texts = Digests::texts_around(rules, changed.iter(), stored);
@@ -118,7 +116,7 @@ fn record_values(
         is_changed(path) || earlier.covering(path).is_some_and(|(old, _)| is_changed(old))
     };
     for (path, edit) in edits.iter_mut().filter(|(path, _)| is_remade(path)) {
-        edit.notes = remade_notes(context, path, edit, &earlier, &doubted);
+        edit.notes = doubts::remade_notes(context, path, edit, &earlier, &doubted);
         edit.notes.author = author.clone();
         // She has seen what was held back for the sake of the edit that this one replaces.
         let part = edit.notes.own.map_or(path.clone(), |own| path.ancestor(own.saturating_sub(1)));
@@ -133,89 +131,6 @@ fn record_values(
             edits.insert(path.clone(), edit.clone());
         }
     }
-}
-
-/// Of a value that is too large for it, the record has a digest. That shows when she changes back.
-fn recognise_large_bases(context: &Context, edits: &mut Edits, is_changed: &dyn Fn(&Path) -> bool) {
-    let mut sent = Walker::new(&context.rules, &context.sent);
-    for (path, edit) in
-        edits.iter_mut().filter(|(path, edit)| edit.base == Base::Unknown && is_changed(path))
-    {
-        if let Some((value, digest)) = sent.get(path).zip(edit.notes.held_back.as_ref())
-            && digest_of([&value]) == *digest
-        {
-            (edit.base, edit.notes.held_back) = (Base::Value(value), None);
-        }
-    }
-}
-
-/// Returns the changed edits whose base is in doubt. Changing one back is a new edit, so it is taken
-/// out of `edits`, and the stored value stands in for its base.
-fn take_doubted(context: &Context, edits: &mut Edits, is_changed: &dyn Fn(&Path) -> bool) -> Edits {
-    let mut sent = Walker::new(&context.rules, &context.sent);
-    let schema = context.rules.schema;
-    // Only the base tells what a removal takes away.
-    let mut removes_from = |path: &Path, base: &Json| match sent.get(path) {
-        None => true,
-        Some(_) if schema.is_whole(path) => false,
-        Some(part) => base.fields().any(|(name, old)| {
-            let is_default = |new| schema.is_default(&path.child(name.clone()), new, Some(&part));
-            part.get(name).is_none_or(|new| new != old && is_default(new))
-        }),
-    };
-    let doubted = edits.clone().take_where(&mut |path, edit| {
-        is_changed(path)
-            && (context.freeze != Freeze::None
-                || !edit.is_certain()
-                || edit.notes.has_conflict
-                || edit.notes.held_back.is_some())
-            && !edit.mine.value().is_some_and(merge::may_have_parts)
-            && edit.notes.own.is_none_or(|own| own == path.depth())
-    });
-    edits.take_where(&mut |path, edit| {
-        doubted.get(path).is_some()
-            && !edit.base.value().is_some_and(|base| removes_from(path, base))
-    });
-    doubted
-}
-
-/// The notes of an edit that the editor has just made or changed: its doubts stay, and its flags go.
-fn remade_notes(
-    context: &Context,
-    path: &Path,
-    edit: &Edit,
-    earlier: &Edits,
-    doubted: &Edits,
-) -> Notes {
-    let writer = &context.write.writer;
-    let old = match earlier.any_overlaps(path) {
-        true => edit.notes.clone(),
-        false => doubted.get(path).map(|old| old.notes.clone()).unwrap_or_default(),
-    };
-    let added = edit.base.lacked_depth().filter(|_| edit.notes.own.is_some());
-    let own = added.into_iter().chain(old.own).min();
-    let Notes { is_assumed, is_carried, is_claimed, is_adopted, is_lasting, is_shared, .. } = old;
-    let mut notes = Notes {
-        own,
-        is_assumed,
-        is_carried,
-        is_claimed,
-        is_adopted,
-        is_lasting,
-        is_shared,
-        ..Notes::default()
-    };
-    notes.is_assumed |= context.freeze != Freeze::None && !earlier.any_overlaps(path);
-    notes.is_rollback =
-        writer.may_roll_back() && path.starts_with(&Path::from_iter(["spec", "template"]));
-    // Where `editors` lists whoever runs Helm, a release must not undo her upgrade.
-    if is_installer(&writer.manager) {
-        (notes.may_be_upgrade, notes.is_assumed) = (true, true);
-    }
-    if doubted.any_overlaps(path) {
-        (notes.is_assumed, notes.is_carried) = (true, false);
-    }
-    notes
 }
 
 /// Takes out the edits that the stored document does not show, as dormant ones. Returns those that
@@ -263,38 +178,6 @@ pub fn as_shown(rules: &Rules, path: &Path, edit: &Edit, stored: &Json) -> Edit 
         next.base = base.map_or(Base::Absent { depth: path.depth() }, Base::Value);
     }
     next
-}
-
-/// The operator has sent back the editor's added items, and may ship them by now. So where she takes
-/// one out again, that is a removal.
-fn note_what_may_be_shipped(context: &Context, edits: &Edits, base: &mut Walker) {
-    let mut sent = Walker::new(&context.rules, &context.sent);
-    for (path, edit) in
-        edits.iter().filter(|(_, edit)| edit.notes.is_carried || edit.notes.is_adopted)
-    {
-        let (Some(mine), Some(mut list)) =
-            (edit.mine.value().and_then(Json::items), base.get(path))
-        else {
-            continue;
-        };
-        let kept = sent.get(path);
-        let present =
-            || list.items().into_iter().chain(kept.as_ref().and_then(Json::items)).flatten();
-        // A flag that she has only given another value is not taken out.
-        let name_of = |item: &Json| {
-            let flag = item.is_string().then(|| arguments::name_of(item)).flatten();
-            flag.unwrap_or_else(|| item.canonical())
-        };
-        let present: Set<String> = present().map(name_of).collect();
-        let taken_out: Vec<Json> =
-            mine.iter().filter(|item| !present.contains(&name_of(item))).cloned().collect();
-        if !taken_out.is_empty()
-            && (edit.notes.is_adopted || !taken_out.iter().any(Json::is_object))
-        {
-            list.set_items([list.items().unwrap_or_default(), &taken_out].concat());
-            base.set(path, Some(list));
-        }
-    }
 }
 
 /// The changes that `fields` leaves out, or that the operator is known to fight.

@@ -1,6 +1,7 @@
 //! An editor's write: stored as typed, with what it changed recorded as edits, and its commands run.
 
 mod changes;
+mod doubts;
 mod events;
 mod faults;
 mod last_applied;

@@ -38,7 +38,8 @@ fn aligned(schema: &Schema, path: &Path, shipped: &Json, stored: Option<&Json>) 
 fn with_fields(schema: &Schema, path: &Path, shipped: &Json, stored: Option<&Json>) -> Json {
     let mut object = shipped.clone();
     for (name, value) in shipped.fields() {
-        let (path, partner) = (path.child(name.clone()), stored.and_then(|it| it.get(name)));
+        let (path, partner) =
+            (path.child(name.clone()), stored.and_then(|stored| stored.get(name)));
         let value = aligned(schema, &path, value, partner);
         let is_dropped = value.is_null() || (partner.is_none() && is_empty(schema, &path, &value));
         object.set_field(name, (!is_dropped).then_some(value));
@@ -60,12 +61,12 @@ fn with_items(schema: &Schema, path: &Path, shipped: &Json, stored: Option<&Json
     let place = path.child(Step::item("", ""));
     let align_item = |(index, item): (usize, &Json)| {
         let name = item.get("name");
-        let namesake = stored.iter().find(|it| name.is_some() && it.get("name") == name);
+        let namesake = stored.iter().find(|other| name.is_some() && other.get("name") == name);
         let mut item = aligned(schema, &place, item, namesake.or(stored.get(index)));
         // A port without its protocol has another key than the stored one, and would pair with none.
         for &field in schema.key(path).unwrap_or_default() {
-            let mut values = stored.iter().filter_map(|it| it.get(field));
-            let default = values.find(|it| schema.is_default(&place.child(field), it, None));
+            let mut values = stored.iter().filter_map(|other| other.get(field));
+            let default = values.find(|value| schema.is_default(&place.child(field), value, None));
             if item.is_object() && item.get(field).is_none() {
                 item.set_at(&[field], default.cloned());
             }

@@ -92,17 +92,18 @@ fn fills_in(stored: &Json, shipped: &Json) -> bool {
         Some((stored, shipped)) => {
             stored.len() == shipped.len() && stored.iter().zip(shipped).all(|(a, b)| fills_in(a, b))
         }
-        None if stored.is_object() && shipped.is_object() => {
-            shipped.fields().all(|(name, it)| stored.get(name).is_some_and(|own| fills_in(own, it)))
-        }
+        None if stored.is_object() && shipped.is_object() => shipped
+            .fields()
+            .all(|(name, value)| stored.get(name).is_some_and(|own| fills_in(own, value))),
         None => stored == shipped,
     }
 }
 
 /// A `spec` that never changed lacks only what the API server dropped, such as a misspelt field.
 fn is_as_created(context: &Context, path: &Path) -> bool {
-    path.first().is_some_and(|it| it == "spec")
-        && metadata(&context.write.sent, "generation").is_some_and(|it| it.text() == "1")
+    path.first().is_some_and(|step| step == "spec")
+        && metadata(&context.write.sent, "generation")
+            .is_some_and(|generation| generation.text() == "1")
 }
 
 /// An edit of a text that already had an older one took that for the operator's, and does not keep it.

@@ -13,7 +13,6 @@ use crate::{
     decision::{Decision, End},
     ownership::Managers,
     record::Source,
-    write::last_applied,
     writers::tool_of,
 };
 
@@ -138,18 +137,14 @@ pub fn take_shipped(
     versions: &Versions<Json>,
     next_base: &mut Json,
 ) -> Vec<Path> {
-    let Context { rules, write, profile, .. } = context;
+    let Context { rules, write, .. } = context;
     let mut carried =
         findings.iter().filter(|(_, finding)| *finding == Finding::Carried).peekable();
     if !write.writer.ships_manifests() || carried.peek().is_none() {
         return Vec::new();
     }
-    let manifest_of = |object: Option<&Json>| {
-        let manifest = last_applied(object.filter(|_| write.changes_manifest())?)?;
-        Some(Walker::new(rules, &profile.layout.document_of(&manifest).ok()?))
-    };
-    let (mut old_manifest, mut manifest) =
-        (manifest_of(write.stored.as_ref()), manifest_of(Some(&write.sent)));
+    let [mut old_manifest, mut manifest] = [write.stored.as_ref(), Some(&write.sent)]
+        .map(|object| Some(Walker::new(rules, &context.manifest_in(object?)?)));
     let (mut theirs, mut base) =
         (Walker::new(rules, &versions.theirs), Walker::new(rules, next_base));
 

@@ -27,6 +27,8 @@ pub struct Flagging<'a> {
     mine: Walker<'a>,
     theirs: Walker<'a>,
     next_base: Walker<'a>,
+    /// The last-applied manifest that the write brings.
+    manifest: Option<Walker<'a>>,
     /// Whether the write changes anything beyond taking edits back.
     is_news: bool,
     /// What was found about each edit, with a digest of the operator's value there.
@@ -81,6 +83,9 @@ impl<'a> Flagging<'a> {
             && !(merge::is_same(rules, mine, result) && merge::is_same(rules, base, next_base));
         let [base, mine, theirs, next_base] =
             [base, mine, theirs, next_base].map(|tree| Walker::new(&context.rules, tree));
+        let manifest = context
+            .manifest_in(&context.write.sent)
+            .map(|manifest| Walker::new(&context.rules, &manifest));
         let is_news = is_news || managers.applies_other_fields();
 
         Self {
@@ -90,6 +95,7 @@ impl<'a> Flagging<'a> {
             mine,
             theirs,
             next_base,
+            manifest,
             is_news,
             found: Map::default(),
             others: Vec::new(),
@@ -181,6 +187,13 @@ impl<'a> Flagging<'a> {
         if edit.notes.held_back.is_some()
             && edit.notes.held_back == Some(digest_of(self.theirs.get(path).as_ref()))
         {
+            return;
+        }
+        // The operator's patch leaves her addition in, and its manifest shows that it ships none.
+        if edit.base.lacked_depth().is_some()
+            && self.manifest.as_mut().is_some_and(|manifest| manifest.get(path).is_none())
+        {
+            edit.notes.is_carried = false;
             return;
         }
         let is_afresh = theirs::is_afresh(self.context);

@@ -76,8 +76,8 @@ pub fn hold(
     Outcome { draft, dropped, ..Outcome::default() }
 }
 
-/// The parts that the operator has dropped, and that stay only for a freeze or an edit. Helm 3 asks
-/// for a removal only once, so the record notes it until it can be carried out.
+/// The parts that the operator has dropped, and that stay only for a freeze or an edit. Helm 3 and Knative's
+/// operator ask for a removal only once, so the record notes it until it can be carried out.
 pub fn held_removals(
     context: &Context,
     managers: &Managers,
@@ -91,7 +91,7 @@ pub fn held_removals(
     // JSON that the operator has broken is carried over too, and its key must outlast a release.
     dropped.retain(|path| merge::value_at(rules, sent, path).is_none());
     let mut result = Walker::new(rules, &draft.document);
-    if !managers.is_apply() && write.writer.ships_manifests() {
+    if !managers.is_apply() && (write.writer.ships_manifests() || write.changes_manifest()) {
         let mut asked = context.field_changes(stored, sent);
         asked.take_where(&mut |path, change| {
             change.mine != Mine::Removed || draft.edits.any_overlaps(path)

@@ -15,7 +15,7 @@ pub const POD: &[DefaultValue] = &[
     ("*ontainers/*/resources", Is("{}")),
     (
         "*ontainers/*/imagePullPolicy",
-        Computed(|it| Some(Json::string(pull_policy_for(&it.get_str("image")?)))),
+        Computed(|container| Some(Json::string(pull_policy_for(&container.get_str("image")?)))),
     ),
     ("ports/*/protocol", Is(r#""TCP""#)),
     ("*Probe/timeoutSeconds", Is("1")),

@@ -60,7 +60,7 @@ impl Repairer<'_> {
             (self.merged(env).filter(|_| self.is_held(env))?, self.stored(env)?);
         let (mut items, stored) = (list.items()?.to_vec(), stored.items()?);
         let position = |items: &[Json], name: &str| {
-            items.iter().position(|it| Step::item("name", name).names(it))
+            items.iter().position(|variable| Step::item("name", name).names(variable))
         };
         for variable in items.clone() {
             let Some((name, value)) = variable.get_str("name").zip(variable.get_str("value"))
@@ -69,8 +69,9 @@ impl Repairer<'_> {
             };
             let references =
                 value.split("$(").skip(1).filter_map(|rest| Some(rest.split_once(')')?.0));
-            let references = references.filter(|it| position(stored, it) < position(stored, &name));
-            if let Some(last) = references.filter_map(|it| position(&items, it)).max()
+            let references =
+                references.filter(|other| position(stored, other) < position(stored, &name));
+            if let Some(last) = references.filter_map(|other| position(&items, other)).max()
                 && let Some(at) = position(&items, &name).filter(|&at| at < last)
                 && self.is_edited(&env.child(Step::item("name", &name)))
             {
@@ -96,15 +97,17 @@ impl Repairer<'_> {
             };
         }
         let is_displaced = |port: &&Json| {
-            let is_held =
-                |key| Step::naming(port, &[key]).is_some_and(|it| self.is_wanted(&path.child(it)));
+            let is_held = |key| {
+                Step::naming(port, &[key]).is_some_and(|name| self.is_wanted(&path.child(name)))
+            };
             let clashes = match key_of(port, &["name"]) {
                 Some(name) => new_names.contains(&name),
                 None => self.context.profile.is_service && !new_names.is_empty(),
             };
             clashes && old.contains(&port.canonical()) && !["name", "port"].into_iter().any(is_held)
         };
-        let staying = Vec::from_iter(list.items()?.iter().filter(|it| !is_displaced(it)).cloned());
+        let staying =
+            Vec::from_iter(list.items()?.iter().filter(|port| !is_displaced(port)).cloned());
         (staying.len() < list.item_count()).then(|| self.set(path, Some(Json::list(staying))))
     }
 
@@ -115,7 +118,8 @@ impl Repairer<'_> {
         }
         let mut counts = Map::<String, usize>::default();
         for list in lists.iter().filter_map(|list| self.stored(list)) {
-            for key in list.items().unwrap_or_default().iter().filter_map(|it| key_of(it, identity))
+            for key in
+                list.items().unwrap_or_default().iter().filter_map(|item| key_of(item, identity))
             {
                 *counts.entry(key).or_default() += 1;
             }
@@ -160,12 +164,14 @@ impl Repairer<'_> {
     fn has_edited(&self, item: &Path, fields: &[&str]) -> bool {
         let is_adopted = |field: &Path| {
             let edit = self.draft.edits.get(field);
-            edit.is_some_and(|it| it.mine.value().is_some() && it.base.value() == it.mine.value())
+            edit.is_some_and(|edit| {
+                edit.mine.value().is_some() && edit.base.value() == edit.mine.value()
+            })
         };
         fields
             .iter()
             .map(|&field| item.child(field))
-            .any(|it| self.is_edited(&it) && !is_adopted(&it))
+            .any(|field| self.is_edited(&field) && !is_adopted(&field))
     }
 
     /// Puts the operator's version in the place of an item, or nothing if it is the editor's own.
@@ -173,7 +179,8 @@ impl Repairer<'_> {
         if self.is_pinned(item) {
             return;
         }
-        let mut theirs = self.shipped(item).map(|it| Walker::new(&self.context.rules, &it));
+        let mut theirs =
+            self.shipped(item).map(|shipped| Walker::new(&self.context.rules, &shipped));
         // An apply or a patch leaves in what the editor has added, and a release all of her values.
         for (path, edit) in self.draft.edits.below(item) {
             let value = edit.base.value().filter(|base| !merge::marks::has_mark(base));
@@ -188,7 +195,7 @@ impl Repairer<'_> {
             item,
             theirs
                 .map(Walker::finish)
-                .filter(|theirs| item.last().is_some_and(|it| it.names(theirs))),
+                .filter(|theirs| item.last().is_some_and(|name| name.names(theirs))),
         );
         self.draft.withdraw(item);
         self.warn(repair, item);
@@ -207,19 +214,20 @@ impl Repairer<'_> {
         let claims: Vec<String> = claims.collect();
         let lacks = |volumes: &Set<String>, mount: &Json| {
             key_of(mount, &["name"])
-                .is_some_and(|it| !volumes.contains(&it) && !claims.contains(&it))
+                .is_some_and(|name| !volumes.contains(&name) && !claims.contains(&name))
         };
 
         for (path, mount) in self.items(lists) {
             // The operator of a custom resource may supply a volume itself.
-            if !lacks(&merged, &mount) || self.stored(&path).is_some_and(|it| lacks(&stored, &it)) {
+            if !lacks(&merged, &mount) || self.stored(&path).is_some_and(|old| lacks(&stored, &old))
+            {
                 continue;
             }
             if self.cause == Cause::Release && !self.is_edited(&path.child("name")) {
                 self.keep_stored(&path);
-                let name = self.stored(&path).and_then(|it| Step::naming(&it, &["name"]));
+                let name = self.stored(&path).and_then(|mount| Step::naming(&mount, &["name"]));
                 let volume =
-                    name.map(|it| volumes.child(it)).filter(|it| self.merged(it).is_none());
+                    name.map(|name| volumes.child(name)).filter(|path| self.merged(path).is_none());
                 volume.inspect(|volume| self.keep_stored(volume));
                 continue;
             }

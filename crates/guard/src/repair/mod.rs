@@ -42,8 +42,10 @@ pub fn after_import(context: &Context, draft: &mut Draft, theirs: &Json) {
 pub fn after_release(context: &Context, draft: &mut Draft, undone: &Edits) {
     let mut repairer = Repairer::new(context, Cause::Release, [&context.sent; 2], &|_| None, draft);
     // With their parents, so that one look-up tells whether a part holds any.
-    repairer.put_back =
-        undone.paths().flat_map(|path| (1..=path.depth()).map(|it| path.ancestor(it))).collect();
+    repairer.put_back = undone
+        .paths()
+        .flat_map(|path| (1..=path.depth()).map(|depth| path.ancestor(depth)))
+        .collect();
     repairer.run();
 }
 

@@ -106,7 +106,9 @@ impl<'a> Repairer<'a> {
             self.set(&parent, path.last().map(merge::empty_parent));
         }
         self.has_changed |= self.merged.set(path, value);
-        if is_removal && self.merged(&parent).is_some_and(|it| self.is_never_stored(&parent, &it)) {
+        if is_removal
+            && self.merged(&parent).is_some_and(|rest| self.is_never_stored(&parent, &rest))
+        {
             self.merged.set(&parent, None);
         }
     }
@@ -143,7 +145,7 @@ impl<'a> Repairer<'a> {
         self.draft
             .edits
             .overlapping(field)
-            .any(|(_, it)| it.mine != Mine::Removed && !it.notes.is_dormant)
+            .any(|(_, edit)| edit.mine != Mine::Removed && !edit.notes.is_dormant)
     }
 
     /// The edits at `path` that the stored object shows stay in effect, at the operator's cost.

@@ -105,7 +105,10 @@ impl Repairer<'_> {
             let mut items = self.items(list);
             if items.len() > 1 && items.iter().any(is_unnamed) {
                 items.retain(|item| is_last_resort || is_unnamed(item));
-                self.part_items(&Vec::from_iter(items.into_iter().map(|it| it.0)), &["port"]);
+                self.part_items(
+                    &Vec::from_iter(items.into_iter().map(|(path, _)| path)),
+                    &["port"],
+                );
             }
         }
         // Between them, the two sides have removed every port.
@@ -213,7 +216,8 @@ impl Repairer<'_> {
                 is_on_nodes || (!is_external && !spec.get_items("externalIPs").is_empty())
             }
             "healthCheckNodePort" => {
-                is_balanced && spec.get_str("externalTrafficPolicy").is_some_and(|it| it == "Local")
+                is_balanced
+                    && spec.get_str("externalTrafficPolicy").is_some_and(|policy| policy == "Local")
             }
             "allocateLoadBalancerNodePorts" | "loadBalancerClass" | "loadBalancerSourceRanges" => {
                 is_balanced

@@ -85,8 +85,10 @@ impl Repairer<'_> {
             }
         }
         let constraints = self.context.profile.constraints;
-        let is_still_broken = |it: Json| {
-            Constraint::faults(constraints, part, &it).iter().any(|it| it.fields == fault.fields)
+        let is_still_broken = |merged: Json| {
+            Constraint::faults(constraints, part, &merged)
+                .iter()
+                .any(|left| left.fields == fault.fields)
         };
         if !has_editors_side && self.merged(part).is_some_and(is_still_broken) {
             self.drop_leftovers(fault);

@@ -71,7 +71,8 @@ pub fn is_for_another_program(base: &[Json], theirs: &[Json], known: &[Json]) ->
     let program = |unit: &Json| words_of(unit).first().filter(|word| !is_flag(word)).cloned();
     let Some(new) = theirs.first().and_then(program) else { return false };
     // After `sh -c`, a list starts with a script, which is the same one however it has changed.
-    let is_same = |old: Json| old == new || [&old, &new].iter().all(|it| text(it).contains('\n'));
+    let is_same =
+        |old: Json| old == new || [&old, &new].iter().all(|side| text(side).contains('\n'));
     // A short flag means too many things: a shell's `-c` is not the agent's.
     let flag = |unit: &Json| {
         let name = name_of(unit).filter(|name| !name.is_empty())?;
@@ -95,7 +96,7 @@ enum Place<'a> {
 /// The words whose place differs between versions, so that they belong to no one flag or program.
 fn operands<'a>(versions: &[&'a [Json]]) -> Set<Cow<'a, str>> {
     let places: Vec<Map<Cow<str>, Place>> = versions.iter().map(|words| places(words)).collect();
-    let filled: Vec<Set<&Place>> = places.iter().map(|it| it.values().collect()).collect();
+    let filled: Vec<Set<&Place>> = places.iter().map(|list| list.values().collect()).collect();
     let versions = || places.iter().zip(&filled);
     let mut operands = Set::default();
     for ((ours, our_places), (other, other_places)) in
@@ -124,7 +125,7 @@ fn places(words: &[Json]) -> Map<Cow<'_, str>, Place<'_>> {
         if !is_flag(word) {
             places
                 .entry(text(word))
-                .and_modify(|it| *it = Place::Repeated)
+                .and_modify(|place| *place = Place::Repeated)
                 .or_insert(place.clone());
         }
         if is_bare_flag(word) {
@@ -147,7 +148,7 @@ fn text(word: &Json) -> Cow<'_, str> {
 /// A lone dash and a negative number are values.
 fn is_flag(word: &Json) -> bool {
     word.as_str()
-        .is_some_and(|it| matches!(it.as_bytes(), [b'-', next, ..] if !next.is_ascii_digit()))
+        .is_some_and(|word| matches!(word.as_bytes(), [b'-', next, ..] if !next.is_ascii_digit()))
 }
 
 fn is_bare_flag(word: &Json) -> bool {

@@ -10,6 +10,6 @@ mod pairing;
 pub use self::identity::{Identity, items_of};
 pub(crate) use self::{
     names::Namer,
-    order::{interleave, out_of_order},
+    order::{interleave, longest_rising, out_of_order},
     pairing::Pairing,
 };

@@ -14,14 +14,16 @@ pub fn interleave(
     // The operator's items have the odd ranks, and the even ones lie between them.
     let first_rank = |at| if is_editors(at) { (usize::MAX, usize::MAX) } else { (2 * at + 1, 0) };
     let mut ranked: Vec<_> =
-        items.iter().enumerate().map(|(at, it)| (first_rank(at), it)).collect();
+        items.iter().enumerate().map(|(at, item)| (first_rank(at), item)).collect();
     let known: json::Set<usize> = stored.iter().flatten().copied().collect();
     let is_new = |at: usize| at < items.len() && !known.contains(&at) && !is_editors(at);
     let (mut rank, are_all_gone) = (0, known.iter().all(|&at| is_editors(at)));
     for (order, &position) in stored.iter().enumerate() {
         match position {
             Some(at) if is_editors(at) => {
-                ranked.get_mut(at).into_iter().for_each(|it| it.0 = (rank, order))
+                if let Some((place, _)) = ranked.get_mut(at) {
+                    *place = (rank, order);
+                }
             }
             Some(at) => rank = 2 * at + 2,
             None if is_new(rank / 2) => rank += 2,
@@ -35,6 +37,13 @@ pub fn interleave(
 
 /// The fewest items that must have moved, given the position that each had before.
 pub fn out_of_order(origins: &[Option<usize>]) -> Vec<usize> {
+    let stayed = longest_rising(origins);
+    let paired = origins.iter().enumerate().filter(|(_, origin)| origin.is_some());
+    paired.map(|(at, _)| at).filter(|at| stayed.binary_search(at).is_err()).collect()
+}
+
+/// The positions of the most `origins` that rise from one to the next.
+pub fn longest_rising(origins: &[Option<usize>]) -> Vec<usize> {
     // For each length, the rising run with the lowest end. Each item links to the one before it.
     let (mut ends, mut links) = (Vec::<(usize, usize)>::new(), vec![None; origins.len()]);
     for ((at, origin), link) in origins.iter().enumerate().zip(&mut links) {
@@ -47,7 +56,7 @@ pub fn out_of_order(origins: &[Option<usize>]) -> Vec<usize> {
         }
     }
     let run = std::iter::successors(ends.last().map(|end| end.1), |&at| *links.get(at)?);
-    let stayed: json::Set<usize> = run.collect();
-    let paired = origins.iter().enumerate().filter(|(_, origin)| origin.is_some());
-    paired.map(|(at, _)| at).filter(|at| !stayed.contains(at)).collect()
+    let mut run: Vec<usize> = run.collect();
+    run.reverse();
+    run
 }

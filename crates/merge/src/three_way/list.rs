@@ -34,7 +34,7 @@ impl Merger<'_> {
     ) -> Option<Merged> {
         let items = values.map(|list| list.map_or(Some(&[][..]), lists::items_of));
         let items = Versions { base: items.base?, mine: items.mine?, theirs: items.theirs? };
-        let count = items.each().iter().map(|items| items.len()).sum();
+        let count = items.each().map(|items| items.len()).sum();
         if rules.meter.has_run_out() {
             return Some(self.hold_back(path, values, Obstacle::TooMuchAtOnce));
         }
@@ -95,7 +95,7 @@ impl Merger<'_> {
         if words.items.base == words.items.theirs {
             return Some((words.items.mine.to_vec(), words.items.theirs.to_vec()));
         }
-        let [base, mine, theirs] = arguments::units(words.items.each());
+        let [base, mine, theirs] = arguments::units(words.items.into_array());
         let is_dropped = theirs.is_empty() && !base.is_empty();
         if is_dropped || arguments::is_for_another_program(&base, &theirs, &mine) {
             self.note(words.path, Finding::Unplaced);
@@ -292,7 +292,7 @@ pub fn has_parts(rules: &Rules, path: &Path, base: Option<&Json>, mine: &Json) -
 pub fn left_by_edited_flags(rules: &Rules, object: Versions<&Json>) -> Vec<&'static str> {
     let units = |list: &str| {
         let words = object.map(|object| object.get(list).and_then(Json::items).unwrap_or_default());
-        arguments::units(words.each())
+        arguments::units(words.into_array())
     };
     let lists = rules.schema.argument_lists.iter().copied();
     let has_lost_flag = |list: &&str| {
@@ -330,7 +330,7 @@ fn is_tuple(items: Versions<&[Json]>) -> bool {
         let text = text.strip_prefix("\"!yaml ").unwrap_or(text);
         text.starts_with(|first: char| first.is_ascii_digit() || first == '-')
     };
-    items.each().iter().all(|list| list.len() == items.base.len() && list.iter().all(is_number))
+    items.each().all(|list| list.len() == items.base.len() && list.iter().all(is_number))
 }
 
 /// Whether the editor has changed how often the list has an item that it repeats. Base `[a, a]`

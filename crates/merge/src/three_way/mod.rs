@@ -25,21 +25,11 @@ use crate::{
     marks::is_unknown,
     path::{MAX_STEPS, Path, Step},
     rules::{Rules, Scope},
+    versions::Versions,
 };
 
 /// What it takes after the merge to flag an edit and to record it, in wasm instructions.
 const FLAG_COST: u64 = 100_000;
-
-/// The three versions of something.
-#[derive(Clone, Copy, Debug)]
-pub struct Versions<T> {
-    /// The operator's last.
-    pub base: T,
-    /// The one with the editor's changes.
-    pub mine: T,
-    /// The operator's new one.
-    pub theirs: T,
-}
 
 /// What a merge makes of one value.
 #[derive(Clone, Debug)]
@@ -127,17 +117,6 @@ pub fn may_have_parts(value: &Json) -> bool {
     false
 }
 
-impl<T> Versions<T> {
-    /// The versions of something that each of these gives.
-    pub fn map<U>(self, mut part: impl FnMut(T) -> U) -> Versions<U> {
-        Versions { base: part(self.base), mine: part(self.mine), theirs: part(self.theirs) }
-    }
-
-    fn each(self) -> [T; 3] {
-        [self.base, self.mine, self.theirs]
-    }
-}
-
 impl Merged {
     fn new(result: Option<&Json>, base: Option<&Json>) -> Self {
         Self { result: result.cloned(), base: base.cloned() }
@@ -156,7 +135,8 @@ impl Merger<'_> {
         let is_object = |value: &Option<&Json>| {
             value.is_some_and(|value| value.is_object() && !value.is_string())
         };
-        if path.depth() == 0 && scope == Scope::Part && values.each().iter().all(is_object) {
+        if path.depth() == 0 && scope == Scope::Part && values.each().all(|value| is_object(&value))
+        {
             return self.merge_fields(rules, path, values);
         }
         if scope == Scope::Nothing || base == mine || rules.is_followed(path) {
@@ -325,10 +305,10 @@ impl Merger<'_> {
         }
         let differs = |member: &Values| member.base != member.mine || member.base != member.theirs;
         let is_text =
-            |member: &Values| member.each().iter().all(|it| it.is_some_and(Json::is_string));
+            |member: &Values| member.each().all(|value| value.is_some_and(Json::is_string));
         if let Some(words) = theirs.items() {
             let word = |at: usize| parts.map(|part| part.items()?.get(at));
-            let count = parts.each().iter().map(|part| part.item_count()).max()?;
+            let count = parts.each().map(Json::item_count).max()?;
             let at = only((0..count).filter(|&at| differs(&word(at))))
                 .filter(|&at| is_text(&word(at)))?;
             let merged = self.merge_text(rules, path, word(at))?;
@@ -340,7 +320,7 @@ impl Merger<'_> {
             return Some(Merged { result: with(merged.result), base: with(merged.base) });
         }
         let names: json::Set<_> =
-            parts.each().into_iter().flat_map(Json::fields).map(|(name, _)| name).collect();
+            parts.each().flat_map(Json::fields).map(|(name, _)| name).collect();
         let field = |name: &str| parts.map(|part| part.get(name));
         let name = only(names.into_iter().filter(|name| differs(&field(name))))?;
         let merged = Some(field(name))

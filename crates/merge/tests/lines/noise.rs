@@ -1,7 +1,7 @@
 //! What holds for any texts at all: these are made of a few lines that repeat and collide.
 
 use fastrand::Rng;
-use merge::formats::lines::{Unmerged, coarse_hunks, hunks, is_same, merge, patch};
+use merge::formats::lines::{Unmerged, hunks, is_same, merge, patch};
 
 use crate::Key;
 
@@ -81,8 +81,6 @@ fn hunks_give_back_every_byte() {
         let rng = &mut Rng::with_seed(seed);
         let from = changed(rng, "", size(seed));
         let to = changed(rng, &from, size(seed) / 4);
-        for find in [hunks, coarse_hunks] {
-            assert_eq!(patch(&from, &find(&from, &to).unwrap()).as_ref(), Some(&to), "seed {seed}");
-        }
+        assert_eq!(patch(&from, &hunks(&from, &to).unwrap()), Some(to), "seed {seed}");
     }
 }

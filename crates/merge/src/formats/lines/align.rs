@@ -8,8 +8,8 @@ use super::level::{Key, Level, UnitRow};
 use super::likeness::{Traits, alike};
 use super::outline::Unit;
 use super::placing::Placing;
+use super::sides::{Column, Row, Side};
 use super::syntax::{is_section, keyword};
-use super::versions::{Column, Row, Side};
 
 /// How many neighbours on each side show whether a line is one of a list.
 const NEIGHBOURS: usize = 16;

@@ -5,8 +5,9 @@ use json::{Map, Set};
 use super::diff::{Differ, part};
 use super::outline::Unit;
 use super::settle::Line;
+use super::sides::Side;
 use super::syntax::{Fence, closes, opens};
-use super::versions::{Side, Versions};
+use crate::Versions;
 
 /// Where a line stands in its text.
 struct Position<'a> {

@@ -8,7 +8,7 @@ use std::borrow::Cow;
 use json::Set;
 
 use super::syntax::{code, margin};
-use super::versions::Versions;
+use crate::Versions;
 
 /// The closing brackets of the lists that every version writes in that way.
 pub(super) struct Commas(Vec<char>);

@@ -8,6 +8,8 @@ use std::ops::Range;
 use imara_diff::{Algorithm, Diff, Token};
 use json::{Map, Set};
 
+use crate::lists::longest_rising;
+
 /// The most strings of one side in a piece.
 const WINDOW: usize = 128;
 /// The work that one merge may take, in steps of the diff's search. The longest texts need about
@@ -100,7 +102,9 @@ impl Differ {
                 pairs.push(Pair { old, new });
             }
         }
-        longest_rising(&pairs)
+        // The library would search for these, at a cost that a reordered text makes far too high.
+        let rising = longest_rising(&Vec::from_iter(pairs.iter().map(|pair| Some(pair.new))));
+        rising.into_iter().filter_map(|at| pairs.get(at).copied()).collect()
     }
 
     fn by_windows(&mut self, old: &[&str], new: &[&str], mut from: Pair, pairs: &mut Vec<Pair>) {
@@ -159,28 +163,6 @@ fn sole_places<'a>(list: &[&'a str]) -> Map<&'a str, Option<usize>> {
         places.entry(string).and_modify(|place| *place = None).or_insert(Some(at));
     }
     places
-}
-
-/// The most of `pairs` that rise on the new side too. The library would search for these, at a cost
-/// that a reordered text makes far too high.
-fn longest_rising(pairs: &[Pair]) -> Vec<Pair> {
-    // For each length, the pair in which a chain of that length ends lowest.
-    let mut ends: Vec<usize> = Vec::new();
-    // For each pair, the one before it in its chain.
-    let mut previous: Vec<Option<usize>> = Vec::with_capacity(pairs.len());
-    for (at, pair) in pairs.iter().enumerate() {
-        let length =
-            ends.partition_point(|&end| pairs.get(end).is_some_and(|end| end.new < pair.new));
-        previous.push(part(&ends, 0..length).last().copied());
-        match ends.get_mut(length) {
-            Some(end) => *end = at,
-            None => ends.push(at),
-        }
-    }
-    let chain = std::iter::successors(ends.last().copied(), |&at| *previous.get(at)?);
-    let mut chain: Vec<Pair> = chain.filter_map(|at| pairs.get(at).copied()).collect();
-    chain.reverse();
-    chain
 }
 
 /// The gaps around `pairs`, up to `end`, in which either list has anything.

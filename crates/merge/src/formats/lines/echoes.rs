@@ -7,7 +7,7 @@ use super::level::{UnitRow, Units};
 use super::names::Form;
 use super::outline::Unit;
 use super::syntax::has_letters;
-use super::versions::Versions;
+use crate::Versions;
 
 /// Whether the operator started from the stored text. It stays nearer to what it started from.
 pub(super) fn is_from_mine(texts: Versions<&[&str]>) -> bool {

@@ -34,15 +34,6 @@ pub fn changed_lines(old: &str, new: &str) -> Vec<usize> {
 
 /// Hunks that turn `from` into exactly `to`, byte for byte. `None` past the limits.
 pub fn hunks(from: &str, to: &str) -> Option<Vec<Hunk>> {
-    hunks_within(DIFFERENCE_EFFORT, from, to)
-}
-
-/// [`hunks`] at a fraction of the cost: one that spans all that differs.
-pub fn coarse_hunks(from: &str, to: &str) -> Option<Vec<Hunk>> {
-    hunks_within(0, from, to)
-}
-
-fn hunks_within(effort: usize, from: &str, to: &str) -> Option<Vec<Hunk>> {
     if !is_within_limits(from) || !is_within_limits(to) {
         return None;
     }
@@ -54,7 +45,7 @@ fn hunks_within(effort: usize, from: &str, to: &str) -> Option<Vec<Hunk>> {
     let below = from.iter().rev().zip(to.iter().rev()).take_while(is_same).count();
     let (from, to) = (part(from, 0..from.len() - below), part(to, 0..to.len() - below));
 
-    let pairs = Differ::new(effort).pairs(from, to);
+    let pairs = Differ::new(DIFFERENCE_EFFORT).pairs(from, to);
     let hunks = gaps(&pairs, Pair::end(from, to)).into_iter().map(|gap| Hunk {
         line: above + gap.old.start + 1,
         removed: gap.old.len(),

@@ -5,8 +5,9 @@ use json::Set;
 use super::diff::Differ;
 use super::names::Names;
 use super::outline::Unit;
+use super::sides::Row;
 use super::syntax::{has_letters, is_branch};
-use super::versions::{Row, Versions};
+use crate::Versions;
 
 /// The units of one block in one version.
 pub(super) type Units<'a> = Vec<&'a Unit<'a>>;

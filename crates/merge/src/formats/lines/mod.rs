@@ -26,23 +26,23 @@ mod placing;
 mod regroup;
 mod rivals;
 mod settle;
+mod sides;
 mod syntax;
 mod text;
-mod versions;
 mod words;
 
 use std::borrow::Cow;
 
+use crate::Versions;
 use check::Layout;
 use commas::Commas;
 use diff::{Differ, MERGE_EFFORT};
-pub use hunks::{Hunk, changed_lines, coarse_hunks, hunks, patch};
+pub use hunks::{Hunk, changed_lines, hunks, patch};
 use names::Names;
 pub(crate) use order::{ByFields, reordered};
 use outline::Outline;
 use settle::{Line, Settled, Settling};
 pub use text::{MAX_BYTES, MAX_LINES, is_same, is_within_limits};
-use versions::Versions;
 
 use crate::Meter;
 

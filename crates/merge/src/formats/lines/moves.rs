@@ -4,8 +4,8 @@ use json::{Map, Set};
 
 use super::level::{Level, UnitRow};
 use super::outline::Unit;
+use super::sides::{Row, Side};
 use super::syntax::{Fence, opens};
-use super::versions::{Row, Side};
 
 /// A row, and which of the two resulting texts it is for.
 #[derive(Clone, Copy)]

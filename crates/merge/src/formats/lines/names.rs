@@ -5,7 +5,7 @@ use json::Set;
 
 use super::outline::Unit;
 use super::syntax::{self, first_word, has_letters, split_where};
-use super::versions::Versions;
+use crate::Versions;
 
 /// Words that stand before the name in an assignment.
 const DECLARATIONS: [&str; 8] =

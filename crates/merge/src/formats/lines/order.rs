@@ -6,9 +6,9 @@
 use json::{Map, Set};
 
 use super::diff::{DIFFERENCE_EFFORT, Differ, Pair, gaps, part};
+use super::sides::Side;
 use super::syntax::has_letters;
 use super::text::{is_within_limits, join_like, lines};
-use super::versions::Side;
 use crate::Meter;
 
 /// A text that was merged by its fields, and what it was merged from.

@@ -4,7 +4,7 @@
 //! looks only between the links that there are, so that no link crosses another.
 
 use super::diff::{Pair, gaps, part};
-use super::versions::{Column, Row, Side};
+use super::sides::{Column, Row, Side};
 
 /// Finds the items of an old list and a new one that belong together, in their order.
 type Pairing<'p, T> = dyn FnMut(&[T], &[T]) -> Vec<Pair> + 'p;

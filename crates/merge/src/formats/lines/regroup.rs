@@ -6,8 +6,9 @@ use json::{Map, Set};
 use super::diff::{Differ, Pair, part};
 use super::level::{UnitRow, Units};
 use super::outline::Unit;
+use super::sides::Side;
 use super::syntax::{first_word, has_letters};
-use super::versions::{Side, Versions};
+use crate::Versions;
 
 /// The lines that went from one row to another.
 #[derive(Default)]

@@ -6,8 +6,8 @@ use json::{Map, Set};
 use super::level::UnitRow;
 use super::moves::{Place, Role};
 use super::outline::Unit;
+use super::sides::{Row, Side};
 use super::syntax::{code, first_word, has_letters};
-use super::versions::{Row, Side};
 
 /// Gives the role [`Role::HeldBack`] to the places of such conflicts.
 pub(super) fn hold_back(places: &mut [Place]) {

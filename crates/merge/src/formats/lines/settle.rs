@@ -7,9 +7,10 @@ use super::level::{Level, UnitRow};
 use super::moves::{self, Place, Role};
 use super::names::Names;
 use super::outline::Unit;
+use super::sides::Row;
 use super::syntax::{code, is_section, margin, opened, plain_words};
-use super::versions::{Row, Versions};
 use super::{align, regroup, rivals, words};
+use crate::Versions;
 
 /// How many times the blocks at one level are opened, to find lines that changed their block.
 const OPENINGS: usize = 4;

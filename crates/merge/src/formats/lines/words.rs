@@ -2,8 +2,9 @@
 
 use super::diff::{Differ, Pair};
 use super::placing::Placing;
+use super::sides::{Column, Decided, Row, Side};
 use super::syntax::{is_comment, is_punctuation, margin, newest_name, opened, split_where};
-use super::versions::{Column, Decided, Row, Side, Versions};
+use crate::Versions;
 
 /// The result for one line.
 pub(super) struct MergedLine {

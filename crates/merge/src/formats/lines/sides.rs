@@ -1,15 +1,6 @@
-//! Three versions of one thing, and the rule that decides between them.
+//! What each side has done to one unit or word, and the rule that decides between them.
 
-/// A text, or a part of one, in each version.
-#[derive(Clone, Copy, Default, PartialEq)]
-pub(super) struct Versions<T> {
-    /// The operator's last version.
-    pub base: T,
-    /// The stored version, with the editor's changes.
-    pub mine: T,
-    /// The version that the operator has sent.
-    pub theirs: T,
-}
+use crate::Versions;
 
 /// What a merge decides about one thing.
 #[derive(Clone, Copy)]
@@ -18,27 +9,6 @@ pub(super) struct Decided<T> {
     pub stored: T,
     /// What the operator's own text has, which is the next base.
     pub operators: T,
-}
-
-impl<T> Versions<T> {
-    /// Converts each version.
-    pub(super) fn map<U>(self, mut convert: impl FnMut(T) -> U) -> Versions<U> {
-        Versions {
-            base: convert(self.base),
-            mine: convert(self.mine),
-            theirs: convert(self.theirs),
-        }
-    }
-
-    /// Borrows each version.
-    pub(super) fn as_ref(&self) -> Versions<&T> {
-        Versions { base: &self.base, mine: &self.mine, theirs: &self.theirs }
-    }
-
-    /// All three, for what treats them alike.
-    pub(super) fn each(self) -> impl Iterator<Item = T> {
-        [self.base, self.mine, self.theirs].into_iter()
-    }
 }
 
 impl<T: Copy + PartialEq> Versions<T> {
