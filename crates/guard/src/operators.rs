@@ -20,8 +20,6 @@ pub struct Operator {
     pub hash: Option<&'static str>,
     /// What an editor should know or set, as whole sentences.
     pub advice: Option<&'static str>,
-    /// An annotation, and a part of its value, that shows that the advice has been taken.
-    settled_by: Option<(&'static str, &'static str)>,
 }
 
 #[derive(Clone, Copy, Debug)]
@@ -47,7 +45,6 @@ const PLAIN: Operator = Operator {
     recreates: false,
     hash: None,
     advice: None,
-    settled_by: None,
 };
 
 /// The first that fits an object counts.
@@ -117,7 +114,6 @@ const TABLE: &[Operator] = &[
         advice: Some(
             "It shows an edit as OutOfSync for good, or with ServerSideDiff alone misses a commit to that field. Give the Application the sync option ServerSideApply=true, and the annotation argocd.argoproj.io/compare-options: ServerSideDiff=true,IncludeMutationWebhook=true.",
         ),
-        settled_by: Some(("argocd.argoproj.io/compare-options", "IncludeMutationWebhook=true")),
         ..PLAIN
     },
 ];
@@ -150,15 +146,6 @@ pub fn known(object: &Json) -> Option<&'static Operator> {
 /// Whether this annotation is a known request to a controller.
 pub fn is_request(key: &str) -> bool {
     REQUESTS.contains(&key)
-}
-
-impl Operator {
-    /// The advice, unless `object` shows that it has been taken.
-    pub fn advice_for(&self, object: &Json) -> Option<&'static str> {
-        let is_there =
-            |(key, part)| annotation(object, key).is_some_and(|value| value.text().contains(part));
-        self.advice.filter(|_| !self.settled_by.is_some_and(is_there))
-    }
 }
 
 impl Mark {
