@@ -16,15 +16,16 @@ open_scratch() {
 }
 
 clean_up() {
-  local status=$? name
+  local status=$? name names=("${!process_ids[@]}")
+  # First, since printing ends this shell if its reader has gone, as `head` does.
+  for name in "${names[@]}"; do stop "$name"; done
   if ((status != 0)); then
-    for name in "${!process_ids[@]}"; do
+    for name in "${names[@]}"; do
       echo "--- the end of the log of $name"
       tail -n 4 "$scratch/$name.log" | cut -c 1-300
     done
     echo "FAILED: $current"
   fi >&2
-  for name in "${!process_ids[@]}"; do stop "$name"; done
   rm -rf "$scratch"
 }
 
