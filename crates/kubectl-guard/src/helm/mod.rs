@@ -37,6 +37,8 @@ pub struct Releases<'a> {
     latest: RefCell<Option<Rc<Release>>>,
     /// The places of the releases that have been fetched.
     fetched: RefCell<HashSet<ReleaseName>>,
+    /// A release unpacks to megabytes, and fresh memory for each is slow to come by.
+    buffer: RefCell<Vec<u8>>,
 }
 
 /// The revisions of each release, oldest first, by the place where they are stored.
@@ -93,6 +95,7 @@ impl<'a> Releases<'a> {
             catalogues: RefCell::default(),
             latest: RefCell::default(),
             fetched: RefCell::default(),
+            buffer: RefCell::default(),
         }
     }
 
@@ -183,7 +186,9 @@ impl<'a> Releases<'a> {
         let deployed = listed.iter().rposition(|revision| revision.status == "deployed");
         let mut revisions = Vec::new();
         for Listed { secret, .. } in listed.iter().skip(deployed.unwrap_or_default()) {
-            let revision = self.session.cluster.get(secret).and_then(|got| Revision::unpack(&got));
+            let secret = self.session.cluster.get(secret);
+            let revision =
+                secret.and_then(|secret| Revision::unpack(&secret, &mut self.buffer.borrow_mut()));
             revisions.push(revision.with_context(|| {
                 format!("cannot read the Helm release {} in {}", place.name, place.namespace)
             })?);

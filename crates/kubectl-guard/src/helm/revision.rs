@@ -13,9 +13,6 @@ use crate::{
     files::{self, Manifest},
 };
 
-/// No more is reserved on the word of a Secret.
-const MAX_RESERVED_BYTES: u32 = 32 << 20;
-
 /// What one install, upgrade or rollback shipped.
 pub struct Revision {
     /// Where it was installed, which need not be where it is stored.
@@ -44,13 +41,15 @@ struct Stored {
 }
 
 impl Revision {
-    /// Reads it from its Secret.
-    pub(super) fn unpack(secret: &Object) -> Result<Self> {
+    /// Reads it from its Secret, and unpacks that into `buffer`.
+    pub(super) fn unpack(secret: &Object, buffer: &mut Vec<u8>) -> Result<Self> {
         let data =
             secret.text_at(&["data", "release"]).context("its Secret has no key `release`")?;
         // A Secret's own encoding lies around Helm's.
         let packed = BASE64_STANDARD.decode(BASE64_STANDARD.decode(&*data)?)?;
-        let stored: Stored = serde_json::from_slice(&gunzip(&packed)?)?;
+        buffer.clear();
+        GzDecoder::new(packed.as_slice()).read_to_end(buffer)?;
+        let stored: Stored = serde_json::from_slice(buffer)?;
 
         Ok(Self {
             namespace: stored.namespace,
@@ -79,14 +78,6 @@ impl Revision {
             manifest.describes(object) && (is_at_home || manifest.namespace.is_some())
         }))
     }
-}
-
-/// gzip ends with the unpacked size. A buffer that grew to it step by step cost a third of a scan.
-fn gunzip(packed: &[u8]) -> Result<Vec<u8>> {
-    let size = packed.last_chunk().map_or(0, |bytes| u32::from_le_bytes(*bytes));
-    let mut unpacked = Vec::with_capacity(size.min(MAX_RESERVED_BYTES).try_into()?);
-    GzDecoder::new(packed).read_to_end(&mut unpacked)?;
-    Ok(unpacked)
 }
 
 fn is_definition(document: &str) -> bool {
