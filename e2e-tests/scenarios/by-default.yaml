@@ -328,3 +328,12 @@ scenarios:
         edit: {metadata: {annotations: {kubectl.kubernetes.io/last-applied-configuration: '{"data":{"a":"two"}}'}}, data: {a: two}}
         expect: {record: [{path: /mine, value: added, operatorLacks: /mine}]}
       - {<<: *release, expect: {absent: [/data/mine]}}
+
+  - name: An empty value beside a variable's source is no second source
+    settings: *settings
+    stored: {<<: *deployment, spec: {template: {spec: {containers: [{name: app, env: [{name: NS, valueFrom: &namespace {fieldRef: {fieldPath: metadata.namespace}}}, {name: LIMIT, value: "1"}]}]}}}}
+    steps:
+      - edit: {spec: {template: {spec: {containers: [{name: app, env: [{name: NS, valueFrom: *namespace}, {name: LIMIT, value: "4"}]}]}}}}
+      - by: operator
+        replace: {<<: *deployment, spec: {template: {spec: {containers: [{name: app, env: [{name: NS, value: "", valueFrom: *namespace}, {name: LIMIT, value: "1"}]}]}}}}
+        expect: {stored: {/spec/template/spec/containers/0/env: [{name: NS, value: "", valueFrom: *namespace}, {name: LIMIT, value: "4"}]}}

@@ -176,8 +176,10 @@ impl Constraint {
     }
 
     fn is_broken(&self, part: &Json) -> bool {
-        let value = |at: usize| part.get(self.fields.get(at)?);
-        let count = || self.fields.iter().filter(|field| part.get(field).is_some()).count();
+        // To the API server an empty string is no value, as in `value: ""` beside `valueFrom`.
+        let given = |field: &str| part.get(field).filter(|value| value.text() != "\"\"");
+        let value = |at: usize| given(self.fields.get(at)?);
+        let count = || self.fields.iter().filter_map(|field| given(field)).count();
         let numbers = || value(0).and_then(quantity::nanos).zip(value(1).and_then(quantity::nanos));
         match self.check {
             ExactlyOne => count() != 1,

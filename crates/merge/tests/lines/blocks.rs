@@ -204,3 +204,37 @@ fn a_new_value_that_the_operator_adds_beside_the_editors_is_a_conflict() {
 fn an_unclear_echo_loses_none_of_the_editors_lines() {
     stays_whole(["c|a|d|a|c", "c|b|a|d|c", "c|b|a|a|c"], &[4]);
 }
+
+#[test]
+fn a_brace_on_its_own_line_belongs_to_the_title_above_it() {
+    // logrotate: the editor's `rotate 9` is for a.log, and must not pass to the file that replaces it.
+    let [base, longer] = ["/a.log|{|  daily|  rotate 4|}", "/a.log|{|  daily|  rotate 9|}"];
+    upgrade(
+        [base, longer, "/b.log|{|  daily|  rotate 4|}|/a.log|{|  weekly|  rotate 4|}"],
+        "/b.log|{|  daily|  rotate 4|}|/a.log|{|  weekly|  rotate 9|}",
+        &[],
+    );
+    upgrade(
+        ["v=1", "v=1|/a.log|{|  daily|}", "v=1|/b.log|{|  daily|}"],
+        "v=1|/a.log|{|  daily|}|/b.log|{|  daily|}",
+        &[],
+    );
+}
+
+#[test]
+fn a_block_is_the_same_one_when_its_brace_changes_lines() {
+    let base = "function f|{|  a 1|}|function g|{|  b 1|}";
+    let restyled = "function f() {|  a 1|}|function g() {|  b 1|}";
+    let changed = "function f|{|  a 1|  c|}|function g|{|  b 2|}";
+    let both = "function f() {|  a 1|  c|}|function g() {|  b 2|}";
+    upgrade([base, restyled, changed], both, &[]);
+    upgrade([base, changed, restyled], both, &[]);
+}
+
+#[test]
+fn two_changes_to_a_title_above_its_brace_keep_that_brace() {
+    let [base, mine] = ["host a # x|{|  p 1|  q 1|}", "host b # x|{|  p 1|  q 1|}"];
+    upgrade([base, mine, "host a # y|{|  p 1|  q 2|}"], "host b # y|{|  p 1|  q 2|}", &[]);
+    let joined = "host a { # y|  p 1|  q 2|}";
+    upgrade([base, mine, joined], mine, &[1]);
+}

@@ -21,7 +21,9 @@ struct History {
 impl History {
     fn new(seed: u64) -> Self {
         let mut rng = Rng::with_seed(seed);
-        let syntax = rng.choice([Syntax::Braces, Syntax::Sections, Syntax::Indented]).unwrap();
+        let syntax = rng
+            .choice([Syntax::Braces, Syntax::BraceBelow, Syntax::Sections, Syntax::Indented])
+            .unwrap();
         let release = Config::new(&mut rng);
         let key = Key::edited(&release.text(syntax), &release.text(syntax));
         Self { rng, syntax, expected: release.clone(), release, edits: Vec::new(), key, seed }

@@ -7,6 +7,7 @@ use fastrand::Rng;
 #[derive(Clone, Copy, Debug)]
 pub enum Syntax {
     Braces,
+    BraceBelow,
     Sections,
     Indented,
 }
@@ -158,6 +159,7 @@ impl Config {
         for (section, settings) in &self.0 {
             let (head, indent, foot) = match syntax {
                 Syntax::Braces => (format!("{section} {{"), "    ", "}\n"),
+                Syntax::BraceBelow => (format!("{section}\n{{"), "    ", "}\n"),
                 Syntax::Sections => (format!("[{section}]"), "", "\n"),
                 Syntax::Indented => (format!("{section}:"), "\t", ""),
             };
@@ -175,7 +177,7 @@ impl Config {
         let mut sections: Vec<(String, Vec<Setting>)> = Vec::new();
         for line in text.trim_start_matches('\u{feff}').lines() {
             match line.split_whitespace().collect::<Vec<_>>()[..] {
-                [] | ["}"] => {}
+                [] | ["{" | "}"] => {}
                 [head] | [head, "{"] => {
                     sections.push((head.trim_matches(['[', ']', ':']).into(), vec![]))
                 }

@@ -36,13 +36,16 @@ impl<'a> Layout<'a> {
 
     fn add(&mut self, unit: &Unit<'a>, block: Option<usize>) {
         if !unit.is_block() {
-            let above = match self.positions.last() {
-                Some(last) if last.code.is_empty() => last.above,
-                Some(last) => last.code,
-                None => "",
-            };
-            self.lines.push(unit.first_line());
-            self.positions.push(Position { code: unit.code, block, above });
+            // A title has its brace below it.
+            for (line, code) in unit.lines.iter().zip([unit.code, "{"]) {
+                let above = match self.positions.last() {
+                    Some(last) if last.code.is_empty() => last.above,
+                    Some(last) => last.code,
+                    None => "",
+                };
+                self.lines.push(line);
+                self.positions.push(Position { code, block, above });
+            }
             return;
         }
         let mut around_body = block;

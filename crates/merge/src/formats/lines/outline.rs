@@ -36,7 +36,7 @@ impl<'a> Unit<'a> {
         self.lines.first().copied().unwrap_or_default()
     }
 
-    /// A block's first line. A line is its own head, since another version may make a block of it.
+    /// A block's first line, with the `{` below it. A line is its own head, since another version may make a block of it.
     pub(super) fn head(&self) -> Option<&Self> {
         if self.is_block() { part(&self.parts, 0..self.body.start).first() } else { Some(self) }
     }
@@ -181,24 +181,34 @@ impl<'a> Outline<'a> {
         if first.code.is_empty() || depth == MAX_DEPTH {
             return self.line(at, depth);
         }
-        let closed_at = first.closed_at.filter(|end| lines.contains(end));
+        let brace = self.brace_below(first, lines.clone());
+        let closed_at = brace.unwrap_or(first).closed_at.filter(|end| lines.contains(end));
         let end = closed_at.unwrap_or_else(|| self.end_of(first, lines, is_fenced));
         if closed_at.is_none() && end == at + 1 {
             return self.line(at, depth);
         }
         let is_fenced = is_fenced || closed_at.is_some() || is_section(first.code);
-        let mut parts = vec![self.line(at, depth)];
-        parts.extend(self.level(at + 1..end, Nesting { depth: depth + 1, is_fenced }));
+        let head = at..at + 1 + usize::from(brace.is_some());
+        let mut parts = vec![self.stretch(head.clone(), depth)];
+        parts.extend(self.level(head.end..end, Nesting { depth: depth + 1, is_fenced }));
         if closed_at.is_none() {
             return self.unclosed_block(parts);
         }
         let mut body = 1..parts.len();
-        if syntax::opens(first.code) == Some(Fence::Keyword) {
+        if brace.is_none() && syntax::opens(first.code) == Some(Fence::Keyword) {
             parts = self.branches(parts);
             body = 0..parts.len();
         }
         parts.push(self.line(end, depth));
         self.block(parts, body)
+    }
+
+    /// The `{` that stands alone below the title of its block, as in logrotate's files.
+    fn brace_below(&self, title: &Facts, lines: Range<usize>) -> Option<&Facts<'a>> {
+        let brace = part(&self.facts, lines.start + 1..lines.end).first()?;
+        let is_title = || title.closed_at.is_none() && syntax::may_be_title(title.code);
+        let is_closed = brace.closed_at.is_some_and(|end| lines.contains(&end));
+        (brace.code == "{" && is_closed && is_title()).then_some(brace)
     }
 
     /// Where the block ends that `head` starts at the top of `lines`, and that no line closes.

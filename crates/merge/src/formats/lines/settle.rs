@@ -187,9 +187,15 @@ impl<'a> Settling<'_, 'a> {
 
     fn line(&mut self, row: &UnitRow<'a>) -> Settled<'a> {
         let mut settled = Settled::conflict(row);
+        // Half of a title that one side has joined with its brace would have two braces, or none.
+        if lines_of(row.mine).len() != lines_of(row.theirs).len() {
+            return settled;
+        }
         let lines = row.map(|unit| unit.map_or("", Unit::first_line));
         let merged = words::merge(self.differ, lines);
-        settled.operators = vec![merged.operators.into()];
+        if let Some(line) = settled.operators.first_mut() {
+            *line = merged.operators.into();
+        }
         if let Some((text, line)) = merged.stored.zip(settled.stored.first_mut()) {
             line.text = text.into();
             settled.conflicts.clear();

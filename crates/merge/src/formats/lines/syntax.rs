@@ -120,6 +120,11 @@ pub(super) fn opens(code: &str) -> Option<Fence> {
     }
 }
 
+/// Whether a `{` on the next line would belong to `code`, unlike one after `x = 1;` or `"a",`.
+pub(super) fn may_be_title(code: &str) -> bool {
+    has_letters(code) && opened(code) == 0 && !code.ends_with([';', ',', '}', ']', '>'])
+}
+
 /// The kind of block that `code` closes.
 pub(super) fn closes(code: &str) -> Option<Fence> {
     if code.starts_with(['}', ']', ')']) && opened(code) < 0 {
