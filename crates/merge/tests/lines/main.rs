@@ -10,6 +10,7 @@
 mod blocks;
 mod cases;
 mod commas;
+mod enclosures;
 mod histories;
 #[expect(dead_code, reason = "the root crate's histories use the rest")]
 mod model;

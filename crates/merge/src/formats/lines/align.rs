@@ -9,7 +9,7 @@ use super::likeness::{Traits, alike};
 use super::outline::Unit;
 use super::placing::Placing;
 use super::sides::{Column, Row, Side};
-use super::syntax::{is_section, keyword};
+use super::syntax::{keyword, starts_section};
 
 /// How many neighbours on each side show whether a line is one of a list.
 const NEIGHBOURS: usize = 16;
@@ -168,7 +168,8 @@ fn is_new<'a>(
 /// How many of the operator's new units belong to what stands above the editor's: they would fall
 /// into a new section or `else`, or be cut off by a blank line.
 fn go_first(rows: &[UnitRow], units: &[&Unit]) -> usize {
-    let takes_the_rest = |unit: &Unit| is_section(unit.code) || keyword(unit.code) == "else";
+    let takes_the_rest =
+        |unit: &Unit| starts_section(unit.first_line(), unit.code) || keyword(unit.code) == "else";
     let mut editors = rows.iter().filter_map(Row::added);
     let stands_apart = editors.clone().next().is_some_and(|unit| unit.text.is_empty())
         && units.first().is_some_and(|unit| unit.is_code());

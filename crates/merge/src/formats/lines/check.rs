@@ -6,7 +6,7 @@ use super::diff::{Differ, part};
 use super::outline::Unit;
 use super::settle::Line;
 use super::sides::Side;
-use super::syntax::{Fence, closes, opens};
+use super::syntax::{Fence, closes, keyword, opens};
 use crate::Versions;
 
 /// Where a line stands in its text.
@@ -143,7 +143,7 @@ fn anchors(differ: &mut Differ, texts: &Versions<Layout>) -> Vec<Versions<usize>
 }
 
 /// The first of `lines` that means something else than it did to either side: it is in another
-/// block, or a comma or backslash above it has come or gone. `result` is their layout.
+/// block, or a comma, `\`, `&&` or decorator above it has come or gone. `result` is their layout.
 pub(super) fn misplaced(
     texts: &Versions<Layout>,
     lines: &[Line],
@@ -175,5 +175,8 @@ fn may_follow(code: &str, old: &str, new: &str) -> bool {
         || starts_list(old)
         || starts_list(new)
         || ends_list;
-    comma_fits && old.ends_with('\\') == new.ends_with('\\')
+    let goes_on = |above: &str| above.ends_with(['\\', '|']) || above.ends_with("&&");
+    let decorates =
+        |above: &str| above.starts_with('@') && matches!(keyword(code), "def" | "class");
+    comma_fits && goes_on(old) == goes_on(new) && decorates(old) == decorates(new)
 }

@@ -126,7 +126,9 @@ fn directive(code: &str) -> Option<&str> {
     // HOCON's `name += value` adds to a list.
     let stands_alone = matches!(rest.as_bytes(), [] | [b' ' | b'\t' | b';', ..]);
     let is_statement = STATEMENTS.iter().any(|word| word.eq_ignore_ascii_case(name));
-    if is_word && stands_alone && !is_statement && !rest.starts_with(" +=") {
+    // A decorator and logrotate's `endscript` belong to their neighbours.
+    let is_attached = rest.is_empty() && (name.starts_with('@') || name.starts_with("end"));
+    if is_word && stands_alone && !is_statement && !is_attached && !rest.starts_with(" +=") {
         Some(syntax::newest_name(name))
     } else {
         None

@@ -1,5 +1,5 @@
 //! `lines → units`. A unit is a line, or a block: a first line, the units in it, and perhaps a
-//! closing line. Blocks are known by brackets, tags, keywords, `[sections]` and indentation.
+//! closing line. Blocks are known by brackets, tags, keywords, quotes, `[sections]` and indentation.
 
 use std::ops::Range;
 
@@ -101,6 +101,7 @@ impl<'a> Unit<'a> {
 struct Facts<'a> {
     code: &'a str,
     indent: usize,
+    starts_section: bool,
     /// Where it starts in the text without margins.
     offset: usize,
     /// The line that closes the block that it opens.
@@ -136,11 +137,24 @@ impl<'a> Outline<'a> {
         let mut facts: Vec<Facts> = Vec::with_capacity(lines.len());
         let mut text = String::new();
         let mut openers: Vec<Opener> = Vec::new();
+        // The line that has opened a quote, and what ends that.
+        let mut quote: Option<(usize, &str)> = None;
         for (at, line) in lines.iter().enumerate() {
             let (code, indent) = (syntax::code(line), margin(line).len());
-            facts.push(Facts { code, indent, offset: text.len(), closed_at: None });
+            let starts_section = syntax::starts_section(line, code);
+            facts.push(Facts { code, indent, starts_section, offset: text.len(), closed_at: None });
             if indent < line.len() {
                 text.extend([line.trim_ascii(), "\n"]);
+            }
+            match quote {
+                None => quote = syntax::opens_quote(line, code).map(|end| (at, end)),
+                Some((start, end)) if syntax::closes_quote(line, end) => {
+                    if let Some(opening) = facts.get_mut(start) {
+                        opening.closed_at = Some(at);
+                    }
+                    quote = None;
+                }
+                Some(_) => {}
             }
             if let Some(fence) = syntax::closes(code) {
                 // The indentation must agree, since a line of prose can start with "if" too.
@@ -178,16 +192,20 @@ impl<'a> Outline<'a> {
     fn first_unit(&self, first: &Facts, lines: Range<usize>, nesting: Nesting) -> Unit<'_> {
         let Nesting { depth, is_fenced } = nesting;
         let at = lines.start;
-        if first.code.is_empty() || depth == MAX_DEPTH {
+        if depth == MAX_DEPTH {
             return self.line(at, depth);
         }
         let brace = self.brace_below(first, lines.clone());
         let closed_at = brace.unwrap_or(first).closed_at.filter(|end| lines.contains(end));
+        if closed_at.is_none() && first.code.is_empty() {
+            return self.line(at, depth);
+        }
         let end = closed_at.unwrap_or_else(|| self.end_of(first, lines, is_fenced));
         if closed_at.is_none() && end == at + 1 {
             return self.line(at, depth);
         }
-        let is_fenced = is_fenced || closed_at.is_some() || is_section(first.code);
+        let fence = closed_at.and_then(|_| syntax::opens(brace.unwrap_or(first).code));
+        let is_fenced = is_fenced || fence.is_some() || first.starts_section;
         let head = at..at + 1 + usize::from(brace.is_some());
         let mut parts = vec![self.stretch(head.clone(), depth)];
         parts.extend(self.level(head.end..end, Nesting { depth: depth + 1, is_fenced }));
@@ -195,7 +213,7 @@ impl<'a> Outline<'a> {
             return self.unclosed_block(parts);
         }
         let mut body = 1..parts.len();
-        if brace.is_none() && syntax::opens(first.code) == Some(Fence::Keyword) {
+        if fence == Some(Fence::Keyword) {
             parts = self.branches(parts);
             body = 0..parts.len();
         }
@@ -220,7 +238,7 @@ impl<'a> Outline<'a> {
         if syntax::is_property_key(head.code) {
             return part(&self.facts, at..lines.end).first().map_or(end, |value| past(at, value));
         }
-        let is_in_section = is_section(head.code);
+        let is_in_section = head.starts_section;
         let announces_more = head.code.ends_with([':', '\\', ',', '(', '[', '{', ')', '|', '>']);
         if is_fenced
             && !is_in_section
@@ -231,7 +249,7 @@ impl<'a> Outline<'a> {
         // YAML need not indent the items of a list.
         let may_have_items = head.code.ends_with(':') && !head.code.starts_with('-');
         while let Some(line) = part(&self.facts, at..lines.end).first() {
-            let needs_no_indent = is_in_section && !is_section(line.code)
+            let needs_no_indent = is_in_section && !line.starts_section
                 || may_have_items && line.code.starts_with("- ");
             let is_inside =
                 line.indent > head.indent || line.indent == head.indent && needs_no_indent;

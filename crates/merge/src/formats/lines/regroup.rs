@@ -101,7 +101,11 @@ fn is_regrouped(
     let Some((from, to)) = pair.pick(rows, rows) else { return false };
     let is_regrouped = match (from.base, side.of(from), to.base, side.of(to)) {
         // Wrapped or unwrapped. What the other side removed is a conflict, and needs no opening.
-        (_, None, None, _) => crossing.changes_depth && from.removed_by_both().is_none(),
+        (old, None, None, new) => {
+            // To put a comment around a line is to remove it.
+            let is_code = old.into_iter().chain(new).all(|unit| unit.is_code() || !unit.is_block());
+            crossing.changes_depth && is_code && from.removed_by_both().is_none()
+        }
         // Split, and joined.
         (_, Some(rest), None, Some(piece)) | (Some(piece), None, Some(rest), _) => {
             differ.spend(piece.body().len() + rest.body().len());

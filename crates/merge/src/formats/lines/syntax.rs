@@ -70,6 +70,12 @@ pub(super) fn is_section(code: &str) -> bool {
     code.starts_with('[') && code.ends_with(']') && !code.trim_start_matches('[').starts_with(' ')
 }
 
+/// Whether all that follows `line` belongs to it, up to the next such line. So it is with a
+/// `[section]`, and with OpenSSH's stanzas, which need no indentation.
+pub(super) fn starts_section(line: &str, code: &str) -> bool {
+    is_section(code) || line.starts_with("Host ") || line.starts_with("Match ")
+}
+
 /// `<key>name</key>`, whose value is the next element of a property list.
 pub(super) fn is_property_key(code: &str) -> bool {
     code.starts_with("<key>") && code.ends_with("</key>")
@@ -118,6 +124,28 @@ pub(super) fn opens(code: &str) -> Option<Fence> {
         _ if opened(code) > 0 => Some(Fence::Bracket),
         _ => None,
     }
+}
+
+/// What ends the here-document, the string or the comment that goes on below `line`.
+pub(super) fn opens_quote<'a>(line: &'a str, code: &'a str) -> Option<&'a str> {
+    if code.is_empty() {
+        let mut comments = [("/*", "*/"), ("<!--", "-->")].into_iter();
+        let (_, end) = comments.find(|(start, _)| line.trim_ascii_start().starts_with(start))?;
+        return Some(end).filter(|end| !line.contains(end));
+    }
+    // Few lines get past this test, which costs less than the searches below.
+    code.as_bytes().windows(2).find(|&pair| matches!(pair, b"<<" | b"\"\"" | b"''"))?;
+    let string = ["\"\"\"", "'''"].into_iter().find(|quotes| code.matches(quotes).count() % 2 == 1);
+    string.or_else(|| {
+        let rest = code.split_once("<<")?.1.trim_start_matches(['-', '~', ' ', '\'', '"', '\\']);
+        let (word, _) = split_where(rest, |byte| !byte.is_ascii_alphanumeric() && byte != b'_');
+        Some(word).filter(|word| word.contains(|letter: char| letter.is_ascii_uppercase()))
+    })
+}
+
+/// Whether `line` has the `end` that [`opens_quote`] gave.
+pub(super) fn closes_quote(line: &str, end: &str) -> bool {
+    if has_letters(end) { line.trim_ascii() == end } else { line.contains(end) }
 }
 
 /// Whether a `{` on the next line would belong to `code`, unlike one after `x = 1;` or `"a",`.
