@@ -314,3 +314,38 @@ scenarios:
       - edit: {spec: {containers: [{name: a}, {name: b, image: "b:1", imagePullPolicy: IfNotPresent}]}}
       - edit: {spec: {containers: [{name: a}, {name: b, image: b, imagePullPolicy: Always}]}}
       - {edit: *release, expect: {keeps: [], stored: {/spec/containers: [{name: a}]}}}
+
+  - name: Variables that are written as NAME=value are known by their names
+    settings: *settings
+    stored: {<<: *cm, data: {app: {env: [A=1, B=1]}}}
+    steps:
+      - edit: {data: {app: {env: [A=5, B=1, X=mine]}}}
+      - &variables
+        by: operator
+        replace: {<<: *cm, data: {app: {env: [A=2, B=2, X=theirs]}}}
+        expect: {stored: {/data/app/env: [A=5, B=2, X=mine]}, says: [a new value from the operator]}
+      - {<<: *variables, expect: *repeat}
+      - {edit: *release, expect: {stored: {/data/app/env: [A=2, B=2, X=theirs]}}}
+
+  - name: Numbers that rise in every version, as a histogram's buckets must, rise in the result
+    settings: *settings
+    stored: {<<: *cm, data: {app.yaml: "buckets: [0.5, 5, 10]\n"}}
+    steps:
+      - edit: {data: {app.yaml: "buckets: [0.5, 2.5, 5, 10, 60]\n"}}
+      - &buckets
+        by: operator
+        replace: {<<: *cm, data: {app.yaml: "buckets: [0.5, 1.0, 5, 10, 30]\n"}}
+        expect: {stored: {/data/app.yaml: "buckets: [0.5, 1.0, 2.5, 5, 10, 30, 60]\n"}}
+      - {<<: *buckets, expect: *repeat}
+
+  - name: A key that was shipped without a value takes the fields of both sides
+    settings: *settings
+    stored: {<<: *cm, data: {app.yaml: "labels:\nsize: 1\n"}}
+    steps:
+      - edit: {data: {app.yaml: "labels:\n  team: a\nsize: 1\n"}}
+      - &filled
+        by: operator
+        replace: {<<: *cm, data: {app.yaml: "labels:\n  tier: web\nsize: 1\n"}}
+        expect: {stored: {/data/app.yaml: "labels:\n  team: a\n  tier: web\nsize: 1\n"}}
+      - {<<: *filled, expect: *repeat}
+      - {edit: *release, expect: {stored: {/data/app.yaml: "labels:\n  tier: web\nsize: 1\n"}}}

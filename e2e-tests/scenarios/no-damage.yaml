@@ -123,3 +123,101 @@ scenarios:
       - edit: {data: {k: {rules: [{host: "*.example.com", name: "*.example.com", to: 2}, {host: a.example.com, name: a.example.com, to: 2}]}}}
       - edit: {metadata: {annotations: {operator-guard/release: k/rules/name=~*.example.com}}}
         expect: {keeps: [/k/rules/name=a.example.com/to], stored: {/data/k/rules/0/to: 1, /data/k/rules/1/to: 2}}
+
+  - name: A selector from which each side has taken another label does not come to match everything
+    settings: *settings
+    stored: {<<: *policy, spec: {ingress: [{from: [{podSelector: {matchLabels: {app: a, tier: web}}}], ports: [{port: 80}]}]}}
+    steps:
+      - edit: {spec: {ingress: &by-app [{from: [*a], ports: [{port: 80}]}]}}
+      - &by-tier
+        by: operator
+        replace: {<<: *policy, spec: {ingress: &of-tier [{from: [{podSelector: {matchLabels: {tier: web}}}], ports: [{port: 80}]}]}}
+        expect: {stored: {/spec/ingress: *by-app}, says: [conflict]}
+      - {<<: *by-tier, expect: *repeat}
+      - {edit: {metadata: {annotations: {operator-guard/release: "*"}}}, expect: {stored: {/spec/ingress: *of-tier}}}
+
+  - name: Nor does a policy's own selector, and the conflict outlasts a repeat
+    settings: *settings
+    stored: {<<: *policy, spec: {podSelector: {matchLabels: {app: a, tier: web}}}}
+    steps:
+      - edit: {spec: {podSelector: {matchLabels: {tier: null}}}}
+      - &selects-tier
+        by: operator
+        replace: {<<: *policy, spec: {podSelector: {matchLabels: {tier: web}}}}
+        expect: {stored: {/spec: *a}, says: [conflict]}
+      - {<<: *selects-tier, expect: {stored: {/spec: *a}, unchanged: true}}
+      - {edit: {metadata: {annotations: {operator-guard/release: "*"}}}, expect: {stored: {/spec/podSelector/matchLabels: {tier: web}}}}
+
+  - name: A rule that one side has opened to all peers, and the other to all ports, does not admit everything
+    settings: *settings
+    stored: {<<: *policy, spec: {ingress: [{from: [*a], ports: [{port: 80}]}]}}
+    steps:
+      - edit: {spec: {ingress: &any-peer [{ports: [{port: 80}]}]}}
+      - &any-port
+        by: operator
+        replace: {<<: *policy, spec: {ingress: [{from: [*a]}]}}
+        expect: {stored: {/spec/ingress: *any-peer}, says: [conflict]}
+      - {<<: *any-port, expect: *repeat}
+
+  - name: A role that was given to one address does not pass to the user who replaces that one
+    settings: *settings
+    stored: {<<: *cm, data: {app: {users: [{email: ann, hash: h, group: dev, role: view}]}}}
+    steps:
+      - edit: {data: {app: {users: &ann [{email: ann, hash: h, group: dev, role: admin}]}}}
+      - &replaces-ann
+        by: operator
+        replace: {<<: *cm, data: {app: {users: [{email: bob, hash: h, group: dev, role: view}]}}}
+        expect: {stored: {/data/app/users: *ann}, says: [conflict]}
+      - {<<: *replaces-ann, expect: *repeat}
+
+  - name: A route that was opened does not open the path that replaces it
+    settings: *settings
+    stored: {<<: *cm, data: {app: {routes: [{path: /public, method: GET, weight: 1, auth: basic}]}}}
+    steps:
+      - edit: {data: {app: {routes: &public [{path: /public, method: GET, weight: 1, auth: none}]}}}
+      - by: operator
+        replace: {<<: *cm, data: {app: {routes: [{path: /admin, method: GET, weight: 1, auth: basic}]}}}
+        expect: {stored: {/data/app/routes: *public}, says: [conflict]}
+
+  - name: A route that the editor has pointed at her own host still takes upgrades
+    settings: *settings
+    stored: {<<: *cm, data: {app: {routes: [{host: shipped, method: GET, weight: 1, wait: 1}]}}}
+    steps:
+      - edit: {data: {app: {routes: [{host: hers, method: GET, weight: 1, wait: 1}]}}}
+      - by: operator
+        replace: {<<: *cm, data: {app: {routes: [{host: shipped, method: GET, weight: 1, wait: 2}]}}}
+        expect: {stored: {/data/app/routes: [{host: hers, method: GET, weight: 1, wait: 2}]}}
+
+  - name: A container that was made root is not also forbidden to be, since it would never start
+    settings: *settings
+    stored: {<<: *pod, spec: {containers: [{name: a}]}}
+    steps:
+      - edit: {spec: {containers: &root [{name: a, securityContext: {runAsUser: 0}}]}}
+      - &non-root
+        by: operator
+        replace: {<<: *pod, spec: {containers: [{name: a, securityContext: {runAsNonRoot: true}}]}}
+        expect: {stored: {/spec/containers: *root}, says: [cannot stand beside the edit]}
+      - {<<: *non-root, expect: *repeat}
+
+  - name: The operator's new flag is not given to the program that the editor runs in its place
+    settings: *settings
+    stored: {<<: *pod, spec: {containers: [{name: a, command: [app, --port=1]}]}}
+    steps:
+      - edit: {spec: {containers: &sleeps [{name: a, command: [sleep, infinity]}]}}
+      - &new-flag
+        by: operator
+        replace: {<<: *pod, spec: {containers: &flagged [{name: a, command: [app, --port=1, --tls]}]}}
+        expect: {stored: {/spec/containers: *sleeps}, says: [a new value from the operator]}
+      - {<<: *new-flag, expect: *repeat}
+      - {edit: {metadata: {annotations: {operator-guard/release: "*"}}}, expect: {stored: {/spec/containers: *flagged}}}
+
+  - name: An added flag stays in front of the two dashes that the other side has added
+    settings: *settings
+    stored: {<<: *pod, spec: {containers: [{name: a, args: [run, --a]}, {name: b, args: [run, --a]}]}}
+    steps:
+      - edit: {spec: {containers: [{name: a, args: [run, --a, --, job]}, {name: b, args: [run, --a, --new]}]}}
+      - &dashes
+        by: operator
+        replace: {<<: *pod, spec: {containers: [{name: a, args: [run, --a, --new]}, {name: b, args: [run, --a, --, job]}]}}
+        expect: {stored: {/spec/containers: [{name: a, args: &before [run, --a, --new, --, job]}, {name: b, args: *before}]}}
+      - {<<: *dashes, expect: *repeat}

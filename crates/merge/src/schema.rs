@@ -31,6 +31,8 @@ pub struct Schema {
     pub argument_lists: &'static [&'static str],
     /// Lists whose items are alternatives, and that allow everything where they are missing.
     pub alternatives: &'static [Tail],
+    /// Objects in which each field narrows what they match, so that an empty one matches everything.
+    pub selectors: &'static [Tail],
     /// Values whose edits end once the operator's value changes.
     pub hotfixes: &'static [Tail],
     /// Makes a hotfix again on the operator's new value, where it is one that can last.
@@ -84,6 +86,7 @@ impl Schema {
         keyless: &[],
         argument_lists: &[],
         alternatives: &[],
+        selectors: &[],
         hotfixes: &[],
         rebase: None,
         whole: &[],

@@ -8,7 +8,7 @@ use merge::{
 
 use self::{
     Check::{AtMost, AtMostOne, Below, Custom, ExactlyOne, Excludes, Needs, Typed},
-    Test::{False, Given, Is, True},
+    Test::{False, Given, Is, True, Zero},
 };
 use super::{containers, quantity};
 
@@ -53,6 +53,7 @@ enum Test {
     Given,
     True,
     False,
+    Zero,
     Is(&'static [&'static str]),
 }
 
@@ -121,6 +122,8 @@ pub const COMMON: &[Constraint] = &[
         Typed(&["Utilization", "AverageValue", "Value"]),
     ),
     agreement(&["securityContext"], &["privileged", "allowPrivilegeEscalation"], Excludes(True, False)),
+    // The API server takes this one, and the kubelet then starts no container.
+    agreement(&["securityContext"], &["runAsNonRoot", "runAsUser"], Excludes(True, Zero)),
     agreement(MOUNTS, &["recursiveReadOnly", "readOnly"], Needs(Is(&["Enabled", "IfPossible"]), True)),
     agreement(TOLERATIONS, &["operator", "value"], Excludes(Is(&["Exists"]), Given)),
     agreement(TOLERATIONS, &["tolerationSeconds", "effect"], Needs(Given, Is(&["NoExecute"]))),
@@ -216,6 +219,7 @@ impl Test {
             Given => true,
             True => value.is_true(),
             False => !value.is_true(),
+            Zero => value.text() == "0",
             Is(texts) => value.as_str().is_some_and(|text| texts.contains(&&*text)),
         })
     }

@@ -67,6 +67,9 @@ const ARGUMENT_LISTS: &[&str] = &["command", "args"];
 const ALTERNATIVES: &[Tail] =
     &["nodeSelectorTerms", "ingress/*/from", "egress/*/to", "*gress/*/ports"];
 
+/// Empty, each of these matches every Pod, node or connection.
+const SELECTORS: &[Tail] = &["*elector", "matchLabels", "ingress/*", "egress/*"];
+
 /// `managedFields` lists these without members, as it does an object that was written empty.
 const ATOMIC: &[Tail] =
     &["*elector", "*Ref", "requiredDuringSchedulingIgnoredDuringExecution", "service/port"];
@@ -76,6 +79,7 @@ const TEXT: Schema = Schema {
     is_text: true,
     argument_lists: ARGUMENT_LISTS,
     alternatives: ALTERNATIVES,
+    selectors: SELECTORS,
     hotfixes: images::FIELDS,
     rebase: Some(images::in_mirror),
     ..Schema::PLAIN

@@ -1,9 +1,11 @@
 //! `words ⇄ units`. A unit is a flag with its value, the words before the first flag, or an operand.
 //! Those of several words, and the leading words, are lists.
 
-use std::borrow::Cow;
+use std::{borrow::Cow, cell::LazyCell};
 
 use json::{Json, Map, Set};
+
+use crate::Versions;
 
 /// Strings, one of which starts with `-`.
 pub fn are_arguments<'a>(words: impl Iterator<Item = &'a Json> + Clone) -> bool {
@@ -52,8 +54,27 @@ pub fn is_operand(unit: &Json) -> bool {
     name_of(unit).is_none()
 }
 
+/// Puts the leading words first. Where one side has appended `--` and more, the other's new flags
+/// stay in front of that.
+pub fn in_order(mut units: Vec<Json>, versions: Versions<&[Json]>) -> Vec<Json> {
+    let is_dashes = |unit: &Json| name_of(unit).is_some_and(|name| name == "--");
+    let sides = [versions.mine, versions.theirs].into_iter();
+    let mut appended =
+        Vec::from_iter(sides.flat_map(|side| side.iter().skip_while(|unit| !is_dashes(unit))));
+    // In `tini -- app --old`, the dashes come before the program that the flags are for.
+    let old = LazyCell::new(|| Set::from_iter(versions.base.iter().flat_map(words_of).map(text)));
+    if appended.iter().copied().flat_map(words_of).any(|word| old.contains(&text(word))) {
+        appended.clear();
+    }
+    let appended: Set<String> = appended.into_iter().map(meaning).collect();
+    let is_appended = |unit: &Json| !appended.is_empty() && appended.contains(&meaning(unit));
+    let rank = |unit: &Json| (!is_leading(unit), is_appended(unit));
+    json::sort_by(&mut units, |a, b| rank(a).cmp(&rank(b)));
+    units
+}
+
 /// Whether it holds the words before the first flag.
-pub fn is_leading(unit: &Json) -> bool {
+fn is_leading(unit: &Json) -> bool {
     name_of(unit).is_some_and(|name| name.is_empty())
 }
 

@@ -2,7 +2,7 @@
 
 use std::borrow::Cow;
 
-use json::Json;
+use json::{Json, Substr};
 
 use super::arguments;
 use crate::{
@@ -27,12 +27,27 @@ const USUAL_KEYS: [&[&str]; 9] = [
 /// A field whose name ends in one of these says which item this is, as `rolearn` and `clusterID` do.
 const NAME_ENDINGS: [&str; 7] = ["arn", "Arn", "ARN", "ID", "Id", "_id", "uid"];
 
+/// These often say whom or what an item is for, though a release may also change one.
+const SUBJECTS: [&str; 7] = ["email", "host", "hostname", "path", "prefix", "user", "username"];
+
 /// A longer list counts whole.
 const MAX_ITEMS: usize = 10_000;
 
 /// The items of a list that is short enough to be handled one by one.
 pub fn items_of(value: &Json) -> Option<&[Json]> {
     (value.item_count() <= MAX_ITEMS).then(|| value.items())?
+}
+
+/// The `TZ` of `"TZ=UTC"`.
+pub fn variable_name(item: &Json) -> Option<String> {
+    let text = item.as_str()?;
+    let is_in_name = |byte| matches!(byte, b'A'..=b'Z' | b'0'..=b'9' | b'_');
+    let (name, _) = text.split_once('=')?;
+    name.bytes().all(is_in_name).then(|| name.to_owned())
+}
+
+fn is_identifier(field: &str) -> bool {
+    NAME_ENDINGS.iter().any(|ending| field.ends_with(ending))
 }
 
 /// The rules by which the items of one list are told apart.
@@ -53,6 +68,8 @@ pub(crate) enum Kind<'a> {
     /// No key, though items that differ in these fields are different ones.
     Keyless(&'static [&'static str]),
     Arguments,
+    /// Strings such as `TZ=UTC`.
+    Variables,
 }
 
 impl<'a> Identity<'a> {
@@ -68,8 +85,9 @@ impl<'a> Identity<'a> {
         Self { rules: *rules, item: Path::of(list).child(Step::any_item()), kind }
     }
 
-    pub(crate) fn for_arguments(self, are_arguments: bool) -> Self {
-        Self { kind: if are_arguments { Kind::Arguments } else { self.kind }, ..self }
+    /// For a list whose items show what kind it is.
+    pub(crate) fn with_kind(self, kind: Option<Kind<'a>>) -> Self {
+        Self { kind: kind.unwrap_or(self.kind), ..self }
     }
 
     /// The keys that pair items, in the order in which they are tried.
@@ -80,7 +98,7 @@ impl<'a> Identity<'a> {
             Kind::Declared(key) => vec![key, &["name"]],
             Kind::Usual => USUAL_KEYS.to_vec(),
             Kind::Keyless(_) => Vec::new(),
-            Kind::Arguments => vec![&[]],
+            Kind::Arguments | Kind::Variables => vec![&[]],
         }
     }
 
@@ -101,7 +119,12 @@ impl<'a> Identity<'a> {
 
     pub(crate) fn key_of<'j>(&self, item: &'j Json, key: &[&str]) -> Option<Cow<'j, str>> {
         let Some((first, others)) = key.split_first() else {
-            return arguments::name_of(item).map(Cow::Owned);
+            let name = if matches!(self.kind, Kind::Variables) {
+                variable_name
+            } else {
+                arguments::name_of
+            };
+            return name(item).map(Cow::Owned);
         };
         let mut text = key_of(item, first)?;
         for &field in others {
@@ -136,10 +159,25 @@ impl<'a> Identity<'a> {
             return a != b;
         }
         a.fields().any(|(field, value)| {
-            NAME_ENDINGS.iter().any(|ending| field.ends_with(ending))
+            is_identifier(field)
                 && value.is_string()
                 && b.get(field).is_some_and(|other| other != value)
         })
+    }
+
+    /// Whether the operator's `new` item may be for somebody else than the `old` one, so that a grant
+    /// which the editor made in `edited` must not pass to it.
+    pub(crate) fn may_have_new_subject(&self, [old, edited, new]: [&Json; 3]) -> bool {
+        let is_changed = |field: &&str| {
+            let subject = old.get(field).filter(|subject| edited.get(field) == Some(subject));
+            subject.zip(new.get(field)).is_some_and(|(old, new)| old != new)
+        };
+        let is_same_name =
+            |(field, name): (&Substr, &Json)| is_identifier(field) && new.get(field) == Some(name);
+        matches!(self.kind, Kind::Usual)
+            && SUBJECTS.iter().any(is_changed)
+            && !USUAL_KEYS.iter().any(|key| self.key_of(old, key).is_some())
+            && !old.fields().any(is_same_name)
     }
 
     /// Whether no writer fills in the fields of an item, so that a larger one is another.

@@ -9,6 +9,7 @@ mod pairing;
 
 pub use self::identity::{Identity, items_of};
 pub(crate) use self::{
+    identity::{Kind, variable_name},
     names::Namer,
     order::{interleave, longest_rising, out_of_order},
     pairing::Pairing,

@@ -1,6 +1,8 @@
 //! The merge of a list: its items are laid side by side in [`rows`], each row is merged like any
 //! value, and the results are put in order.
 
+use std::cmp::Ordering;
+
 use json::{Json, Map, Set};
 
 use super::{
@@ -8,7 +10,7 @@ use super::{
     rows::{self, Certainty, Row},
 };
 use crate::{
-    lists::{self, Identity, Namer, arguments},
+    lists::{self, Identity, Kind, Namer, arguments},
     members::ITEM_COST,
     path::{Path, Step},
     rules::Rules,
@@ -52,15 +54,30 @@ impl Merger<'_> {
             }
         }
 
-        let identity = &Identity::of(rules, path).for_arguments(are_arguments);
+        let are_variables =
+            || items.each().flatten().all(|item| lists::variable_name(item).is_some());
+        let kind = match are_arguments {
+            true => Some(Kind::Arguments),
+            false => are_variables().then_some(Kind::Variables),
+        };
+        let identity = &Identity::of(rules, path).with_kind(kind);
         let list = List { rules, path, identity, items, are_arguments };
-        let (result, base) = if are_arguments {
+        let (mut result, base) = if are_arguments {
             self.merge_arguments(&list)?
         } else if is_tuple(items) {
             self.merge_by_position(&list)
         } else {
             self.merge_items(&list)?
         };
+        // A histogram's buckets must rise.
+        let rises = |items: &[Json]| {
+            items.is_sorted_by(|a, b| number(a).is_some_and(|a| Some(a) < number(b)))
+        };
+        if items.base.len() > 1 && items.each().all(rises) && !is_tuple(items) {
+            json::sort_by(&mut result, |a, b| {
+                number(a).partial_cmp(&number(b)).unwrap_or(Ordering::Equal)
+            });
+        }
         // `[a, b]`, of which each side has removed another. An empty list may allow everything.
         if result.is_empty() && !items.mine.is_empty() && !items.theirs.is_empty() {
             self.note(path, Finding::Conflict(Vec::new()));
@@ -101,6 +118,10 @@ impl Merger<'_> {
             self.note(words.path, Finding::Unplaced);
             return Some((words.items.theirs.to_vec(), words.items.theirs.to_vec()));
         }
+        // `sleep infinity` has no use for the operator's new flag.
+        if !base.is_empty() && arguments::is_for_another_program(&base, &mine, &theirs) {
+            return None;
+        }
         // `--peer=a --peer=b` made `--peer=c --peer=d` is a change of `--peer`, if no item shows it.
         let names = |units: &[Json]| Set::from_iter(units.iter().filter_map(arguments::name_of));
         let (shipped, still_shipped) = (names(&base), names(&theirs));
@@ -113,14 +134,9 @@ impl Merger<'_> {
         }
         let units =
             List { items: Versions { base: &base, mine: &mine, theirs: &theirs }, ..*words };
-        let (result, base) = self.merge_items(&units)?;
-        let as_words = |mut units: Vec<Json>| {
-            json::sort_by(&mut units, |a, b| {
-                arguments::is_leading(b).cmp(&arguments::is_leading(a))
-            });
-            arguments::words(&units)
-        };
-        Some((as_words(result), as_words(base)))
+        let (result, next_base) = self.merge_items(&units)?;
+        let as_words = |merged| arguments::words(&arguments::in_order(merged, units.items));
+        Some((as_words(result), as_words(next_base)))
     }
 
     /// Returns the items of the result and of the next base.
@@ -325,12 +341,21 @@ fn may_be_tuple(created: &[Json]) -> bool {
 
 /// Numbers mean what their place says, as long as no side has changed how many there are.
 fn is_tuple(items: Versions<&[Json]>) -> bool {
-    let is_number = |item: &Json| {
-        let text = item.cursor().text();
-        let text = text.strip_prefix("\"!yaml ").unwrap_or(text);
-        text.starts_with(|first: char| first.is_ascii_digit() || first == '-')
-    };
     items.each().all(|list| list.len() == items.base.len() && list.iter().all(is_number))
+}
+
+fn is_number(item: &Json) -> bool {
+    digits(item).starts_with(|first: char| first.is_ascii_digit() || first == '-')
+}
+
+fn number(item: &Json) -> Option<f64> {
+    serde_json::from_str(digits(item)).ok()
+}
+
+/// The text of `item`, less the mark of a YAML number that keeps its spelling.
+fn digits(item: &Json) -> &str {
+    let text = item.cursor().text();
+    text.strip_prefix("\"!yaml ").map_or(text, |spelled| spelled.trim_end_matches('"'))
 }
 
 /// Whether the editor has changed how often the list has an item that it repeats. Base `[a, a]`

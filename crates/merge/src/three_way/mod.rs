@@ -25,6 +25,7 @@ use crate::{
     marks::is_unknown,
     path::{MAX_STEPS, Path, Step},
     rules::{Rules, Scope},
+    schema::Schema,
     versions::Versions,
 };
 
@@ -187,6 +188,10 @@ impl Merger<'_> {
         if path.depth() >= MAX_STEPS || base.is_some_and(is_unknown) {
             return None;
         }
+        // YAML's `labels:` with nothing below it, which each side has filled.
+        if base.is_some_and(Json::is_null) && theirs.is_some_and(Json::is_container) {
+            return self.merge_parts(rules, path, Versions { base: None, ..values });
+        }
         if rules.schema.is_whole(path) {
             let is_known =
                 |(_, edit): (&Path, &Edit)| edit.notes.own.is_none() && edit.base.value().is_some();
@@ -218,6 +223,16 @@ impl Merger<'_> {
             true => self.merge_fields(rules, path, values),
             false => self.merge_list(rules, path, values)?,
         };
+        // Each side has taken another label out, and neither wants to match everything.
+        let is_filled = |value: Option<&Json>| value.is_some_and(|value| !is_empty(value));
+        if merged.result.as_ref().is_some_and(Json::is_empty_object)
+            && is_filled(mine)
+            && is_filled(theirs)
+            && Schema::ends_in_any(path, rules.schema.selectors)
+        {
+            self.note(path, Finding::Conflict(Vec::new()));
+            return Some(Merged::new(mine, theirs));
+        }
         if vanishes && (mine.is_none() || theirs.is_none() || rules.schema.is_normalised) {
             merged.result.take_if(|result| is_empty(result));
         }

@@ -84,3 +84,21 @@ fn a_decorator_stays_with_its_function() {
     let two = "@hook|def m():|  x()|@hook|def f():|  pass";
     stays_whole(["@hook|def f():|  pass", two, "def f():|  pass"], &[2]);
 }
+
+#[test]
+fn a_line_of_a_removed_string_does_not_become_a_command() {
+    for [open, close] in [["echo \"a", "c\""], ["awk '{", "}'"]] {
+        let base = format!("set -e|{open}|b|{close}|run");
+        let longer = format!("set -e|{open}|b|reboot|{close}|run");
+        stays_whole([&base, "set -e|run", &longer], &[2]);
+    }
+}
+
+#[test]
+fn a_part_of_a_statement_is_not_left_without_its_start() {
+    stays_whole(
+        ["x {|  types a|  b;|  y 1;|}", "x {|  y 1;|}", "x {|  types a|  t|  b;|  y 1;|}"],
+        &[1],
+    );
+    stays_whole(["v 1;|log a|  b;", "v 1;|log a|  b|  m;", "v 1;|log a|  b|  t;"], &[4]);
+}

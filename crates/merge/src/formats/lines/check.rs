@@ -66,6 +66,16 @@ impl<'a> Layout<'a> {
         self.lines.get(self.positions.get(at)?.block?)
     }
 
+    /// Whether a statement goes on until its semicolon, as nginx's `gzip_types` does over many lines.
+    fn has_semicolons(&self) -> bool {
+        let lines = || self.positions.iter().filter(|line| !line.code.is_empty());
+        let ends_without =
+            |line: &Position| closes(line.code).is_some() && is_unfinished(line.above);
+        lines().filter(|line| line.code.ends_with(';')).count() * 4 >= lines().count()
+            && !lines().any(ends_without)
+            && lines().next_back().is_some_and(|last| !is_unfinished(last.code))
+    }
+
     fn balances_brackets(&self, open: u8, close: u8) -> bool {
         let bytes = self.lines.iter().flat_map(|line| line.bytes());
         balances(bytes.map(|byte| isize::from(byte == open) - isize::from(byte == close)))
@@ -77,6 +87,10 @@ impl<'a> Layout<'a> {
         };
         balances(self.positions.iter().map(|position| step(position.code)))
     }
+}
+
+fn is_unfinished(code: &str) -> bool {
+    code.ends_with(|last| !";,{}[]()>".contains(last))
 }
 
 /// Whether steps in and out end where they began, and never go further out.
@@ -143,12 +157,13 @@ fn anchors(differ: &mut Differ, texts: &Versions<Layout>) -> Vec<Versions<usize>
 }
 
 /// The first of `lines` that means something else than it did to either side: it is in another
-/// block, or a comma, `\`, `&&` or decorator above it has come or gone. `result` is their layout.
+/// block, or a comma, semicolon, `\`, `&&` or decorator above it has come or gone. `result` is their layout.
 pub(super) fn misplaced(
     texts: &Versions<Layout>,
     lines: &[Line],
     result: &Layout,
 ) -> Option<usize> {
+    let has_semicolons = texts.base.has_semicolons();
     lines.iter().zip(&result.positions).position(|(line, now)| {
         let (mut keeps_block, mut keeps_joint) = (false, false);
         for side in Side::BOTH {
@@ -160,7 +175,8 @@ pub(super) fn misplaced(
                 Some(head) => before.block.is_some() && before.block == side.of(&head.origins),
                 None => before.block.is_none(),
             };
-            keeps_joint |= may_follow(now.code, before.above, now.above);
+            keeps_joint |= may_follow(now.code, before.above, now.above)
+                && (!has_semicolons || is_unfinished(before.above) == is_unfinished(now.above));
         }
         !(now.code.is_empty() || keeps_block && keeps_joint)
     })

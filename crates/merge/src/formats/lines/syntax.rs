@@ -133,10 +133,12 @@ pub(super) fn opens_quote<'a>(line: &'a str, code: &'a str) -> Option<&'a str> {
         let (_, end) = comments.find(|(start, _)| line.trim_ascii_start().starts_with(start))?;
         return Some(end).filter(|end| !line.contains(end));
     }
-    // Few lines get past this test, which costs less than the searches below.
-    code.as_bytes().windows(2).find(|&pair| matches!(pair, b"<<" | b"\"\"" | b"''"))?;
-    let string = ["\"\"\"", "'''"].into_iter().find(|quotes| code.matches(quotes).count() % 2 == 1);
-    string.or_else(|| {
+    // Most lines end here, before the dearer searches.
+    code.bytes().find(|byte| b"\"'<".contains(byte))?;
+    // An apostrophe opens no string, unlike the quote in `awk '{`.
+    let may_open = |quotes: &&str| *quotes != "'" || code.trim_end_matches('{').ends_with('\'');
+    let mut strings = ["\"\"\"", "'''", "\"", "'"].into_iter().filter(may_open);
+    strings.find(|quotes| has_unpaired(code, quotes)).or_else(|| {
         let rest = code.split_once("<<")?.1.trim_start_matches(['-', '~', ' ', '\'', '"', '\\']);
         let (word, _) = split_where(rest, |byte| !byte.is_ascii_alphanumeric() && byte != b'_');
         Some(word).filter(|word| word.contains(|letter: char| letter.is_ascii_uppercase()))
@@ -145,7 +147,15 @@ pub(super) fn opens_quote<'a>(line: &'a str, code: &'a str) -> Option<&'a str> {
 
 /// Whether `line` has the `end` that [`opens_quote`] gave.
 pub(super) fn closes_quote(line: &str, end: &str) -> bool {
-    if has_letters(end) { line.trim_ascii() == end } else { line.contains(end) }
+    if has_letters(end) { line.trim_ascii() == end } else { has_unpaired(line, end) }
+}
+
+fn has_unpaired(text: &str, mark: &str) -> bool {
+    text.match_indices(mark)
+        .filter(|(at, _)| !text.get(..*at).is_some_and(|before| before.ends_with('\\')))
+        .count()
+        % 2
+        == 1
 }
 
 /// Whether a `{` on the next line would belong to `code`, unlike one after `x = 1;` or `"a",`.
