@@ -133,29 +133,49 @@ pub(super) fn opens_quote<'a>(line: &'a str, code: &'a str) -> Option<&'a str> {
         let (_, end) = comments.find(|(start, _)| line.trim_ascii_start().starts_with(start))?;
         return Some(end).filter(|end| !line.contains(end));
     }
-    // Most lines end here, before the dearer searches.
-    code.bytes().find(|byte| b"\"'<".contains(byte))?;
-    // An apostrophe opens no string, unlike the quote in `awk '{`.
-    let may_open = |quotes: &&str| *quotes != "'" || code.trim_end_matches('{').ends_with('\'');
-    let mut strings = ["\"\"\"", "'''", "\"", "'"].into_iter().filter(may_open);
-    strings.find(|quotes| has_unpaired(code, quotes)).or_else(|| {
+    open_string(code).or_else(|| {
         let rest = code.split_once("<<")?.1.trim_start_matches(['-', '~', ' ', '\'', '"', '\\']);
         let (word, _) = split_where(rest, |byte| !byte.is_ascii_alphanumeric() && byte != b'_');
         Some(word).filter(|word| word.contains(|letter: char| letter.is_ascii_uppercase()))
     })
 }
 
-/// Whether `line` has the `end` that [`opens_quote`] gave.
-pub(super) fn closes_quote(line: &str, end: &str) -> bool {
-    if has_letters(end) { line.trim_ascii() == end } else { has_unpaired(line, end) }
+/// The quotes of a string that `code` starts and does not end.
+fn open_string(mut code: &str) -> Option<&'static str> {
+    loop {
+        let (before, from_quote) = split_where(code, |byte| matches!(byte, b'"' | b'\''));
+        let quotes = ["\"\"\"", "'''", "\"", "'"]
+            .into_iter()
+            .find(|&quotes| from_quote.starts_with(quotes))?;
+        code = from_quote.get(quotes.len()..)?;
+        // The apostrophe of `it's` starts no string.
+        if !before.ends_with(|last: char| last == '\\' || last.is_alphanumeric() && quotes == "'") {
+            match after_string(code, quotes) {
+                Some(rest) => code = rest,
+                None => return Some(quotes),
+            }
+        }
+    }
 }
 
-fn has_unpaired(text: &str, mark: &str) -> bool {
-    text.match_indices(mark)
-        .filter(|(at, _)| !text.get(..*at).is_some_and(|before| before.ends_with('\\')))
-        .count()
-        % 2
-        == 1
+/// What follows the first `end` in `text` that no backslash escapes.
+fn after_string<'a>(mut text: &'a str, end: &str) -> Option<&'a str> {
+    loop {
+        let (inside, rest) = text.split_once(end)?;
+        if end == "'" || !inside.ends_with('\\') {
+            return Some(rest);
+        }
+        text = rest;
+    }
+}
+
+/// Whether `line` has the `end` that [`opens_quote`] gave.
+pub(super) fn closes_quote(line: &str, end: &str) -> bool {
+    match has_letters(end) {
+        true => line.trim_ascii() == end,
+        // In `'"$name"'`, the string ends only to go on.
+        false => after_string(line, end).is_some_and(|rest| open_string(rest).is_none()),
+    }
 }
 
 /// Whether a `{` on the next line would belong to `code`, unlike one after `x = 1;` or `"a",`.
