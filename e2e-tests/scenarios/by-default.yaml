@@ -337,3 +337,17 @@ scenarios:
       - by: operator
         replace: {<<: *deployment, spec: {template: {spec: {containers: [{name: app, env: [{name: NS, value: "", valueFrom: *namespace}, {name: LIMIT, value: "1"}]}]}}}}
         expect: {stored: {/spec/template/spec/containers/0/env: [{name: NS, value: "", valueFrom: *namespace}, {name: LIMIT, value: "4"}]}}
+
+  - name: An edit that a manifest has come to ship ends, and the next commit arrives
+    settings: *settings
+    stored: {<<: *cm, metadata: {annotations: {kubectl.kubernetes.io/last-applied-configuration: '{"data":{"a":"one"}}'}}, data: {a: one}}
+    steps:
+      - edit: {data: {a: mine}}
+      - by: operator
+        manager: argocd-controller
+        edit: {metadata: {annotations: {kubectl.kubernetes.io/last-applied-configuration: '{"data":{"a":"mine"}}'}}}
+        expect: {keeps: [], says: ["no longer keeps /a: the manifest now has the same value"]}
+      - by: operator
+        manager: argocd-controller
+        edit: {metadata: {annotations: {kubectl.kubernetes.io/last-applied-configuration: '{"data":{"a":"two"}}'}}, data: {a: two}}
+        expect: {stored: {/data/a: two}}

@@ -221,3 +221,24 @@ scenarios:
         replace: {<<: *pod, spec: {containers: [{name: a, args: [run, --a, --new]}, {name: b, args: [run, --a, --, job]}]}}
         expect: {stored: {/spec/containers: [{name: a, args: &before [run, --a, --new, --, job]}, {name: b, args: *before}]}}
       - {<<: *dashes, expect: *repeat}
+
+  - name: The operator's new subcommand stays in front of a flag that the editor has put first
+    settings: *settings
+    stored: {<<: *pod, spec: {containers: [{name: a, args: [--port=1]}]}}
+    steps:
+      - edit: {spec: {containers: [{name: a, args: [--debug, --port=1]}]}}
+      - by: operator
+        replace: {<<: *pod, spec: {containers: [{name: a, args: [serve, --port=1]}]}}
+        expect: {stored: {/spec/containers/0/args: [serve, --debug, --port=1]}}
+
+  - name: The name servers of both sides are merged only up to the three that a Pod may have
+    settings: *settings
+    stored: {<<: *pod, spec: {dnsConfig: {nameservers: [a]}}}
+    steps:
+      - edit: {spec: {dnsConfig: {nameservers: [a, mine]}}}
+      - by: operator
+        replace: {<<: *pod, spec: {dnsConfig: {nameservers: [a, b]}}}
+        expect: {stored: {/spec/dnsConfig/nameservers: &three [a, mine, b]}}
+      - by: operator
+        replace: {<<: *pod, spec: {dnsConfig: {nameservers: [a, b, c]}}}
+        expect: {stored: {/spec/dnsConfig/nameservers: *three}, says: [cannot stand beside the edit]}
