@@ -238,7 +238,10 @@ scenarios:
       - edit: {spec: {dnsConfig: {nameservers: [a, mine]}}}
       - by: operator
         replace: {<<: *pod, spec: {dnsConfig: {nameservers: [a, b]}}}
-        expect: {stored: {/spec/dnsConfig/nameservers: &three [a, mine, b]}}
+        expect: {stored: {/spec/dnsConfig/nameservers: [a, mine, b]}}
       - by: operator
         replace: {<<: *pod, spec: {dnsConfig: {nameservers: [a, b, c]}}}
-        expect: {stored: {/spec/dnsConfig/nameservers: *three}, says: [cannot stand beside the edit]}
+        expect: {stored: {/spec/dnsConfig/nameservers: [a, b, c]}, says: [no place for the edit at /spec/dnsConfig]}
+      - by: operator
+        replace: {<<: *pod, spec: {dnsConfig: {nameservers: [a, c]}}}
+        expect: {stored: {/spec/dnsConfig/nameservers: [a, mine, c]}}

@@ -94,7 +94,10 @@ impl Repairer<'_> {
             self.drop_leftovers(fault);
         }
         match (fault.rule, fault.fields.first()) {
-            _ if !has_editors_side => self.warn(Repair::Clash, part),
+            _ if !has_editors_side => {
+                let edited = if let [field] = hers[..] { field } else { part };
+                self.warn(Repair::Clash, edited);
+            }
             (Rule::Limit, Some(request)) => self.warn(Repair::Limit, request),
             _ => self.warn(Repair::Tied, part),
         }
