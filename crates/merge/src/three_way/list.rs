@@ -205,7 +205,15 @@ impl Merger<'_> {
         }
         let name = namer.name(row.at.base, row.at.mine).unwrap_or_else(Step::any_item);
         let path = &list.path.child(name);
-        match row.pairing {
+        let pairing = match (base, mine, theirs) {
+            (Some(base), Some(mine), Some(theirs))
+                if identity.may_have_new_subject([base, mine, theirs]) =>
+            {
+                Certainty::Doubtful
+            }
+            _ => row.pairing,
+        };
+        match pairing {
             // No field of the editor's goes into an item that may be another.
             Certainty::Doubtful => {
                 self.note(list.path, Finding::Conflict(Vec::new()));

@@ -78,17 +78,10 @@ fn pair_with_base(identity: &Identity, lists: Versions<&[Json]>, rows: &mut [Row
         (at, _) => lists.base.get(at?),
     };
     let known: Vec<Json> = rows.iter().filter_map(sought).cloned().collect();
-    let Versions { base, mine, theirs } = lists;
-    let pairing = Pairing::of(identity, &known, theirs);
+    let pairing = Pairing::of(identity, &known, lists.theirs);
     for (at, row) in rows.iter_mut().filter(|row| sought(row).is_some()).enumerate() {
         row.at.theirs = pairing.partner(at);
-        let items =
-            row.at.base.zip(row.at.mine).zip(row.at.theirs).and_then(|((old, edited), new)| {
-                Some([base.get(old)?, mine.get(edited)?, theirs.get(new)?])
-            });
-        if pairing.is_doubtful(at)
-            || items.is_some_and(|items| identity.may_have_new_subject(items))
-        {
+        if pairing.is_doubtful(at) {
             row.pairing = Certainty::Doubtful;
         }
     }
