@@ -245,3 +245,32 @@ scenarios:
       - by: operator
         replace: {<<: *pod, spec: {dnsConfig: {nameservers: [a, c]}}}
         expect: {stored: {/spec/dnsConfig/nameservers: [a, mine, c]}}
+
+  - name: An item of any list does not lose its last condition to two removals
+    settings: *settings
+    stored: {<<: *cm, data: {app: {rules: [{from: a, to: b, via: c, when: d}]}}}
+    steps:
+      - edit: {data: {app: {rules: &her-rule [{from: a, to: b}]}}}
+      - by: operator
+        replace: {<<: *cm, data: {app: {rules: [{via: c, when: d}]}}}
+        expect: {stored: {/data/app/rules: *her-rule}, says: [conflict]}
+
+  - name: The operator's new heap size does not come after the editor's, where it would win
+    settings: *settings
+    stored: {<<: *pod, spec: {containers: [{name: a, args: [-Xms1g, -Xmx1g, -jar, a.jar]}]}}
+    steps:
+      - edit: {spec: {containers: [{name: a, args: [-Xms1g, -Xmx4g, -jar, a.jar]}]}}
+      - by: operator
+        replace: {<<: *pod, spec: {containers: [{name: a, args: [-Xms2g, -Xmx2g, -jar, a.jar]}]}}
+        expect: {stored: {/spec/containers/0/args: [-Xms2g, -Xmx4g, -jar, a.jar]}, says: [a new value from the operator]}
+
+  - name: A repeated flag that assigns is known by what it assigns to
+    settings: *settings
+    stored: {<<: *pod, spec: {containers: [{name: a, args: [--set, a=1, --set, b=1]}]}}
+    steps:
+      - edit: {spec: {containers: [{name: a, args: [--set, a=5, --set, b=1]}]}}
+      - &sets
+        by: operator
+        replace: {<<: *pod, spec: {containers: [{name: a, args: [--set, a=2, --set, b=2]}]}}
+        expect: {stored: {/spec/containers/0/args: [--set, a=5, --set, b=2]}, says: [a new value from the operator]}
+      - {<<: *sets, expect: *repeat}

@@ -67,8 +67,8 @@ const ARGUMENT_LISTS: &[&str] = &["command", "args"];
 const ALTERNATIVES: &[Tail] =
     &["nodeSelectorTerms", "ingress/*/from", "egress/*/to", "*gress/*/ports"];
 
-/// Empty, each of these matches every Pod, node or connection.
-const SELECTORS: &[Tail] = &["*elector", "matchLabels", "ingress/*", "egress/*"];
+/// Empty, each of these matches every Pod or node.
+const SELECTORS: &[Tail] = &["*elector", "matchLabels"];
 
 /// `managedFields` lists these without members, as it does an object that was written empty.
 const ATOMIC: &[Tail] =

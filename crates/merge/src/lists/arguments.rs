@@ -44,9 +44,20 @@ pub fn words(units: &[Json]) -> Vec<Json> {
 /// The name of a flag, which is empty for the leading words. An operand has none.
 pub fn name_of(unit: &Json) -> Option<String> {
     match words_of(unit).first().filter(|word| is_flag(word)) {
+        // The JVM's `-Xmx4g` has nothing between its name and its value.
+        Some(flag) if text(flag).starts_with("-Xm") || text(flag).starts_with("-Xss") => {
+            text(flag).get(..4).map(str::to_owned)
+        }
         Some(flag) => text(flag).split('=').next().map(str::to_owned),
         None => unit.is_list().then(String::new),
     }
+}
+
+/// The `--set a` of `--set a=1`, which tells apart the uses of a flag that is repeated.
+pub fn target_of(unit: &Json) -> Option<String> {
+    let words = Vec::from_iter(words_of(unit).iter().map(text)).join("=");
+    let (flag, value) = words.split_once('=').filter(|_| words.starts_with('-'))?;
+    Some([flag, " ", value.split_once('=')?.0].concat())
 }
 
 /// Whether it is a word that belongs to no flag, and is none of the leading ones.

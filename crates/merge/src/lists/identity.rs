@@ -25,7 +25,7 @@ const USUAL_KEYS: [&[&str]; 9] = [
 ];
 
 /// A field whose name ends in one of these says which item this is, as `rolearn` and `clusterID` do.
-const NAME_ENDINGS: [&str; 7] = ["arn", "Arn", "ARN", "ID", "Id", "_id", "uid"];
+const NAME_ENDINGS: [&str; 8] = ["arn", "Arn", "ARN", "ID", "Id", "Sid", "_id", "uid"];
 
 /// These often say whom or what an item is for, though a release may also change one.
 const SUBJECTS: [&str; 7] = ["email", "host", "hostname", "path", "prefix", "user", "username"];

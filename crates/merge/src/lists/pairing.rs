@@ -10,6 +10,9 @@ use super::{
     likeness::{self, Match, Unpaired},
 };
 
+/// Gives an item's key, if it has one.
+type KeyOf<'k> = &'k dyn Fn(&Json) -> Option<Cow<'_, str>>;
+
 /// The partners of an old list's items in a new list.
 pub struct Pairing<'a> {
     identity: &'a Identity<'a>,
@@ -38,7 +41,10 @@ impl<'a> Pairing<'a> {
             }
         }
         for key in identity.keys() {
-            pairing.by_key(key);
+            pairing.by_key(&|item| identity.key_of(item, key));
+        }
+        if matches!(identity.kind, Kind::Arguments) {
+            pairing.by_key(&|unit| arguments::target_of(unit).map(Cow::Owned));
         }
         pairing.by_value();
         pairing
@@ -112,18 +118,17 @@ impl<'a> Pairing<'a> {
     }
 
     /// Twins, which share a key within one list, spoil that key for themselves alone.
-    fn by_key(&mut self, key: &[&str]) {
+    fn by_key(&mut self, key_of: KeyOf) {
         if self.is_done() {
             return;
         }
         let identity = self.identity;
-        let sought: Set<Cow<str>> =
-            self.free_old().filter_map(|(_, item)| identity.key_of(item, key)).collect();
+        let sought: Set<Cow<str>> = self.free_old().filter_map(|(_, item)| key_of(item)).collect();
         if sought.is_empty() {
             return;
         }
-        let in_new = sole_holders(identity, self.new, key, &sought);
-        for (value, holder) in sole_holders(identity, self.old, key, &sought) {
+        let in_new = sole_holders(self.new, key_of, &sought);
+        for (value, holder) in sole_holders(self.old, key_of, &sought) {
             if let Some((old, old_item)) = holder
                 && let Some(&Some((new, new_item))) = in_new.get(&value)
                 && !(matches!(identity.kind, Kind::Usual)
@@ -179,16 +184,15 @@ impl<'a> Pairing<'a> {
     }
 }
 
-/// Each `sought` value of `key` with the item that has it and its position, or with none if several have it.
+/// Each `sought` key with the item that has it and its position, or with none if several have it.
 fn sole_holders<'j>(
-    identity: &Identity,
     items: &'j [Json],
-    key: &[&str],
+    key_of: KeyOf,
     sought: &Set<Cow<str>>,
 ) -> Map<Cow<'j, str>, Option<(usize, &'j Json)>> {
     let mut holders = Map::default();
     for (at, item) in items.iter().enumerate() {
-        if let Some(value) = identity.key_of(item, key).filter(|value| sought.contains(&**value)) {
+        if let Some(value) = key_of(item).filter(|value| sought.contains(&**value)) {
             holders.entry(value).and_modify(|holder| *holder = None).or_insert(Some((at, item)));
         }
     }

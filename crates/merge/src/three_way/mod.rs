@@ -223,12 +223,13 @@ impl Merger<'_> {
             true => self.merge_fields(rules, path, values),
             false => self.merge_list(rules, path, values)?,
         };
-        // Each side has taken another label out, and neither wants to match everything.
+        // Each side has taken another condition out of a rule, and neither wants it to match everything.
         let is_filled = |value: Option<&Json>| value.is_some_and(|value| !is_empty(value));
         if merged.result.as_ref().is_some_and(Json::is_empty_object)
             && is_filled(mine)
             && is_filled(theirs)
-            && Schema::ends_in_any(path, rules.schema.selectors)
+            && (path.last().is_some_and(Step::is_item)
+                || Schema::ends_in_any(path, rules.schema.selectors))
         {
             self.note(path, Finding::Conflict(Vec::new()));
             return Some(Merged::new(mine, theirs));
