@@ -274,3 +274,16 @@ scenarios:
         replace: {<<: *pod, spec: {containers: [{name: a, args: [--set, a=2, --set, b=2]}]}}
         expect: {stored: {/spec/containers/0/args: [--set, a=5, --set, b=2]}, says: [a new value from the operator]}
       - {<<: *sets, expect: *repeat}
+
+  - name: Another applier's write, which passes over an edited text with a followed field, ends no edit
+    settings: {configMaps: [{name: demo, follow: ["*/followed"]}]}
+    stored:
+      <<: *cm
+      metadata:
+        annotations: {operator-guard/overrides: '{"version":4,"overrides":[{"path":"/app.yaml/limit","value":4,"operatorValue":1,"by":"alice"}]}'}
+        managedFields:
+          - {manager: first, operation: Apply, fieldsV1: {"f:data": {"f:app.yaml": {}}}}
+          - {manager: second, operation: Apply, fieldsV1: {"f:data": {"f:mode": {}}}}
+      data: {app.yaml: "followed: 1\nlimit: 4\n", mode: fast}
+    steps:
+      - {by: operator, manager: second, edit: {}, expect: {keeps: [/app.yaml/limit], unchanged: true}}

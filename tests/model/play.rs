@@ -17,7 +17,7 @@ use crate::{
     catalogue::CATALOGUE,
     document::{
         Change, at, changed, covers, differences, of_object, overlap, parent, predictable, put,
-        tree,
+        tree, without_defaults,
     },
     exemptions::{Exemption, TALLY},
     history::{Scenario, Source, Step, Way},
@@ -236,6 +236,8 @@ impl Player<'_> {
     fn expect(&self, values: &Change) -> Result<()> {
         let stored = of_object(&self.server.get(&self.guarded)?);
         for (path, value) in values {
+            // An API server puts its default in the place of what is gone.
+            let stored = if value.is_null() { without_defaults(&stored) } else { stored.clone() };
             ensure!(
                 *at(&stored, path) == tree(value),
                 "{path} is {}, not {value}",

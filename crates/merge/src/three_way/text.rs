@@ -90,7 +90,8 @@ impl Merger<'_> {
             return Some(self.hold_back(path, strings, Obstacle::WrongResult));
         }
         let base = merged.base.map(|content| {
-            if content.is_spelled_like(theirs.content()) {
+            // For a second applier, theirs is the stored text with the edits taken out of its content.
+            if theirs.original_content().is_some_and(|original| content.is_spelled_like(original)) {
                 return theirs.cursor().to_json();
             }
             let mut base = theirs.clone();
