@@ -53,6 +53,8 @@ renders_without_a_cluster() {
   cmp "$scratch/manifests.yaml" "$scratch/rendered.yaml"
   exits 1 guard render --edits "$edits" --fail-on dormant <<<"$(app_helm template "$shop_chart" --set 'parts={dns}')"
   exits 2 guard render --edits "$edits" </dev/null
+  exits 0 guard render --edits /dev/null <"$scratch/manifests.yaml"
+  says "/dev/null holds no edits"
 }
 
 patches_a_kustomization() {

@@ -33,8 +33,12 @@ pub fn run(global: &Global, console: &Console, options: &Render) -> Result<()> {
             path != Path::new("-"),
             "the manifests are on standard input, so --edits needs a file"
         );
-        // The file is empty once every edit has moved into the chart's values.
-        exports.extend(Input::read(path)?.parse(Exported::read)?);
+        let in_file = Input::read(path)?.parse(Exported::read)?;
+        // So it is once every edit has moved into the chart's values, but also after a failed export.
+        if in_file.is_empty() {
+            console.warn(&format!("{} holds no edits.", path.display()));
+        }
+        exports.extend(in_file);
     }
     let input = Input::read(Path::new("-"))?;
     input.parse_some(Ok)?;
