@@ -64,3 +64,24 @@
     - edit: {/spec/template/spec/containers/name=main/args/flag=--v: null}
     - upgrade: {/spec/template/spec/containers/name=main/image: "registry.example.com/main:2"}
     - repeat
+
+- name: The clean-up of Flux does not take away a renumbered port
+  kind: DaemonSet
+  writer: "flux"
+  steps:
+    - {"edit":{"/spec/template/spec/containers/name=main/ports/name=http/containerPort":8081}}
+    - {"upgrade":{}}
+    - {"release":""}
+    - {"upgrade":{}}
+    - "repeat"
+
+- name: A freeze does not make two appliers of one value conflict
+  kind: ConfigMap
+  writer: "two-appliers"
+  steps:
+    - "freeze"
+    - {"upgrade":{"/data/app.yaml/tls/verify":false,"/data/mode":"loud"}}
+    - "lift"
+    - {"upgrade":{}}
+    - {"upgrade":{}}
+    - "repeat"

@@ -49,3 +49,14 @@
     - edit: {/spec/template/spec/containers/name=main/env/name=MODE: {name: MODE, value: debug}}
     - upgrade: {}
     - expect: {/spec/template/spec/containers/name=main/env/name=MODE/value: debug}
+
+- name: A release leaves the image of an added container that the operator has come to ship
+  kind: Deployment
+  writer: "replaces-annotations"
+  steps:
+    - {"edit":{"/spec/template/spec/containers/name=proxy":{"image":"proxy:1","name":"proxy","workingDir":"/a"}}}
+    - {"upgrade":{"/spec/template/spec/containers/name=proxy":{"image":"proxy:1","name":"proxy"},"/spec/template/spec/containers/name=proxy/workingDir":"/b"}}
+    - {"release":""}
+    - {"upgrade":{}}
+    - {"upgrade":{}}
+    - "repeat"

@@ -3,7 +3,7 @@
 use json::Json;
 use merge::{
     Base, Edit, Edits, Mine, Schema, Walker, comments, marks,
-    path::{self, Path},
+    path::{self, Path, Step},
     texts,
 };
 
@@ -124,9 +124,19 @@ fn to_undo(context: &Context, managers: &Managers, released: &Edits, document: &
     // An operator that trusts its hash is made to send the whole object, and the old value would
     // only restart the Pods twice.
     let is_rewritten = context.operator.is_some_and(|operator| operator.hash.is_some());
+    // The operator ships the container that she added, and without her image it would be refused.
+    let is_in_shipped_part = |path: &Path, edit: &Edit| {
+        let part = edit.notes.own.map(|own| path.ancestor(own));
+        let is_shipped =
+            |part: Path| released.below(&part).any(|(_, other)| other.base.value().is_some());
+        edit.notes.is_carried
+            && edit.base.value().is_none()
+            && part.is_some_and(|part| part.last().is_some_and(Step::is_item) && is_shipped(part))
+    };
     let mut undone = candidates.take_where(&mut |path, edit| {
         edit.is_certain()
             || (!is_rewritten
+                && !is_in_shipped_part(path, edit)
                 && would_stay(rules.schema, path, edit)
                 && !may_be_applied(context, managers, path, edit))
             || (drops_volume && profile.is_of_volumes(path))

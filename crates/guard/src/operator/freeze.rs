@@ -6,7 +6,7 @@ use super::{enforce_pins, reconcile, theirs};
 use crate::{
     context::{Context, Draft, Freeze},
     decision::{Decision, End, Event, Notice},
-    ownership::Managers,
+    ownership::{Handover, Managers},
     pins,
     record::Source,
     store::Outcome,
@@ -73,7 +73,9 @@ pub fn hold(
     }
     let draft = Draft { document, edits };
     let dropped = held_removals(context, managers, source, &draft, &[]);
-    Outcome { draft, dropped, ..Outcome::default() }
+    tried.take_where(&mut |_, change| change.mine == Mine::Removed);
+    let handover = Handover { refused: tried.paths().cloned().collect(), ..Handover::default() };
+    Outcome { draft, dropped, handover, ..Outcome::default() }
 }
 
 /// The parts that the operator has dropped, and that stay only for a freeze or an edit. Helm 3 and Knative's

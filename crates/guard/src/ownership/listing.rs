@@ -68,6 +68,10 @@ fn applied(profile: &Profile, path: &Path, listed: Listed, values: Values) -> Op
         }
         // The applier has dropped a probe, and only the field that the editor added has kept it there.
         (None, Some(_)) if listed.others.is_none() && profile.may_be_dropped(path) => return None,
+        // No apply lists an item and lacks it. Flux's patch does, where the editor has renumbered a port.
+        (Some(_), _) if sent.is_none() && path.last().is_some_and(Step::is_item) => {
+            return base.cloned();
+        }
         // The applier has replaced all of a selector, so nothing shows through.
         (Some(now), before) if is_leaf(now) && before.is_none_or(is_leaf) => {
             if sent != stored || profile.is_atomic(path) {

@@ -28,6 +28,8 @@ pub struct Handover {
     pub ended: Vec<Path>,
     /// The additions that are kept no more and are still there, and a count that is.
     pub left_over: Vec<Path>,
+    /// The fields at which a freeze has refused the write's value.
+    pub refused: Vec<Path>,
     /// Entries for the appliers whose fields the record held for them.
     pub returning: Vec<Json>,
 }
@@ -81,6 +83,14 @@ impl Managers<'_> {
         }
         for pin in &context.guard.policy.pins {
             disown(&mut entries, &pin.path, &|_| true);
+        }
+        // A second applier sends the same new value, and would conflict with the owner of the old one.
+        let is_shared = |path: &&Path| {
+            self.is_applied_by_another(path)
+                || (self.has_other_applier() && !self.applied_before(path))
+        };
+        for path in handover.refused.iter().filter(|_| self.is_apply()).filter(is_shared) {
+            disown(&mut entries, path, &|entry| entry.is_applier);
         }
         // Or the operator's next write would have the value adopted again.
         for path in &handover.ended {
