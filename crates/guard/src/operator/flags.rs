@@ -27,8 +27,6 @@ pub struct Flagging<'a> {
     mine: Walker<'a>,
     theirs: Walker<'a>,
     next_base: Walker<'a>,
-    /// The last-applied manifest that the write brings.
-    manifest: Option<Walker<'a>>,
     /// Whether the write changes anything beyond taking edits back.
     is_news: bool,
     /// What was found about each edit, with a digest of the operator's value there.
@@ -83,9 +81,6 @@ impl<'a> Flagging<'a> {
             && !(merge::is_same(rules, mine, result) && merge::is_same(rules, base, next_base));
         let [base, mine, theirs, next_base] =
             [base, mine, theirs, next_base].map(|tree| Walker::new(&context.rules, tree));
-        let manifest = context
-            .manifest_in(&context.write.sent)
-            .map(|manifest| Walker::new(&context.rules, &manifest));
         let is_news = is_news || managers.applies_other_fields();
 
         Self {
@@ -95,7 +90,6 @@ impl<'a> Flagging<'a> {
             mine,
             theirs,
             next_base,
-            manifest,
             is_news,
             found: Map::default(),
             others: Vec::new(),
@@ -110,22 +104,25 @@ impl<'a> Flagging<'a> {
         dormant: &mut Edits,
         findings: &[(Path, Finding)],
     ) {
+        let Context { rules, stored, sent, write, .. } = self.context;
+        let has_carried = findings.iter().any(|(_, finding)| *finding == Finding::Carried);
+        let manifest = has_carried.then(|| self.context.manifest_in(&write.sent)).flatten();
+        let manifest = &mut manifest.map(|manifest| Walker::new(rules, &manifest));
         let mut carried = json::Set::default();
         for (path, _) in findings.iter().filter(|(_, finding)| *finding == Finding::Carried) {
             edits.change_overlapping(path, &mut |path, edit| {
                 // Each item of a list may be found carried, and all are in one edit.
                 if carried.insert(path.clone()) {
-                    self.note_carried(path, edit);
+                    self.note_carried(path, edit, manifest.as_mut());
                 }
             });
             // Theirs has the stored text in place of one that was set aside, whatever was sent there.
-            let Context { rules, stored, sent, .. } = self.context;
             if aside.any_overlaps(path)
                 && value_at(rules, stored, path) == value_at(rules, sent, path)
             {
                 aside.change_overlapping(path, &mut |path, edit| {
                     if !edit.notes.is_dormant {
-                        self.note_carried(path, edit);
+                        self.note_carried(path, edit, manifest.as_mut());
                     }
                 });
             }
@@ -182,7 +179,8 @@ impl<'a> Flagging<'a> {
     }
 
     /// The write has the editor's value, which may be an echo, or the operator's new default.
-    fn note_carried(&mut self, path: &Path, edit: &mut Edit) {
+    /// `manifest` is the last-applied one that it brings.
+    fn note_carried(&mut self, path: &Path, edit: &mut Edit, manifest: Option<&mut Walker>) {
         // What a conflict has held back comes again with each repeat, and is no echo.
         if edit.notes.held_back.is_some()
             && edit.notes.held_back == Some(digest_of(self.theirs.get(path).as_ref()))
@@ -191,7 +189,7 @@ impl<'a> Flagging<'a> {
         }
         // The operator's patch leaves her addition in, and its manifest shows that it ships none.
         if edit.base.lacked_depth().is_some()
-            && self.manifest.as_mut().is_some_and(|manifest| manifest.get(path).is_none())
+            && manifest.is_some_and(|manifest| manifest.get(path).is_none())
         {
             edit.notes.is_carried = false;
             return;

@@ -36,7 +36,6 @@ const PROGRESS_INTERVAL: Duration = Duration::from_secs(3);
 /// Results go to standard output and all else to standard error, in colour only on a terminal.
 pub struct Console {
     outcome: Cell<Outcome>,
-
     last_progress: Cell<Instant>,
     is_wide: Cell<bool>,
     /// A missing right fails alike for every object, and is told once.
@@ -55,7 +54,6 @@ impl Console {
     pub fn new() -> Self {
         Self {
             outcome: Outcome::Success.into(),
-
             last_progress: Instant::now().into(),
             is_wide: false.into(),
             complaints: RefCell::default(),

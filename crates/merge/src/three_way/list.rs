@@ -46,8 +46,7 @@ impl Merger<'_> {
         if values.base.is_none() && !items.theirs.is_empty() {
             // Each side's items are meant to be the only ones, and more of them would allow more.
             if Schema::ends_in_any(path, rules.schema.alternatives) {
-                self.note(path, Finding::Conflict(Vec::new()));
-                return Some(Merged::new(values.mine, values.theirs));
+                return Some(self.conflict(path, values));
             }
             if !are_arguments && may_be_tuple(items.mine) {
                 return None;
@@ -80,8 +79,7 @@ impl Merger<'_> {
         }
         // `[a, b]`, of which each side has removed another. An empty list may allow everything.
         if result.is_empty() && !items.mine.is_empty() && !items.theirs.is_empty() {
-            self.note(path, Finding::Conflict(Vec::new()));
-            return Some(Merged::new(values.mine, values.theirs));
+            return Some(self.conflict(path, values));
         }
         let laid_out = |merged: Vec<Json>| {
             let mut list = values.theirs.or(values.mine)?.clone();
@@ -215,10 +213,7 @@ impl Merger<'_> {
         };
         match pairing {
             // No field of the editor's goes into an item that may be another.
-            Certainty::Doubtful => {
-                self.note(list.path, Finding::Conflict(Vec::new()));
-                Merged::new(mine, theirs)
-            }
+            Certainty::Doubtful => self.conflict(list.path, values),
             Certainty::FilledIn if theirs.is_some() => {
                 self.note(path, Finding::Carried);
                 if identity.is_exact() || !list.has_objects() {
@@ -249,8 +244,7 @@ impl Merger<'_> {
             && self.edits.covering(list.path).is_some()
             && count(path, result) > count(path, mine)
         {
-            self.note(list.path, Finding::Conflict(Vec::new()));
-            return Merged::new(values.mine, values.theirs);
+            return self.conflict(list.path, values);
         }
         merged
     }

@@ -231,8 +231,7 @@ impl Merger<'_> {
             && (path.last().is_some_and(Step::is_item)
                 || Schema::ends_in_any(path, rules.schema.selectors))
         {
-            self.note(path, Finding::Conflict(Vec::new()));
-            return Some(Merged::new(mine, theirs));
+            return Some(self.conflict(path, values));
         }
         if vanishes && (mine.is_none() || theirs.is_none() || rules.schema.is_normalised) {
             merged.result.take_if(|result| is_empty(result));
@@ -377,6 +376,12 @@ impl Merger<'_> {
             notes.is_some_and(|notes| notes.is_lasting || notes.is_assumed || notes.is_adopted)
         };
         rules.is_hotfix(path) && !values.base.is_some_and(is_unknown) && !holds()
+    }
+
+    /// Mine stays, with a conflict at `path`.
+    fn conflict(&mut self, path: &Path, values: Values) -> Merged {
+        self.note(path, Finding::Conflict(Vec::new()));
+        Merged::new(values.mine, values.theirs)
     }
 
     fn hold_back(&mut self, path: &Path, values: Values, obstacle: Obstacle) -> Merged {
