@@ -39,6 +39,10 @@ scenarios:
       - {manager: terraform-provider-helm_v2.17.0_x5, edit: {data: {app: {limit: 1, tag: 2}}}, expect: *upgraded}
       - {manager: argocd-controller, edit: {data: {app: {limit: 1, tag: 3}}}, expect: {stored: {/data/app: {limit: 4, tag: 3}}}}
       - {manager: kustomize-controller, edit: {data: {app: {limit: 1, tag: 2}}}, expect: *upgraded}
+      - {manager: pulumi-kubernetes-1a2b, edit: {data: {app: {limit: 1, tag: 4}}}, expect: {stored: {/data/app: {limit: 4, tag: 4}}}}
+      - {manager: kapp, edit: {data: {app: {limit: 1, tag: 5}}}, expect: {stored: {/data/app: {limit: 4, tag: 5}}}}
+      - {manager: talos, edit: {data: {app: {limit: 1, tag: 6}}}, expect: {stored: {/data/app: {limit: 4, tag: 6}}}}
+      - {manager: vcluster, edit: {data: {app: {limit: 1, tag: 7}}}, expect: {stored: {/data/app: {limit: 4, tag: 7}}}}
 
   - name: A console edits under a service account's name
     settings: *settings
@@ -157,6 +161,15 @@ scenarios:
         expect: {stored: {/data/a: one, /data/old: one}}
       - edit: {metadata: {annotations: {opendatahub.io/managed: null}}}
         expect: {stored: {/metadata/annotations/nvidia.com~1last-applied-hash: released}, absent: [/data/old]}
+
+  - name: The end of a freeze spoils Tekton's hash too, and no hash that the table of operators lacks
+    settings: *settings
+    stored: {<<: *cm, metadata: {annotations: {operator.tekton.dev/last-applied-hash: one, karpenter.sh/nodepool-hash: one}}, data: {a: one}}
+    steps:
+      - edit: {metadata: {annotations: {opendatahub.io/managed: "false"}}}
+      - {by: operator, edit: {metadata: {annotations: {operator.tekton.dev/last-applied-hash: two}}, data: {a: two}}}
+      - edit: {metadata: {annotations: {opendatahub.io/managed: null}}}
+        expect: {stored: {/metadata/annotations/operator.tekton.dev~1last-applied-hash: released, /metadata/annotations/karpenter.sh~1nodepool-hash: one}}
 
   - name: An operator that takes one edit back casts no doubt on another
     settings: *settings
