@@ -80,6 +80,9 @@ fn play(case: &Case) -> Result<(Verdict, String), Value> {
         (false, false) if is_known(case) => Verdict::Known,
         (false, false) => Verdict::Unflagged,
     };
+    if verdict >= Verdict::Flagged {
+        println!("It was told: {}", told["warnings"]);
+    }
     Ok((verdict, result))
 }
 
