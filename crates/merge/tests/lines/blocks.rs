@@ -238,3 +238,18 @@ fn two_changes_to_a_title_above_its_brace_keep_that_brace() {
     let joined = "host a { # y|  p 1|  q 2|}";
     upgrade([base, mine, joined], mine, &[1]);
 }
+
+#[test]
+fn a_loop_is_the_same_one_when_a_pipe_comes_to_feed_it() {
+    let script = |head: &str, command: &str| {
+        let test =
+            format!("      if old $a; then\n        {command} $a\n        continue\n      fi");
+        let inner = format!("    for a in $r; do\n      get $a\n{test}\n    done");
+        format!("#!/bin/sh\nf() {{\n  {head}; do\n    log $r\n{inner}\n  done\n}}")
+    };
+    let (listed, piped) = ("for r in $all", "echo $all | while read r");
+    let [base, mine, theirs] =
+        [script(listed, "put"), script(piped, "put"), script(listed, "put -f")];
+    let merged = merge::formats::lines::merge(&base, &mine, &theirs).unwrap();
+    assert_eq!((merged.text, merged.conflicts), (script(piped, "put -f"), Vec::new()));
+}

@@ -120,6 +120,8 @@ pub(super) fn opens(code: &str) -> Option<Fence> {
             let is_open = !code.ends_with(':') && !plain_words(code).any(is_last_keyword);
             is_open.then_some(Fence::Keyword)
         }
+        // A pipe feeds this loop.
+        _ if code.ends_with("; do") => Some(Fence::Keyword),
         _ if is_tag && !code.contains("</") && !code.ends_with("/>") => Some(Fence::Tag),
         _ if opened(code) > 0 => Some(Fence::Bracket),
         _ => None,
