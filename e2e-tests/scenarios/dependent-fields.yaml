@@ -127,3 +127,75 @@ scenarios:
             containers: [{name: a, env: [{name: E, value: plain, valueFrom: &secret {secretKeyRef: {name: s, key: k}}}]}]
             volumes: [{name: v, emptyDir: {}, configMap: {name: c}}]
         expect: {stored: {/spec/containers/0/env: [{name: E, valueFrom: *secret}], /spec/volumes: [{name: v, configMap: {name: c}}]}}
+
+  - name: A container that the editor runs as root holds back its Pod's runAsNonRoot
+    settings: *settings
+    stored: {<<: *pod, spec: {containers: [{name: app, image: "app:1"}]}}
+    steps:
+      - edit: {spec: {containers: [{name: app, image: "app:1", securityContext: {runAsUser: 0}}]}}
+      - &non-root-pod
+        by: operator
+        replace: {<<: *pod, spec: {securityContext: {runAsNonRoot: true}, containers: [{name: app, image: "app:2"}]}}
+        expect:
+          code: 409
+          stored: {/spec/containers: [{name: app, image: "app:2", securityContext: {runAsUser: 0}}]}
+          absent: [/spec/securityContext/runAsNonRoot]
+      - {<<: *non-root-pod, expect: {unchanged: true, code: 409}}
+
+  - name: A Pod that the editor runs as root holds back a container's runAsNonRoot
+    settings: *settings
+    stored: {<<: *pod, spec: {securityContext: {fsGroup: 1}, containers: [{name: app, image: "app:1"}]}}
+    steps:
+      - edit: {spec: {securityContext: {runAsUser: 0}}}
+      - &non-root-container
+        by: operator
+        replace: {<<: *pod, spec: {securityContext: {fsGroup: 2}, containers: [{name: app, image: "app:2", securityContext: {runAsNonRoot: true}}]}}
+        expect:
+          code: 409
+          stored: {/spec/containers: [{name: app, image: "app:2"}], /spec/securityContext: {fsGroup: 2, runAsUser: 0}}
+      - {<<: *non-root-container, expect: {unchanged: true, code: 409}}
+
+  - name: A container with a user of its own is not at odds with its Pod's
+    settings: *settings
+    stored: {<<: *pod, spec: {securityContext: {fsGroup: 1}, containers: [{name: app}]}}
+    steps:
+      - edit: {spec: {securityContext: {runAsUser: 0}}}
+      - by: operator
+        replace: {<<: *pod, spec: {securityContext: {fsGroup: 1}, containers: &own-user [{name: app, securityContext: {runAsNonRoot: true, runAsUser: 7}}]}}
+        expect: {stored: {/spec/containers: *own-user, /spec/securityContext/runAsUser: 0}}
+
+  - name: An added probe lies dormant while the operator has another name for its port
+    settings: *settings
+    stored: &http {<<: *pod, spec: {containers: [{name: app, ports: [{name: http, containerPort: 80}]}]}}
+    steps:
+      - edit: {spec: {containers: &probed [{name: app, ports: [{name: http, containerPort: 80}], livenessProbe: {tcpSocket: {port: http}}}]}}
+      - &web
+        by: operator
+        replace: {<<: *pod, spec: {containers: &web-only [{name: app, ports: [{name: web, containerPort: 80}]}]}}
+        expect: {stored: {/spec/containers: *web-only}, says: [livenessProbe, dormant]}
+      - {<<: *web, expect: *repeat}
+      - {by: operator, replace: *http, expect: {stored: {/spec/containers: *probed}}}
+
+  - name: A probe's edited port gives way to the operator's once that name is gone, and its other edits stay
+    settings: *settings
+    stored:
+      <<: *pod
+      spec: {containers: [{name: app, ports: &two [{name: http, containerPort: 80}, {name: admin, containerPort: 81}], readinessProbe: {httpGet: {port: http}}}]}
+    steps:
+      - edit: {spec: {containers: [{name: app, ports: *two, readinessProbe: {httpGet: {port: admin}, periodSeconds: 3}}]}}
+      - &no-admin
+        by: operator
+        replace: {<<: *pod, spec: {containers: [{name: app, ports: [{name: http, containerPort: 80}], readinessProbe: {httpGet: {port: http}}}]}}
+        expect: {stored: {/spec/containers/0/readinessProbe: {httpGet: {port: http}, periodSeconds: 3}}, says: [dormant]}
+      - {<<: *no-admin, expect: *repeat}
+
+  - name: A port that the editor removed returns for the operator's new probe
+    settings: *settings
+    stored: {<<: *pod, spec: {containers: [{name: app, ports: *two}]}}
+    steps:
+      - edit: {spec: {containers: [{name: app, ports: [{name: http, containerPort: 80}]}]}}
+      - &admin-probe
+        by: operator
+        replace: {<<: *pod, spec: {containers: &admin-probed [{name: app, ports: *two, livenessProbe: {httpGet: {port: admin}}}]}}
+        expect: {stored: {/spec/containers: *admin-probed}, says: [dormant]}
+      - {<<: *admin-probe, expect: *repeat}

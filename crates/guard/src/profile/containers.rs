@@ -17,7 +17,7 @@ struct Container<'a> {
     is_init: bool,
 }
 
-const TIES: [Tie; 7] = [
+const TIES: [Tie; 8] = [
     Tie {
         of_pod: &["hostNetwork"],
         of_container: &["ports"],
@@ -35,9 +35,12 @@ const TIES: [Tie; 7] = [
         of_container: &["securityContext", "volumeMounts"],
         is_broken: propagates_unprivileged,
     },
+    Tie { of_pod: &USER_FIELDS, of_container: &USER_FIELDS, is_broken: is_forbidden_root },
     Tie { of_pod: &[], of_container: &["securityContext"], is_broken: is_admin_without_escalation },
     Tie { of_pod: &[], of_container: &SIDECAR_FIELDS, is_broken: probes_init_container },
 ];
+
+const USER_FIELDS: [&str; 2] = ["securityContext/runAsNonRoot", "securityContext/runAsUser"];
 
 /// An init container may have the others only if the first makes it a sidecar.
 const SIDECAR_FIELDS: [&str; 5] =
@@ -52,13 +55,17 @@ pub fn faults(path: &Path, pod: &Json) -> Vec<Fault> {
             for tie in TIES.iter().filter(|tie| (tie.is_broken)(&container)) {
                 let Some(name) = Step::naming(fields, &["name"]) else { continue };
                 let item = path.child(list).child(name);
-                let of_pod = tie.of_pod.iter().map(|&field| path.child(field));
-                let fields = of_pod.chain(tie.of_container.iter().map(|&field| item.child(field)));
+                let of_pod = tie.of_pod.iter().map(|field| below(path, field));
+                let fields = of_pod.chain(tie.of_container.iter().map(|field| below(&item, field)));
                 faults.push(Fault { rule: Rule::Agreement, fields: fields.collect() });
             }
         }
     }
     faults
+}
+
+fn below(part: &Path, field: &str) -> Path {
+    part.join(&Path::from_iter(field.split('/')))
 }
 
 fn is(value: Option<&Json>, text: &str) -> bool {
@@ -112,6 +119,14 @@ fn propagates_unprivileged(Container { fields, .. }: &Container) -> bool {
         .iter()
         .any(|mount| is(mount.get("mountPropagation"), "Bidirectional"))
         && !fields.at(&["securityContext", "privileged"]).is_some_and(Json::is_true)
+}
+
+/// A container takes from its Pod what it does not say itself. The API server accepts this fault, and
+/// the kubelet then refuses to start the container.
+fn is_forbidden_root(Container { pod, fields, .. }: &Container) -> bool {
+    let setting = |name| [fields, pod].iter().find_map(|part| part.at(&["securityContext", name]));
+    setting("runAsNonRoot").is_some_and(Json::is_true)
+        && setting("runAsUser").is_some_and(|user| user.text() == "0")
 }
 
 fn is_admin_without_escalation(Container { fields, .. }: &Container) -> bool {

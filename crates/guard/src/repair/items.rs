@@ -29,6 +29,7 @@ impl Repairer<'_> {
         let mut mounts = Vec::new();
         for (container, _) in &containers {
             self.keep_references(&container.child("env"));
+            self.check_probes(container);
             mounts.extend(["volumeMounts", "volumeDevices"].map(|list| container.child(list)));
         }
         self.check_mounts(pod, &mounts);

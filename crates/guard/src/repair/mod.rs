@@ -5,6 +5,7 @@
 //! too is none. Either the stored fields stay together, or an edit gives way and lies dormant.
 
 mod items;
+mod probes;
 mod repairer;
 mod restart;
 mod service;

@@ -106,9 +106,10 @@ impl<'a> Repairer<'a> {
             self.set(&parent, path.last().map(merge::empty_parent));
         }
         self.has_changed |= self.merged.set(path, value);
-        if is_removal
-            && self.merged(&parent).is_some_and(|rest| self.is_never_stored(&parent, &rest))
-        {
+        let Some(rest) = self.merged(&parent).filter(|_| is_removal) else { return };
+        // Left in, a `securityContext: {}` that only held this field would roll the Pods.
+        let is_needless = rest.is_empty_object() && self.stored(&parent).is_none();
+        if is_needless || self.is_never_stored(&parent, &rest) {
             self.merged.set(&parent, None);
         }
     }
