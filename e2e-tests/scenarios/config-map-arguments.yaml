@@ -101,3 +101,23 @@ scenarios:
     steps:
       - edit: {data: {k: {args: [--v, "2"]}}}
       - {by: operator, replace: *namesakes, expect: {unchanged: true}}
+
+  - name: takes the operands that each side adds at another place of a list without flags
+    settings: *settings
+    stored: {<<: *cm, data: {k: {args: [brokers, triggers]}}}
+    steps:
+      - edit: {data: {k: {args: [brokers, triggers, mine]}}}
+      - &operands
+        by: operator
+        replace: {<<: *cm, data: {k: {args: [channels, brokers, triggers]}}}
+        expect: {stored: {/data/k/args: [channels, brokers, triggers, mine]}, neverSays: [dormant, new value]}
+      - {<<: *operands, expect: {unchanged: true}}
+
+  - name: does not join the subcommands that each side adds at one place
+    settings: *settings
+    stored: {<<: *cm, data: {k: {command: [app]}}}
+    steps:
+      - edit: {data: {k: {command: [app, debug]}}}
+      - by: operator
+        replace: {<<: *cm, data: {k: {command: [app, serve]}}}
+        expect: {stored: {/data/k/command: [app, debug]}, says: [a new value from the operator]}

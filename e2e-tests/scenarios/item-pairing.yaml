@@ -349,3 +349,37 @@ scenarios:
         expect: {stored: {/data/app.yaml: "labels:\n  team: a\n  tier: web\nsize: 1\n"}}
       - {<<: *filled, expect: *repeat}
       - {edit: *release, expect: {stored: {/data/app.yaml: "labels:\n  tier: web\nsize: 1\n"}}}
+
+  - name: An edit stays with its panel when a generator numbers the panels anew
+    settings: *settings
+    stored: {<<: *cm, data: {board: {panels: [{id: 1, title: CPU, span: 6}, {id: 2, title: Memory, span: 6}]}}}
+    steps:
+      - edit: {data: {board: {panels: [{id: 1, title: CPU, span: 12}, {id: 2, title: Memory, span: 6}]}}}
+      - &renumbered
+        by: operator
+        replace: {<<: *cm, data: {board: {panels: [{id: 1, title: Load, span: 6}, {id: 2, title: CPU, span: 6}, {id: 3, title: Memory, span: 6}]}}}
+        expect:
+          stored: {/data/board/panels: [{id: 1, title: Load, span: 6}, {id: 2, title: CPU, span: 12}, {id: 3, title: Memory, span: 6}]}
+          record: [{path: /board/panels/id=2/span, value: 12, operatorValue: 6}]
+      - {<<: *renumbered, expect: *repeat}
+      - {edit: *release, expect: {stored: {/data/board/panels/1: {id: 2, title: CPU, span: 6}}}}
+
+  - name: An edit does not pass to the panel that inherits a dropped panel's number
+    settings: *settings
+    stored: {<<: *cm, data: {board: {panels: [{id: 1, title: CPU, span: 6}, {id: 2, title: Memory, span: 6}]}}}
+    steps:
+      - edit: {data: {board: {panels: [{id: 1, title: CPU, span: 12}, {id: 2, title: Memory, span: 6}]}}}
+      - &inherited
+        by: operator
+        replace: {<<: *cm, data: {board: {panels: &memory [{id: 1, title: Memory, span: 6}]}}}
+        expect: {stored: {/data/board/panels: *memory}, says: [dormant]}
+      - {<<: *inherited, expect: *repeat}
+
+  - name: A panel that gets another title is still known by its number
+    settings: *settings
+    stored: {<<: *cm, data: {board: {panels: [{id: 1, title: CPU, span: 6}, {id: 2, title: Memory, span: 6}]}}}
+    steps:
+      - edit: {data: {board: {panels: [{id: 1, title: CPU, span: 12}, {id: 2, title: Memory, span: 6}]}}}
+      - by: operator
+        replace: {<<: *cm, data: {board: {panels: [{id: 1, title: Cores, span: 6}, {id: 2, title: Memory, span: 6}]}}}
+        expect: {stored: {/data/board/panels/0: {id: 1, title: Cores, span: 12}}}

@@ -5,7 +5,7 @@
 
 use json::{Json, Map, Substr};
 use merge::{
-    Base, Before, Edit, Edits, Finding, Mine, Notes, Rules, Versions, Walker,
+    Base, Before, Edit, Edits, Finding, Mine, Notes, Rules, Versions, Walker, lists,
     path::{Path, Step},
     texts, value_at,
 };
@@ -173,7 +173,8 @@ impl<'a> Flagging<'a> {
         let (list, schema) = (path.parent(), self.mine.rules_at(path).schema);
         let is_short =
             |key: &&[&str]| path.last().is_some_and(|name| key.starts_with(&name.key_fields()));
-        let key = schema.key(&list).filter(is_short).filter(|_| self.theirs.get(path).is_some());
+        let key = schema.key(&list).unwrap_or(lists::PANEL_KEY);
+        let key = Some(key).filter(is_short).filter(|_| self.theirs.get(path).is_some());
         let name = key.zip(self.mine.get(path)).and_then(|(key, item)| Step::naming(&item, key));
         name.map_or_else(|| path.clone(), |name| list.child(name))
     }

@@ -12,6 +12,29 @@ pub fn are_arguments<'a>(words: impl Iterator<Item = &'a Json> + Clone) -> bool 
     words.clone().all(Json::is_string) && words.into_iter().any(|word| text(word).starts_with('-'))
 }
 
+/// Whether there is no flag, and each side has only added words, at places of its own. Such words are
+/// items like any others, as the names in `[brokers, triggers]` are.
+pub fn are_added_apart(words: Versions<&[Json]>) -> bool {
+    let Versions { base, mine, theirs } = words;
+    let Some((mine, theirs)) = additions(base, mine).zip(additions(base, theirs)) else {
+        return false;
+    };
+    let is_apart = |(a, b): (&[Json], &[Json])| a.is_empty() || b.is_empty() || a == b;
+    !words.each().flatten().any(is_flag) && mine.into_iter().zip(theirs).all(is_apart)
+}
+
+/// What `side` has before each word of `base`, and after the last. `None` if it lacks one of those.
+fn additions<'a>(base: &[Json], mut side: &'a [Json]) -> Option<Vec<&'a [Json]>> {
+    let mut additions = Vec::new();
+    for word in base {
+        let (added, rest) = side.split_at(side.iter().position(|other| other == word)?);
+        additions.push(added);
+        side = rest.get(1..)?;
+    }
+    additions.push(side);
+    Some(additions)
+}
+
 /// Reads `versions` of one list, which tell each other the words that are no flag's value.
 pub fn units<const N: usize>(versions: [&[Json]; N]) -> [Vec<Json>; N] {
     let operands = operands(&versions);

@@ -11,14 +11,18 @@ use crate::{
     schema::Schema,
 };
 
+/// A generator gives the `id` of a panel that it drops to the next one, so that alone is no lasting name.
+pub const PANEL_KEY: &[&str] = &["id", "title"];
+
 /// `mountPath` goes first because one volume can be mounted twice.
-const USUAL_KEYS: [&[&str]; 9] = [
+const USUAL_KEYS: [&[&str]; 10] = [
     &["mountPath"],
     &["name"],
     &["job_name"],
     &["alert"],
     &["record"],
     &["id"],
+    PANEL_KEY,
     &["containerPort"],
     &["port"],
     &["metadata.name", "kind"],
@@ -90,6 +94,10 @@ impl<'a> Identity<'a> {
         Self { kind: kind.unwrap_or(self.kind), ..self }
     }
 
+    pub(crate) fn is_of_arguments(&self) -> bool {
+        matches!(self.kind, Kind::Arguments)
+    }
+
     /// The keys that pair items, in the order in which they are tried.
     pub fn keys(&self) -> Vec<&[&'a str]> {
         match &self.kind {
@@ -145,7 +153,7 @@ impl<'a> Identity<'a> {
     }
 
     pub(crate) fn is_same(&self, a: &Json, b: &Json) -> bool {
-        a == b || (matches!(self.kind, Kind::Arguments) && self.meaning(a) == self.meaning(b))
+        a == b || (self.is_of_arguments() && self.meaning(a) == self.meaning(b))
     }
 
     /// Whether the first key that both have differs, or without one, a field that names them.

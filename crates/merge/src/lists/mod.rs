@@ -7,7 +7,7 @@ mod names;
 mod order;
 mod pairing;
 
-pub use self::identity::{Identity, items_of};
+pub use self::identity::{Identity, PANEL_KEY, items_of};
 pub(crate) use self::{
     identity::{Kind, variable_name},
     names::Namer,

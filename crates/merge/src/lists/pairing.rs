@@ -13,6 +13,9 @@ use super::{
 /// Gives an item's key, if it has one.
 type KeyOf<'k> = &'k dyn Fn(&Json) -> Option<Cow<'_, str>>;
 
+/// An item with its position.
+type Placed<'a> = (usize, &'a Json);
+
 /// The partners of an old list's items in a new list.
 pub struct Pairing<'a> {
     identity: &'a Identity<'a>,
@@ -41,9 +44,11 @@ impl<'a> Pairing<'a> {
             }
         }
         for key in identity.keys() {
-            pairing.by_key(&|item| identity.key_of(item, key));
+            if !(key == ["id"] && pairing.by_title_if_renumbered()) {
+                pairing.by_key(&|item| identity.key_of(item, key));
+            }
         }
-        if matches!(identity.kind, Kind::Arguments) {
+        if identity.is_of_arguments() {
             pairing.by_key(&|unit| arguments::target_of(unit).map(Cow::Owned));
         }
         pairing.by_value();
@@ -117,26 +122,42 @@ impl<'a> Pairing<'a> {
         }
     }
 
-    /// Twins, which share a key within one list, spoil that key for themselves alone.
-    fn by_key(&mut self, key_of: KeyOf) {
+    /// Each free old item with the new one that has its key. Twins, which share a key within one
+    /// list, spoil that key for themselves alone.
+    fn namesakes(&self, key_of: KeyOf) -> Vec<(Placed<'a>, Placed<'a>)> {
         if self.is_done() {
-            return;
+            return Vec::new();
         }
-        let identity = self.identity;
         let sought: Set<Cow<str>> = self.free_old().filter_map(|(_, item)| key_of(item)).collect();
         if sought.is_empty() {
-            return;
+            return Vec::new();
         }
         let in_new = sole_holders(self.new, key_of, &sought);
-        for (value, holder) in sole_holders(self.old, key_of, &sought) {
-            if let Some((old, old_item)) = holder
-                && let Some(&Some((new, new_item))) = in_new.get(&value)
-                && !(matches!(identity.kind, Kind::Usual)
-                    && identity.tells_apart(old_item, new_item))
-            {
+        let in_old = sole_holders(self.old, key_of, &sought).into_iter();
+        in_old.filter_map(|(key, old)| old.zip(*in_new.get(&key)?)).collect()
+    }
+
+    fn by_key(&mut self, key_of: KeyOf) {
+        let identity = self.identity;
+        for ((old, old_item), (new, new_item)) in self.namesakes(key_of) {
+            if !(matches!(identity.kind, Kind::Usual) && identity.tells_apart(old_item, new_item)) {
                 self.pair(Match { old, new, is_clear: true });
             }
         }
+    }
+
+    /// A generator numbers a dashboard's panels as they come, so a new one shifts the ids of all that
+    /// follow it. Returns whether the titles show that.
+    fn by_title_if_renumbered(&mut self) -> bool {
+        let title_of: KeyOf =
+            &|item| item.get("id").filter(|id| !id.is_string()).and(item.get_str("title"));
+        let namesakes = self.namesakes(title_of);
+        let is_renumbered = matches!(self.identity.kind, Kind::Usual)
+            && namesakes.iter().any(|((_, old), (_, new))| old.get("id") != new.get("id"));
+        for ((old, _), (new, _)) in namesakes.into_iter().filter(|_| is_renumbered) {
+            self.pair(Match { old, new, is_clear: true });
+        }
+        is_renumbered
     }
 
     fn by_value(&mut self) {
@@ -164,7 +185,7 @@ impl<'a> Pairing<'a> {
     }
 
     fn by_likeness(&mut self) {
-        let are_arguments = matches!(self.identity.kind, Kind::Arguments);
+        let are_arguments = self.identity.is_of_arguments();
         let takes_part = if are_arguments { arguments::is_operand } else { Json::is_container };
         let position = |(at, item)| takes_part(item).then_some(at);
         let old =
@@ -189,7 +210,7 @@ fn sole_holders<'j>(
     items: &'j [Json],
     key_of: KeyOf,
     sought: &Set<Cow<str>>,
-) -> Map<Cow<'j, str>, Option<(usize, &'j Json)>> {
+) -> Map<Cow<'j, str>, Option<Placed<'j>>> {
     let mut holders = Map::default();
     for (at, item) in items.iter().enumerate() {
         if let Some(value) = key_of(item).filter(|value| sought.contains(&**value)) {

@@ -23,7 +23,6 @@ struct List<'a> {
     path: &'a Path,
     identity: &'a Identity<'a>,
     items: Versions<&'a [Json]>,
-    are_arguments: bool,
 }
 
 impl Merger<'_> {
@@ -55,13 +54,13 @@ impl Merger<'_> {
 
         let are_variables =
             || items.each().flatten().all(|item| lists::variable_name(item).is_some());
-        let kind = match are_arguments {
+        let kind = match are_arguments && !arguments::are_added_apart(items) {
             true => Some(Kind::Arguments),
             false => are_variables().then_some(Kind::Variables),
         };
         let identity = &Identity::of(rules, path).with_kind(kind);
-        let list = List { rules, path, identity, items, are_arguments };
-        let (mut result, base) = if are_arguments {
+        let list = List { rules, path, identity, items };
+        let (mut result, base) = if identity.is_of_arguments() {
             self.merge_arguments(&list)?
         } else if is_tuple(items) {
             self.merge_by_position(&list)
@@ -222,7 +221,7 @@ impl Merger<'_> {
                 self.note(path, Finding::FilledIn);
                 Merged::new(theirs, None)
             }
-            _ if !list.are_arguments => self.merge_item(list, path, values),
+            _ if !identity.is_of_arguments() => self.merge_item(list, path, values),
             _ if is_same(base, theirs) => Merged::new(mine, theirs),
             _ if is_same(mine, theirs) => {
                 self.note(path, Finding::Carried);
@@ -279,7 +278,7 @@ impl Merger<'_> {
             {
                 is_conflict |= match old.is_object() {
                     true => !identity.tells_apart(old, new),
-                    false => has_replaced && !list.are_arguments,
+                    false => has_replaced && !identity.is_of_arguments(),
                 };
             }
         }
