@@ -383,3 +383,14 @@ scenarios:
       - by: operator
         replace: {<<: *cm, data: {board: {panels: [{id: 1, title: Cores, span: 6}, {id: 2, title: Memory, span: 6}]}}}
         expect: {stored: {/data/board/panels/0: {id: 1, title: Cores, span: 12}}}
+
+  - name: An added port is flagged where it hides the operator's port of that name, though that has the number of a removed one
+    settings: *settings
+    stored: {<<: *service, spec: {ports: [{name: http, port: 80, targetPort: 8000}]}}
+    steps:
+      - edit: {spec: {ports: &web-on-8080 [{name: web, port: 8080, targetPort: 8000}]}}
+      - &web-on-80
+        by: operator
+        replace: {<<: *service, spec: {ports: [{name: web, port: 80, targetPort: 9000}]}}
+        expect: {stored: {/spec/ports: *web-on-8080}, code: 409, says: [a new value from the operator under the edit, /spec/ports/name=web/targetPort]}
+      - {<<: *web-on-80, expect: *repeat}

@@ -125,3 +125,14 @@ scenarios:
       - create: {<<: *deployment, metadata: {labels: {a: b}, annotations: {operator-guard/overrides: *record}}, spec: {minReadySeconds: 9}}
         expect: {keeps: [/spec/minReadySeconds], absent: [/spec/paused], says: [restored its record]}
       - {<<: *reconcile, expect: {stored: {/spec/minReadySeconds: 9}, absent: [/metadata/labels]}}
+
+  - name: A node selector that the operator has come to ship stays removed once the editor takes it out
+    settings: {objects: [{apiVersion: v1, kind: Pod, name: demo}]}
+    stored: {apiVersion: v1, kind: Pod, spec: {containers: [{name: app}]}}
+    steps:
+      - edit: {spec: {nodeSelector: {pool: spot}}}
+      - &ships-selector
+        by: operator
+        replace: {apiVersion: v1, kind: Pod, spec: {containers: [{name: app}], nodeSelector: {pool: spot}}}
+      - edit: {spec: {nodeSelector: null}}
+      - {<<: *ships-selector, expect: {absent: [/spec/nodeSelector]}}

@@ -211,10 +211,20 @@ impl Model {
         for port in [port, &port.replace("/spec", "/spec/template/spec/containers/name=main")] {
             let (old, new) = (at(&self.base, port), at(&theirs, port));
             let is_edited = self.edits.keys().any(|path| overlap(path, port));
-            let is_unclear =
-                is_another_port(old, new) || is_another_port(old, at(&self.shown, port));
             let is_echoed =
                 self.writer == Writer::Echo && self.upgraded.iter().any(|path| overlap(path, port));
+            // An echo has the operator's changes beside the editor's.
+            let mut echo = self.shown.clone();
+            for path in self.upgraded.iter().filter(|path| is_echoed && covers(port, path)) {
+                put(&mut echo, path, at(&theirs, path).clone());
+            }
+            let is_unclear = [new, at(&self.shown, port), at(&echo, port)]
+                .into_iter()
+                .any(|other| is_another_port(old, other));
+            // While the operator sends her name for it, the policy knows the port by the old one.
+            let has_edit = |field| self.edits.contains_key(&format!("{port}/{field}"));
+            let is_unclear =
+                is_unclear || has_edit("name") && (has_edit("port") || has_edit("containerPort"));
             exempt(is_edited && (old != new || is_echoed) && is_unclear, Exemption::UnseenChange)?;
         }
         // An echo that has a new mount in place of the removed one looks as if that had moved.
@@ -245,7 +255,8 @@ impl Model {
                 if *value != edit.value && entry_of(&path) == path {
                     edit.known = value.clone();
                 }
-                let is_carried = *value == edit.value || self.writer.sends_back(edit.own.is_some());
+                let is_carried =
+                    *value == edit.value || self.writer.sends_back(&path, edit.own.is_some());
                 edit.doubt =
                     edit.doubt.and(if is_carried { Doubt::Carried } else { Doubt::Assumed });
             } else if is_ended {
@@ -281,7 +292,7 @@ impl Model {
             edit.flag = Flag::Allowed;
         }
         let is_written = has_news || self.writer.rewrites_all();
-        if *value == edit.value || is_written && self.writer.sends_back(edit.own.is_some()) {
+        if *value == edit.value || is_written && self.writer.sends_back(path, edit.own.is_some()) {
             edit.doubt = edit.doubt.and(Doubt::Carried);
         } else if is_written && edit.doubt == Doubt::Assumed && !self.is_secret() {
             edit.doubt = Doubt::None;
@@ -405,6 +416,8 @@ impl Model {
                 held.iter().any(|part| overlap(part, entry_of(path))),
                 Exemption::EditOfHeldPlace,
             )?;
+            let is_released = self.waiting_for_lift.iter().any(|part| overlap(part, path));
+            exempt(is_released, Exemption::ReturnInDoubt)?;
             self.record(path, &edited)?;
         }
         self.shown = edited;
@@ -433,7 +446,8 @@ impl Model {
                 || value.is_null();
             // So is a removed part that comes back whole, or that the operator has dropped too.
             let shipped = at(&self.base, &path).as_object().into_iter().flatten();
-            let is_whole = shipped.into_iter().all(|(name, _)| !value[name].is_null());
+            let is_whole = CATALOGUE.is_whole(&path)
+                || shipped.into_iter().all(|(name, _)| !value[name].is_null());
             let is_return = is_return || (old.value.is_null() && value.is_object() && is_whole);
             // And so is what the operator has sent under a freeze.
             let is_held_back = |leaf: &String| {
@@ -617,6 +631,9 @@ impl Model {
             // A record leaves these to its object, and an import leaves out what has no place.
             require(!path.ends_with("/~order") && path != "/spec/replicas")?;
             require(self.dropped_part(path, edit).is_none())?;
+            let rolls = |strategy: &Value| !strategy["rollingUpdate"].is_null();
+            let is_held_roll = rolls(&edit.value) && edit.flag == Flag::Required;
+            require(!is_held_roll || rolls(at(&self.base, path)))?;
             exempt(edit.value == *at(&self.base, path), Exemption::UnseenChange)?;
         }
         for (path, edit) in &mut self.edits {

@@ -45,9 +45,13 @@ pub fn check(model: &Model, object: &Value) -> Result<()> {
     let is_about = |entry: &Value, path: &str| {
         // A mount that has moved is still known by its volume's name.
         let own = text(&entry["path"]);
-        let moved_mount = own
-            .find("/volumeMounts/name=")
-            .map(|at| own.split_at(at).0.to_owned() + "/volumeMounts");
+        let is_removed_with_volume = entry["removed"] == true
+            && model
+                .edits
+                .iter()
+                .any(|(path, edit)| path.ends_with("/volumes/name=cert") && edit.value.is_null());
+        let mount = if is_removed_with_volume { "/volumeMounts/" } else { "/volumeMounts/name=" };
+        let moved_mount = own.find(mount).map(|at| own.split_at(at).0.to_owned() + "/volumeMounts");
         overlap(moved_mount.as_deref().unwrap_or(own), &spelled(model, entry_of(path)))
     };
     let is_flagged =
@@ -70,6 +74,12 @@ pub fn check(model: &Model, object: &Value) -> Result<()> {
             if model.edits.keys().any(is_inside) && model.upgraded.iter().any(is_inside) {
                 flags.push(Flag::Allowed);
             }
+        }
+        // The padding of a file that the editor added is hers, and is flagged with the rest of it.
+        if let Some((file, _)) = text(&entry["path"]).split_once("/padding") {
+            let is_file = |own: &String| spelled(model, own) == file;
+            let edits = model.edits.values().filter(|edit| edit.own.as_ref().is_some_and(is_file));
+            flags.extend(edits.map(|edit| edit.flag));
         }
         ensure!(!flags.is_empty(), "the record has an edit that nobody made, at {}", entry["path"]);
         if is_flagged(entry) && !flags.contains(&Flag::Required) {

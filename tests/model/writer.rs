@@ -116,9 +116,11 @@ impl Writer {
         !matches!(self, Self::Hash | Self::Echo)
     }
 
-    /// Whether its requests can hold an editor's value that it never shipped.
-    pub fn sends_back(self, is_addition: bool) -> bool {
-        self.manner() == Manner::Echoes || is_addition && self.manner() == Manner::Patches
+    /// Whether its requests can hold an editor's value at `path` that it never shipped.
+    pub fn sends_back(self, path: &str, is_addition: bool) -> bool {
+        let only_adds = self.manner() == Manner::Patches
+            || self == Self::StampsTime && covers("/metadata/annotations", path);
+        self.manner() == Manner::Echoes || is_addition && only_adds
     }
 
     /// Whether it takes a field that another field manager owns.

@@ -130,7 +130,9 @@ impl Storing<'_> {
         decision: &mut Decision,
     ) {
         let context = self.context;
-        if !needs_seal && record.is_empty() {
+        // A hotfix that ended under a freeze has left an empty record, which is no reason for a write.
+        let is_held = context.is_operators() && context.was_frozen() && self.source.text.is_some();
+        if !needs_seal && record.is_empty() && !is_held {
             if !self.source.is_foreign() {
                 set_record(context, object, None);
             }

@@ -69,7 +69,8 @@ impl Commands {
         {
             remove_dropped(context, draft, dropped, &is_kept);
         }
-        if !draft.document.is_spelled_like(&before) {
+        let wanted = draft.document.clone();
+        if !wanted.is_spelled_like(&before) {
             repair::after_release(context, draft, &undone);
         }
 
@@ -99,6 +100,7 @@ impl Commands {
             ended.handover.ended.push(path.clone());
         }
         let is_as_wanted = context.freeze != Freeze::Dropped
+            && draft.document == wanted
             && released.iter().all(|(path, edit)| {
                 edit.is_certain() && !edit.notes.has_conflict && undone.get(path).is_some()
             });

@@ -46,6 +46,10 @@ pub fn take_doubted(
             part.get(name).is_none_or(|new| new != old && is_default(new))
         }),
     };
+    // The first entry of a `nodeSelector` brings its map along, and is a field like any other.
+    let is_field_of_its_own = |path: &Path, own: usize| {
+        own == path.depth() || schema.vanishes_when_empty(path.prefix(own), &Json::empty_object())
+    };
     let doubted = edits.clone().take_where(&mut |path, edit| {
         is_changed(path)
             && (context.freeze != Freeze::None
@@ -53,7 +57,7 @@ pub fn take_doubted(
                 || edit.notes.has_conflict
                 || edit.notes.held_back.is_some())
             && !edit.mine.value().is_some_and(merge::may_have_parts)
-            && edit.notes.own.is_none_or(|own| own == path.depth())
+            && edit.notes.own.is_none_or(|own| is_field_of_its_own(path, own))
     });
     edits.take_where(&mut |path, edit| {
         doubted.get(path).is_some()

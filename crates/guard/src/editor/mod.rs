@@ -147,7 +147,9 @@ fn edit(
     let unrecorded =
         changes.followed.iter().chain(stays).chain(&reviewed).chain(imported.iter().flatten());
     digests.note_edit(context, &before, &draft.edits, &Vec::from_iter(unrecorded.cloned()));
-    let needs_seal = imported.is_some() || ended.has_acted;
+    // Under the operator's last seal, the same followed change would look like a write that was not stored.
+    let has_unrecorded_change = !changes.followed.is_empty() && !draft.edits.is_empty();
+    let needs_seal = imported.is_some() || ended.has_acted || has_unrecorded_change;
     Outcome { draft, digests, dropped, handover: ended.handover, needs_seal }
 }
 

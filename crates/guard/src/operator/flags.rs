@@ -275,12 +275,14 @@ impl<'a> Flagging<'a> {
         let [base, mine, next_base] = [&mut self.base, &mut self.mine, &mut self.next_base]
             .map(|tree| tree.get(path).map(|value| texts::close(rules, &value)));
         // The same write will be found wanting again, for as long as the base lacks some of it.
-        if next_base != theirs || matches!(event, Event::Unmerged(_)) {
+        // An order's base lacks only the items that theirs carries, and those are edits of their own.
+        let is_lacking = next_base != theirs && !path.is_order();
+        if is_lacking || matches!(event, Event::Unmerged(_)) {
             edit.notes.held_back = Some(digest.clone());
         }
+        edit.notes.is_carried &= is_lacking;
         if matches!(event, Event::Moved | Event::CarriedOver) {
             edit.notes.has_moved = true;
-            edit.notes.is_carried &= next_base != theirs;
         } else {
             edit.notes.has_conflict = true;
             if let Some(mine) = mine.filter(|_| edit.notes.before.is_none() && next_base != base) {

@@ -67,10 +67,19 @@ impl Repairer<'_> {
         }) {
             return;
         }
-        // An imported or returning handler has no stored side, and takes the place of the operator's.
+        // An imported or returning choice has no stored side, and takes the place of the operator's.
         let (hers, others): (Vec<&Path>, Vec<&Path>) =
             fault.fields.iter().partition(|field| self.is_edited(field));
-        if hers.len() == 1 && !has_editors_side && Constraint::is_handler(part) {
+        let is_choice = match hers[..] {
+            [_] if Constraint::is_handler(part) => true,
+            [first, ..] => {
+                fault.rule == Rule::OneOf
+                    && *first == part.child("type")
+                    && self.is_sound_without(part, &others)
+            }
+            [] => false,
+        };
+        if is_choice && !has_editors_side {
             others.into_iter().for_each(|field| self.set(field, None));
             fault.fields.iter().for_each(|field| self.mark_conflict(field));
             return self.warn(Repair::Tied, part);
@@ -101,6 +110,15 @@ impl Repairer<'_> {
             (Rule::Limit, Some(request)) => self.warn(Repair::Limit, request),
             _ => self.warn(Repair::Tied, part),
         }
+    }
+
+    /// Whether `part` would have no fault without these fields.
+    fn is_sound_without(&mut self, part: &Path, fields: &[&Path]) -> bool {
+        let Some(mut rest) = self.merged(part) else { return false };
+        for name in fields.iter().filter_map(|field| field.last()) {
+            rest.set_field(name.text(), None);
+        }
+        Constraint::faults(self.context.profile.constraints, part, &rest).is_empty()
     }
 
     /// An edit that was released stays until the operator writes over it, and an apply or a patch

@@ -179,7 +179,10 @@ impl Merger<'_> {
                 || (may_be_patched && is_added(row) && is_sent_back(row))
                 || ((is_added(row) || is_moved(row)) && !is_in_her_order)
         });
-        let base = rows::arrange(&rows, bases, &|row| row.at.base, &|row| {
+        // What she removed is no landmark: the operator may have moved it past the items that she did.
+        let in_base =
+            |row: &Row| row.at.base.filter(|_| row.at.mine.is_some() || row.at.theirs.is_none());
+        let base = rows::arrange(&rows, bases, &in_base, &|row| {
             row.at.theirs.is_none() || (is_moved(row) && is_in_her_order)
         });
         Some((result, base))

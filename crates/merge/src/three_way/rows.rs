@@ -95,23 +95,27 @@ fn pair_additions(identity: &Identity, lists: Versions<&[Json]>, rows: &mut [Row
     if left == 0 {
         return;
     }
-    let mut taken: Set<usize> = rows.iter().filter_map(|row| row.at.theirs).collect();
     // All of mine take part, because a key that two of them have pairs nothing.
     let by_key = Pairing::exact(identity, lists.mine, lists.theirs);
+    // The operator's probes find its port by name, so one of the same number is still another.
+    let namesake = |row: &Row| {
+        let at = by_key.partner(row.at.mine?)?;
+        let names =
+            lists.mine.get(row.at.mine?)?.get("name").zip(lists.theirs.get(at)?.get("name"));
+        names.is_none_or(|(mine, theirs)| mine == theirs).then_some(at)
+    };
+    // A port with the name of one that she added is that one, though it has the number of one that she removed.
+    let claimed: Set<usize> = rows.iter().filter(|row| is_left(row)).filter_map(namesake).collect();
+    for row in rows.iter_mut().filter(|row| row.at.mine.is_none()) {
+        row.at.theirs.take_if(|at| claimed.contains(at));
+    }
+    let mut taken: Set<usize> = rows.iter().filter_map(|row| row.at.theirs).collect();
     let untaken =
         Vec::from_iter(lists.theirs.iter().enumerate().filter(|(at, _)| !taken.contains(at)));
     let may_search = left * untaken.len() <= MAX_TRIED_PAIRS;
     for row in rows.iter_mut().filter(|row| is_left(row)) {
-        let Some((at, added)) = row.at.mine.and_then(|at| Some((at, lists.mine.get(at)?))) else {
-            continue;
-        };
-        // The operator's probes find its port by name, so one of the same number is still another.
-        let has_other_name = |at: &usize| {
-            let names =
-                added.get("name").zip(lists.theirs.get(*at).and_then(|item| item.get("name")));
-            names.is_some_and(|(mine, theirs)| mine != theirs)
-        };
-        row.at.theirs = by_key.partner(at).filter(|at| !taken.contains(at) && !has_other_name(at));
+        let Some(added) = row.at.mine.and_then(|at| lists.mine.get(at)) else { continue };
+        row.at.theirs = namesake(row).filter(|at| !taken.contains(at));
         if row.at.theirs.is_none() && row.at.base.is_none() && may_search {
             let is_filled_in = |item: &Json| {
                 yaml::is_reencoded(added, item)
@@ -153,7 +157,8 @@ pub fn arrange(
     position: &dyn Fn(&Row) -> Option<usize>,
     is_placed: &dyn Fn(&Row) -> bool,
 ) -> Vec<Json> {
-    let mut positions = vec![None; rows.iter().filter_map(position).count()];
+    let mut positions =
+        vec![None; rows.iter().filter_map(position).max().map_or(0, |last| last + 1)];
     let (mut present, mut placed) = (Vec::new(), Vec::new());
     for (row, item) in rows.iter().zip(items) {
         let Some(item) = item else { continue };

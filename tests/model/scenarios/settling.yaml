@@ -1,0 +1,107 @@
+# After an unusual write, the next one must find nothing left to do, or all that is left.
+- name: A text in conflict is released at once when the operator has sent a version of its own
+  kind: ConfigMap
+  writer: put
+  steps:
+    - edit: {/data/app.conf/server/gzip: best, /data/app.conf/upstream: {host: a, port: "1"}}
+    - upgrade: {/data/app.conf/server/gzip: best}
+    - edit: {/data/app.conf/server/gzip: fast}
+    - upgrade: {}
+    - release: ""
+    - upgrade: {}
+    - repeat
+
+- name: So is one that the operator has changed elsewhere too
+  kind: ConfigMap
+  writer: stamps-time
+  steps:
+    - edit: {/data/app.conf/server/workers: "8", /data/app.conf/upstream: {host: a, port: "1"}}
+    - upgrade: {/data/app.conf/cache: null, /data/app.conf/server/workers: "8"}
+    - edit: {/data/app.conf/server/workers: "4"}
+    - upgrade: {/data/app.conf/server/gzip: fast, /data/app.conf/server/timeout: "60"}
+    - release: /data/app.conf
+    - upgrade: {}
+    - upgrade: {}
+    - repeat
+
+- name: A hotfix that ends under a freeze leaves nothing for a repeat to write
+  kind: Widget
+  writer: put
+  steps:
+    - edit: {/spec/config/image: "registry.example.com/main:1", /spec/values.yaml/hosts/value=own: null}
+    - freeze
+    - upgrade: {/spec/config/image: "registry.example.com/main:3"}
+    - repeat
+    - lift
+    - upgrade: {}
+    - upgrade: {}
+    - repeat
+
+- name: A release that a dependent field holds up makes the operator write again
+  kind: StatefulSet
+  writer: hash
+  steps:
+    - edit: {/spec/template/spec/containers/name=main/livenessProbe: {httpGet: {path: /live, port: 8080}}, /spec/template/spec/containers/name=main/readinessProbe/initialDelaySeconds: 20, /spec/template/spec/containers/name=main/readinessProbe/tcpSocket/port: 8080}
+    - edit: {/spec/template/spec/containers/name=main/livenessProbe: {exec: {command: [check]}}}
+    - upgrade: {/spec/template/spec/containers/name=main/livenessProbe: {tcpSocket: {port: 8080}}}
+    - edit: {/spec/template/spec/containers/name=main/livenessProbe: {httpGet: {path: /live, port: 8080}}, /spec/template/spec/containers/name=main/readinessProbe/tcpSocket/port: 8080, /spec/template/spec/containers/name=main/readinessProbe/timeoutSeconds: 9}
+    - upgrade: {/spec/template/spec/containers/name=main/lifecycle/preStop: {sleep: {seconds: 5}}}
+    - upgrade: {}
+    - release: ""
+    - upgrade: {}
+    - repeat
+
+- name: A followed field that is edited twice gets a new seal each time
+  kind: ConfigMap
+  writer: replaces-annotations
+  steps:
+    - upgrade: {/data/app.json/hotfix: 3}
+    - edit: {/data/app.json/clusters/clusterID=east: null}
+    - upgrade: {/data/app.json/clusters/clusterID=north: {clusterID: north, timeout: 30}}
+    - recreate: restore
+    - upgrade: {/metadata/annotations/example.com~1scheme: null}
+    - edit: {/data/app.json/followed: 2, /data/app.json/hotfix: 3}
+    - upgrade: {}
+    - edit: {/data/app.json/followed: 2}
+    - upgrade: {}
+    - release: ""
+    - upgrade: {}
+    - repeat
+
+- name: A repeat leaves the flag of an order alone
+  kind: Deployment
+  writer: stamps-time
+  steps:
+    - edit: {/spec/replicas: 3, /spec/template/spec/containers/name=main/ports/~order: swapped}
+    - upgrade: {/spec/template/spec/containers/name=main/ports/name=first-udp: {containerPort: 1, name: first-udp, protocol: UDP}, /spec/template/spec/containers/name=main/ports/name=http/containerPort: 8081}
+    - edit: {/spec/template/spec/containers/name=main/ports/name=metrics: {containerPort: 9090, name: metrics}}
+    - upgrade: {/spec/template/spec/containers/name=main/ports/name=metrics: {containerPort: 9090, name: metrics}, /spec/template/spec/containers/name=main/ports/~order: swapped}
+    - repeat
+    - upgrade: {}
+    - release: ""
+    - upgrade: {}
+    - repeat
+
+- name: An order outlasts the move of an item that the editor removed
+  kind: Widget
+  writer: stamps-time
+  steps:
+    - edit: {/spec/config/args/flag=--leader-elect: null}
+    - edit: {/spec/config/args/flag=--v: --v=5, /spec/config/args/~order: swapped}
+    - upgrade: {/spec/config/args/flag=--v: --v=6, /spec/config/args/~order: swapped}
+    - repeat
+    - upgrade: {}
+    - release: ""
+    - upgrade: {}
+    - repeat
+
+- name: A type in conflict is restored without the fields of the operator's type
+  kind: StatefulSet
+  writer: hash
+  steps:
+    - edit: {/spec/template/spec/containers/name=main/securityContext/seccompProfile: {type: RuntimeDefault}}
+    - upgrade: {/spec/template/spec/containers/name=main/securityContext/seccompProfile: {type: Localhost, localhostProfile: b.json}}
+    - recreate: restore
+    - upgrade: {}
+    - release: ""
+    - upgrade: {}
