@@ -197,6 +197,28 @@ fn an_edit_survives_a_new_indentation() {
 }
 
 #[test]
+fn a_new_entry_that_has_the_editors_line_is_no_echo() {
+    upgrade(
+        [
+            "# web|#   pool: old|#   retry on|end",
+            "# web|#   queue: new|#   retry on|end",
+            "# web|#   pool: old|#   retry on|# db|#   queue: new|#   retry on|end",
+        ],
+        "# web|#   queue: new|#   retry on|# db|#   queue: new|#   retry on|end",
+        &[],
+    );
+    upgrade(
+        [
+            "topic web|read shared logs|limit 5",
+            "topic web|read shared audit logs|limit 5",
+            "topic web|read shared logs|limit 5|topic db|read shared audit logs|limit 7",
+        ],
+        "topic web|read shared audit logs|limit 5|topic db|read shared audit logs|limit 7",
+        &[],
+    );
+}
+
+#[test]
 fn an_echo_ends_no_edit() {
     echo(["a|n 1|z", "a|n 2|z", "a|n 2|z"], "a|n 2|z", "a|n 1|z");
     echo(["a|n 1|z", "a|n 2|z", "A|n 2|y|z"], "A|n 2|y|z", "A|n 1|y|z");

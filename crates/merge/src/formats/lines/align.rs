@@ -58,6 +58,7 @@ fn place_theirs<'a>(
     let id: Key = &|unit| level.id(unit);
     link_equal(differ, &mut placing, kept_of_base, id);
     link_equal(differ, &mut placing, kept_of_mine, id);
+    placing.link(base, &mut |old, new| unbroken(old, new));
     placing.link(Row::added, &mut |old, new| {
         let mut pairs =
             equal(differ, old, new, &|unit| id(unit).filter(|_| !in_base.contains(unit.text)));
@@ -116,6 +117,13 @@ fn equal<'a>(
     let pairs = differ.pairs(&old_keys, &new_keys).into_iter();
     let places = pairs.filter_map(|pair| pair.pick(&old_places, &new_places));
     places.map(|(&old, &new)| Pair { old, new }).collect()
+}
+
+/// Pairs the units with which both start. The editor's line further down is then part of a new entry
+/// of the same form, and not the one that she put among these.
+fn unbroken(old: &[&Unit], new: &[&Unit]) -> Vec<Pair> {
+    let count = old.iter().zip(new).take_while(|(old, new)| old.text == new.text).count();
+    (0..count).map(|at| Pair { old: at, new: at }).collect()
 }
 
 /// Links changed units. A block under a new name must be the only candidate in the whole level,

@@ -78,10 +78,16 @@ pub(super) fn without_doubles<'a>(
             missed.swap_remove(name(mine));
         }
     }
+    // A line that still has both of its neighbours was not missed. The editor's version is then part
+    // of something new, such as a further entry of the same form.
+    let base: Units = rows.iter().filter_map(|row| row.base).collect();
+    let in_place: Set<_> = (0..base.len()).map(|at| with_neighbours(&base, at)).collect();
     let mut rest = Vec::new();
-    for &unit in theirs {
+    for (at, &unit) in theirs.iter().enumerate() {
+        let is_double =
+            !originals.contains_key(unit.text) && !in_place.contains(&with_neighbours(theirs, at));
         match missed.get_mut(name(unit)) {
-            Some(own @ None) if !originals.contains_key(unit.text) => *own = Some(unit),
+            Some(own @ None) if is_double => *own = Some(unit),
             _ => rest.push(unit),
         }
     }
@@ -92,4 +98,8 @@ pub(super) fn without_doubles<'a>(
         }
     }
     rest
+}
+
+fn with_neighbours<'a>(units: &Units<'a>, at: usize) -> [Option<&'a str>; 3] {
+    [at.checked_sub(1), Some(at), Some(at + 1)].map(|at| Some(units.get(at?)?.text))
 }
