@@ -394,3 +394,16 @@ scenarios:
         replace: {<<: *service, spec: {ports: [{name: web, port: 80, targetPort: 9000}]}}
         expect: {stored: {/spec/ports: *web-on-8080}, code: 409, says: [a new value from the operator under the edit, /spec/ports/name=web/targetPort]}
       - {<<: *web-on-80, expect: *repeat}
+
+  - name: An item that the editor rewrote past all likeness is flagged when the operator drops the old one
+    settings: *settings
+    stored: {<<: *widget, spec: {runs: [{source: git, branch: main}]}}
+    steps:
+      - edit: {spec: {runs: [{url: repo, revision: v1}]}}
+      - &renamed-list
+        by: operator
+        replace: {<<: *widget, spec: {jobs: [{source: git, branch: main}]}}
+        expect:
+          stored: {/spec: {jobs: [{source: git, branch: main}], runs: [{url: repo, revision: v1}]}}
+          says: [a new value from the operator under the edit at /spec/runs]
+      - {<<: *renamed-list, expect: *repeat}

@@ -151,6 +151,7 @@ impl Merger<'_> {
             bases.push(merged.base);
         }
         self.check_removals(list, &rows, &mut results);
+        self.check_rewrites(list, &namer, &rows);
 
         let [mut moved, against_theirs] = rows::moves(&rows, items.mine.len());
         let is_in_her_order = against_theirs.is_empty();
@@ -287,6 +288,23 @@ impl Merger<'_> {
         }
         if is_conflict {
             self.note(list.path, Finding::Conflict(Vec::new()));
+        }
+    }
+
+    /// A new item of the editor's may be one that the operator has dropped, in another form.
+    fn check_rewrites(&mut self, list: &List, namer: &Namer, rows: &[Row]) {
+        let List { identity, items, .. } = *list;
+        let unsent = rows.iter().map(|row| row.at).filter(|at| at.theirs.is_none());
+        let dropped = unsent.clone().filter(|at| at.mine.is_none()).filter_map(|at| at.base);
+        let added = unsent.filter(|at| at.base.is_none()).filter_map(|at| at.mine);
+        for (dropped, added) in dropped.zip(added) {
+            if let Some((old, new)) = items.base.get(dropped).zip(items.mine.get(added))
+                && old.is_object()
+                && !identity.tells_apart(old, new)
+            {
+                let name = namer.name(None, Some(added)).unwrap_or_else(Step::any_item);
+                self.note(&list.path.child(name), Finding::Moved);
+            }
         }
     }
 }
