@@ -94,6 +94,19 @@ scenarios:
         expect: {stored: {/metadata/annotations/operator-guard~1overrides/overrides/0/by: alice}}
       - {by: operator, replace: {<<: *cm, data: {k: {args: [--a=2]}}}, expect: {stored: {/data/k/args: [--a=2, --mine]}}}
 
+  - name: An import makes no later write store what it did not
+    settings: *settings
+    stored: {<<: *cm, data: {k: {args: [--a=1]}}}
+    steps:
+      - edit:
+          metadata:
+            annotations:
+              operator-guard/import: >-
+                {"version": 4, "overrides": [{"path": "/k/args", "conflict": true, "value": ["--a=1", "--mine"], "operatorValue": ["--a=1"],
+                "conflictBase": {"value": ["--a=2", "--debug"], "operatorValue": ["--a=2"]}}]}
+        expect: {stored: {/data/k/args: [--a=1, --mine]}}
+      - {by: operator, replace: {<<: *cm, data: {k: {args: [--a=2]}}}, expect: {stored: {/data/k/args: [--a=2, --mine]}}}
+
   - name: An import holds only what its result shows
     settings: *settings
     stored: {<<: *cm, data: {k: {routes: [{from: a, wait: 1}]}}}

@@ -49,6 +49,10 @@ impl SavedEdits {
         let mut edits =
             Record::read(rules, text, Beside::Another(sent)).ok_or(SavedFault::Unreadable)?.edits;
         edits.take_where(&mut |_, edit| edit.notes.is_released);
+        // A rollback would store the value from before a conflict, which the import never showed.
+        for (_, edit) in edits.iter_mut() {
+            edit.notes.before = None;
+        }
         // A ConfigMap's record names no kind, and its paths start with its keys.
         let is_key =
             |path: &Path| path.first().is_some_and(|first| sent.get(first.text()).is_none());
