@@ -237,9 +237,14 @@ impl Model {
         let is_late = |(path, edit): (&String, &Edit)| {
             edit.value != *at(&theirs, path) && edit.known != *at(&theirs, path)
         };
+        // An operator that compares goes on writing while a conflict holds back its value.
+        let is_in_its_way = |(path, edit): (&String, &Edit)| {
+            CATALOGUE.is_whole(path) && edit.flag == Flag::Required
+        };
         let has_news = !news.is_empty()
             || self.is_behind
-            || (self.writer == Writer::Echo && self.edits.iter().any(is_late));
+            || (self.writer == Writer::Echo && self.edits.iter().any(is_late))
+            || (self.writer == Writer::Echo && self.edits.iter().any(is_in_its_way));
         for (path, mut edit) in std::mem::take(&mut self.edits) {
             let value = at(&theirs, &path);
             if edit.ends_as_hotfix(&path, value)? {
@@ -539,6 +544,10 @@ impl Model {
         require(!released.is_empty())?;
         for (path, edit) in released {
             let added = edit.own.as_ref().unwrap_or(&path);
+            // The ranges that she gives back are not held for her load balancer.
+            if added == "/spec/loadBalancerSourceRanges" && !self.is_frozen {
+                put(&mut self.shown, added, at(&self.base, added).clone());
+            }
             exempt(!covers(part, added), Exemption::PartialRelease)?;
             // Helm 3 asks once for a field to go. If the editor had removed it, that changes nothing.
             let is_dropped = edit.value.is_null() && at(&self.release, &path) != &edit.known;
@@ -631,9 +640,10 @@ impl Model {
             // A record leaves these to its object, and an import leaves out what has no place.
             require(!path.ends_with("/~order") && path != "/spec/replicas")?;
             require(self.dropped_part(path, edit).is_none())?;
-            let rolls = |strategy: &Value| !strategy["rollingUpdate"].is_null();
-            let is_held_roll = rolls(&edit.value) && edit.flag == Flag::Required;
-            require(!is_held_roll || rolls(at(&self.base, path)))?;
+            // Nor has a handler, strategy or profile that only a conflict holds against another.
+            let mut fields = edit.value.as_object().into_iter().flatten();
+            let is_dropped = fields.any(|(name, _)| at(&self.base, path)[name].is_null());
+            require(!(is_dropped && edit.own.is_none() && edit.flag == Flag::Required))?;
             exempt(edit.value == *at(&self.base, path), Exemption::UnseenChange)?;
         }
         for (path, edit) in &mut self.edits {

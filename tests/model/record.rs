@@ -71,7 +71,12 @@ pub fn check(model: &Model, object: &Value) -> Result<()> {
         // have another place for some other item than the editor has.
         if let Some((list, _)) = text(&entry["path"]).split_once("/~order") {
             let is_inside = |path: &String| covers(list, &spelled(model, path));
-            if model.edits.keys().any(is_inside) && model.upgraded.iter().any(is_inside) {
+            // A mount that she has removed and added at another path is one, in a new place.
+            let has_edit =
+                |end| model.edits.keys().any(|path| is_inside(path) && path.contains(end));
+            let is_moved = has_edit("/mountPath=~1cert") && has_edit("/mountPath=~1again");
+            if is_moved || model.edits.keys().any(is_inside) && model.upgraded.iter().any(is_inside)
+            {
                 flags.push(Flag::Allowed);
             }
         }

@@ -105,3 +105,23 @@
     - upgrade: {}
     - release: ""
     - upgrade: {}
+
+- name: A new mount arrives, long after both sides have removed another of its volume
+  kind: Deployment
+  writer: hash
+  steps:
+    - edit: {/spec/template/spec/containers/name=main/volumeMounts/mountPath=~1cert: null}
+    - upgrade: {/spec/template/spec/containers/name=main/volumeMounts/mountPath=~1cert: null}
+    - upgrade: {/spec/template/spec/containers/name=main/volumeMounts/mountPath=~1again: {mountPath: /again, name: cert}}
+    - upgrade: {}
+    - repeat
+
+- name: A text in conflict is imported in one pass
+  kind: ConfigMap
+  writer: put
+  steps:
+    - edit: {/data/app.conf/server/workers: "8"}
+    - upgrade: {/data/app.conf/server/workers: "4"}
+    - recreate: import
+    - upgrade: {}
+    - repeat

@@ -32,7 +32,12 @@ pub enum Certainty {
 }
 
 /// One row for each item: first the operator's new ones in its order, and then the others.
-pub fn of(identity: &Identity, lists: Versions<&[Json]>) -> Vec<Row> {
+/// `is_new` may part a removed item from its partner in theirs, and is given the positions of both.
+pub fn of(
+    identity: &Identity,
+    lists: Versions<&[Json]>,
+    is_new: &dyn Fn(usize, usize) -> bool,
+) -> Vec<Row> {
     let Versions { base, mine, theirs } = lists;
     let edited = Pairing::of(identity, base, mine);
     let row =
@@ -43,6 +48,9 @@ pub fn of(identity: &Identity, lists: Versions<&[Json]>) -> Vec<Row> {
     rows.extend(added.map(|(at, _)| row(None, Some(at))));
 
     pair_with_base(identity, lists, &mut rows);
+    for Row { at, .. } in rows.iter_mut().filter(|row| row.at.mine.is_none()) {
+        at.theirs.take_if(|new| at.base.is_some_and(|old| is_new(old, *new)));
+    }
     pair_additions(identity, lists, &mut rows);
     let taken: Set<usize> = rows.iter().filter_map(|row| row.at.theirs).collect();
     for at in (0..theirs.len()).filter(|at| !taken.contains(at)) {
