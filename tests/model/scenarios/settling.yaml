@@ -125,3 +125,28 @@
     - recreate: import
     - upgrade: {}
     - repeat
+
+- name: What a conflict held back arrives past a hash, though the editor has seen its flag
+  kind: Deployment
+  writer: hash
+  steps:
+    - edit: {/spec/strategy: {rollingUpdate: {maxSurge: 2, maxUnavailable: 0}, type: RollingUpdate}}
+    - upgrade: {/spec/strategy: {type: Recreate}}
+    - edit: {/spec/strategy: {rollingUpdate: {maxSurge: 3, maxUnavailable: 0}, type: RollingUpdate}}
+    - freeze
+    - lift
+    - upgrade: {}
+    - release: ""
+    - upgrade: {}
+    - repeat
+
+- name: So does a handler that the operator shipped while it was the editor's
+  kind: StatefulSet
+  writer: hash
+  steps:
+    - edit: {/spec/template/spec/containers/name=main/lifecycle/preStop: {sleep: {seconds: 5}}}
+    - upgrade: {/spec/template/spec/containers/name=main/lifecycle/preStop: {sleep: {seconds: 5}}}
+    - edit: {/spec/template/spec/containers/name=main/lifecycle/preStop: {exec: {command: [drain]}}}
+    - release: ""
+    - upgrade: {}
+    - repeat

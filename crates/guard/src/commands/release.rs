@@ -16,7 +16,7 @@ use crate::{
     repair,
 };
 
-/// What an operator that trusts its hash finds there once something is to arrive.
+/// What an operator that trusts its hash finds there after a release or a freeze.
 const SPOILT_HASH: &str = "released";
 
 /// The edits that one write ends by command.
@@ -64,13 +64,11 @@ impl Commands {
         let before = draft.document.clone();
         let undone = to_undo(context, managers, &released, &before);
         undo(context, draft, &undone);
-        if context.freeze != Freeze::Lasts
-            && (context.freeze == Freeze::Dropped || !released.is_empty())
-        {
+        let ends_a_hold = context.freeze == Freeze::Dropped || !released.is_empty();
+        if ends_a_hold && context.freeze != Freeze::Lasts {
             remove_dropped(context, draft, dropped, &is_kept);
         }
-        let wanted = draft.document.clone();
-        if !wanted.is_spelled_like(&before) {
+        if !draft.document.is_spelled_like(&before) {
             repair::after_release(context, draft, &undone);
         }
 
@@ -99,12 +97,7 @@ impl Commands {
             }
             ended.handover.ended.push(path.clone());
         }
-        let is_as_wanted = context.freeze != Freeze::Dropped
-            && draft.document == wanted
-            && released.iter().all(|(path, edit)| {
-                edit.is_certain() && !edit.notes.has_conflict && undone.get(path).is_some()
-            });
-        if !is_as_wanted {
+        if ends_a_hold {
             spoil_hash(context, &mut draft.document);
         }
         let has_ended_any = [&named, &released, &forgotten].iter().any(|edits| !edits.is_empty());
