@@ -643,7 +643,7 @@ impl Model {
             // Nor has a handler, strategy or profile that only a conflict holds against another.
             let mut fields = edit.value.as_object().into_iter().flatten();
             let is_dropped = fields.any(|(name, _)| at(&self.base, path)[name].is_null());
-            require(!(is_dropped && edit.own.is_none() && edit.flag == Flag::Required))?;
+            require(!(is_dropped && edit.own.is_none() && edit.may_hold_fields(path)))?;
             exempt(edit.value == *at(&self.base, path), Exemption::UnseenChange)?;
         }
         for (path, edit) in &mut self.edits {

@@ -150,3 +150,13 @@
     - release: ""
     - upgrade: {}
     - repeat
+
+- name: A port keeps its edits when the operator takes the editor's number, and then renames it
+  kind: Service
+  writer: put
+  steps:
+    - edit: {/spec/ports/name=http/port: 8080, /spec/ports/name=http/targetPort: 8081}
+    - upgrade: {/spec/ports/name=http/port: 8080}
+    - upgrade: {/spec/ports/name=http/name: http-2}
+    - upgrade: {}
+    - repeat

@@ -143,7 +143,11 @@ impl Merger<'_> {
             return None;
         }
         let namer = Namer::new(identity, items.base, items.mine, self.edits.names_in(path));
-        let rows = rows::of(identity, items, &|old, new| self.is_new(list, &namer, old, new));
+        let rows = rows::of(identity, items, &|row| {
+            let item = path.child(namer.name(row.at.base, row.at.mine)?);
+            let is_carried = self.edits.below(&item).any(|(_, edit)| edit.notes.is_carried);
+            item.last().filter(|_| is_carried).cloned()
+        });
         let (mut results, mut bases) = (Vec::new(), Vec::new());
         for row in &rows {
             let merged = self.merge_row(list, &namer, row);
@@ -187,18 +191,6 @@ impl Merger<'_> {
             row.at.theirs.is_none() || (is_moved(row) && is_in_her_order)
         });
         Some((result, base))
-    }
-
-    /// Whether the operator's item at `new` is no version of the removed one at `old`. Once the operator
-    /// too has gone without a mount, one of its volume at another path is new, and has not moved.
-    fn is_new(&self, list: &List, namer: &Namer, old: usize, new: usize) -> bool {
-        let items = list.items.base.get(old).zip(list.items.theirs.get(new));
-        let Some(((removed, sent), name)) = items.zip(namer.name(Some(old), None)) else {
-            return false;
-        };
-        !name.names(sent)
-            && list.identity.tells_apart(removed, sent)
-            && self.edits.get(&list.path.child(name)).is_some_and(|edit| edit.notes.is_carried)
     }
 
     fn merge_row(&mut self, list: &List, namer: &Namer, row: &Row) -> Merged {

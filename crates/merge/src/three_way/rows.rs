@@ -8,6 +8,7 @@ use super::Versions;
 use crate::{
     formats::yaml,
     lists::{Identity, Pairing, interleave, out_of_order},
+    path::Step,
 };
 
 /// Each added object is tried against each new item of the operator's, up to this many pairs.
@@ -31,13 +32,11 @@ pub enum Certainty {
     FilledIn,
 }
 
+/// The name of a row's item, if the operator has sent the editor's change to it.
+pub type Carried<'c> = &'c dyn Fn(&Row) -> Option<Step>;
+
 /// One row for each item: first the operator's new ones in its order, and then the others.
-/// `is_new` may part a removed item from its partner in theirs, and is given the positions of both.
-pub fn of(
-    identity: &Identity,
-    lists: Versions<&[Json]>,
-    is_new: &dyn Fn(usize, usize) -> bool,
-) -> Vec<Row> {
+pub fn of(identity: &Identity, lists: Versions<&[Json]>, carried: Carried) -> Vec<Row> {
     let Versions { base, mine, theirs } = lists;
     let edited = Pairing::of(identity, base, mine);
     let row =
@@ -48,10 +47,8 @@ pub fn of(
     rows.extend(added.map(|(at, _)| row(None, Some(at))));
 
     pair_with_base(identity, lists, &mut rows);
-    for Row { at, .. } in rows.iter_mut().filter(|row| row.at.mine.is_none()) {
-        at.theirs.take_if(|new| at.base.is_some_and(|old| is_new(old, *new)));
-    }
-    pair_additions(identity, lists, &mut rows);
+    part_from_removals(identity, lists, carried, &mut rows);
+    pair_additions(identity, lists, carried, &mut rows);
     let taken: Set<usize> = rows.iter().filter_map(|row| row.at.theirs).collect();
     for at in (0..theirs.len()).filter(|at| !taken.contains(at)) {
         rows.push(Row {
@@ -95,9 +92,33 @@ fn pair_with_base(identity: &Identity, lists: Versions<&[Json]>, rows: &mut [Row
     }
 }
 
+/// Once the operator too has gone without a removed mount, one of its volume at another path is new,
+/// and not that one in a new place.
+fn part_from_removals(
+    identity: &Identity,
+    lists: Versions<&[Json]>,
+    carried: Carried,
+    rows: &mut [Row],
+) {
+    for row in rows.iter_mut().filter(|row| row.at.mine.is_none()) {
+        if let Some((old, new)) = row.at.base.zip(row.at.theirs)
+            && let Some((removed, sent)) = lists.base.get(old).zip(lists.theirs.get(new))
+            && identity.tells_apart(removed, sent)
+            && carried(row).is_some_and(|name| !name.names(sent))
+        {
+            row.at.theirs = None;
+        }
+    }
+}
+
 /// An added item is one with a new item of the operator's that has its key, or all of its fields. So
 /// is an item that the editor renamed, where the operator knows it by that name.
-fn pair_additions(identity: &Identity, lists: Versions<&[Json]>, rows: &mut [Row]) {
+fn pair_additions(
+    identity: &Identity,
+    lists: Versions<&[Json]>,
+    carried: Carried,
+    rows: &mut [Row],
+) {
     let is_left = |row: &Row| row.at.mine.is_some() && row.at.theirs.is_none();
     let left = rows.iter().filter(|row| is_left(row)).count();
     if left == 0 {
@@ -105,12 +126,15 @@ fn pair_additions(identity: &Identity, lists: Versions<&[Json]>, rows: &mut [Row
     }
     // All of mine take part, because a key that two of them have pairs nothing.
     let by_key = Pairing::exact(identity, lists.mine, lists.theirs);
-    // The operator's probes find its port by name, so one of the same number is still another.
+    // The operator's probes find its port by name, so one of the same number is still another, unless
+    // the operator had taken the editor's number before.
     let namesake = |row: &Row| {
         let at = by_key.partner(row.at.mine?)?;
         let names =
             lists.mine.get(row.at.mine?)?.get("name").zip(lists.theirs.get(at)?.get("name"));
-        names.is_none_or(|(mine, theirs)| mine == theirs).then_some(at)
+        let is_one = names.is_none_or(|(mine, theirs)| mine == theirs)
+            || (row.at.base.is_some() && carried(row).is_some());
+        is_one.then_some(at)
     };
     // A port with the name of one that she added is that one, though it has the number of one that she removed.
     let claimed: Set<usize> = rows.iter().filter(|row| is_left(row)).filter_map(namesake).collect();
