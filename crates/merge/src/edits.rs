@@ -1,6 +1,6 @@
 //! `path → mine and base there`: how the editor's version of a document differs from the operator's.
 
-use std::collections::BTreeMap;
+use std::{collections::BTreeMap, rc::Rc};
 
 use json::{Json, Substr};
 
@@ -10,8 +10,9 @@ use crate::path::{Path, Step};
 const NEIGHBOURS: usize = 16;
 
 /// The edits of one document. No path lies below another, except for that of a comment.
+/// A write sorts its edits into many sets, which share each edit until it changes.
 #[derive(Clone, Debug, Default, PartialEq)]
-pub struct Edits(BTreeMap<Path, Edit>);
+pub struct Edits(BTreeMap<Path, Rc<Edit>>);
 
 /// One difference, and what is known about it.
 #[derive(Clone, Debug, PartialEq)]
@@ -177,12 +178,12 @@ impl Edits {
 
     /// Each edit, in the order of the paths.
     pub fn iter(&self) -> impl Iterator<Item = (&Path, &Edit)> + Clone {
-        self.0.iter()
+        self.0.iter().map(by_reference)
     }
 
     /// [`Edits::iter`], for changing them.
     pub fn iter_mut(&mut self) -> impl Iterator<Item = (&Path, &mut Edit)> {
-        self.0.iter_mut()
+        self.0.iter_mut().map(|(path, edit)| (path, Rc::make_mut(edit)))
     }
 
     /// The path of each edit, in order.
@@ -192,24 +193,27 @@ impl Edits {
 
     /// The edit at this very path.
     pub fn get(&self, path: &[Step]) -> Option<&Edit> {
-        self.0.get(path)
+        self.0.get(path).map(Rc::as_ref)
     }
 
     /// [`Edits::get`], for changing it.
     pub fn get_mut(&mut self, path: &[Step]) -> Option<&mut Edit> {
-        self.0.get_mut(path)
+        self.0.get_mut(path).map(Rc::make_mut)
     }
 
     /// The edit at `path` or above it.
     pub fn covering(&self, path: &Path) -> Option<(&Path, &Edit)> {
         let mut preceding = self.0.range::<Path, _>(..=path).rev();
         let nearest = preceding.find(|(other, _)| *other == path || !other.is_comment());
-        nearest.filter(|(other, _)| other.covers(path))
+        nearest.filter(|(other, _)| other.covers(path)).map(by_reference)
     }
 
     /// The edits at `path` and below it.
     pub fn below(&self, path: &Path) -> impl Iterator<Item = (&Path, &Edit)> {
-        self.0.range::<Path, _>(path..).take_while(move |(other, _)| path.covers(other))
+        self.0
+            .range::<Path, _>(path..)
+            .take_while(move |(other, _)| path.covers(other))
+            .map(by_reference)
     }
 
     /// The edit above `path`, or those at it and below it.
@@ -229,7 +233,7 @@ impl Edits {
             if !start.covers(other) {
                 break;
             }
-            change(other, edit);
+            change(other, Rc::make_mut(edit));
         }
     }
 
@@ -243,6 +247,10 @@ impl Edits {
 
     /// Adds an edit in place of all that overlap it, but for comments. Returns whether there was none.
     pub fn insert(&mut self, path: Path, edit: Edit) -> bool {
+        self.insert_shared(path, Rc::new(edit))
+    }
+
+    fn insert_shared(&mut self, path: Path, edit: Rc<Edit>) -> bool {
         // Edits mostly come in order, and then none needs to be searched for.
         let follows_all = self
             .0
@@ -262,7 +270,7 @@ impl Edits {
     /// Adds each of `other` in place of all that overlap it.
     pub fn extend(&mut self, other: Self) {
         for (path, edit) in other.0 {
-            self.insert(path, edit);
+            self.insert_shared(path, edit);
         }
     }
 
@@ -316,4 +324,8 @@ impl Edits {
         }
         notes
     }
+}
+
+fn by_reference<'a>((path, edit): (&'a Path, &'a Rc<Edit>)) -> (&'a Path, &'a Edit) {
+    (path, edit)
 }

@@ -50,7 +50,7 @@ impl<'a> Walker<'a> {
     pub fn new(rules: &Rules<'a>, root: &Json) -> Self {
         root.open();
         let root = Level::new(root.clone(), *rules);
-        Self { enters_any_text: true, root, open: Vec::with_capacity(8) }
+        Self { enters_any_text: true, root, open: Vec::new() }
     }
 
     /// For paths that somebody has typed, which lead only into JSON and YAML.
@@ -156,6 +156,10 @@ impl<'a> Walker<'a> {
         let parents = path.split_last().map_or(&[][..], |(_, parents)| parents);
         self.close_to(self.shared(parents));
         while let Some((step, level)) = self.enter(path) {
+            // Most walkers of a ConfigMap stay at its keys, and need no room at all.
+            if self.open.capacity() == 0 {
+                self.open.reserve_exact(8);
+            }
             self.open.push((step, level));
         }
         self.open.len()
