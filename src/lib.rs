@@ -44,7 +44,23 @@ pub use ::guard::writers::{EDIT_MANAGER, UPGRADE_MANAGER};
 pub extern "C" fn wapc_init() {
     use wapc_guest::register_function;
 
+    claim_statics();
     register_function("validate", |payload| Ok(validate(payload, &cluster::Host)));
     register_function("validate_settings", |payload| Ok(validate_settings(payload)));
     register_function("protocol_version", kubewarden_policy_sdk::protocol_version_guest);
+}
+
+/// An instance shares the pages of its statics with the module's image until it writes to them. Where
+/// it reads one first, as a lock does, the write must then interrupt the server's other threads to
+/// unmap that page, which costs 20 µs.
+#[cfg(target_arch = "wasm32")]
+fn claim_statics() {
+    use std::sync::atomic::{AtomicBool, Ordering};
+
+    // The linker keeps statics that start as zero apart from the others.
+    static WITH_VALUE: AtomicBool = AtomicBool::new(true);
+    static ZEROED: AtomicBool = AtomicBool::new(false);
+    for part in [&WITH_VALUE, &ZEROED] {
+        std::hint::black_box(part).store(true, Ordering::Relaxed);
+    }
 }
