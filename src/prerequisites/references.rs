@@ -5,7 +5,7 @@ use k8s_openapi::{
     api::{core::v1 as core, scheduling::v1 as scheduling, storage::v1 as storage},
 };
 
-use json::{Json, Map};
+use json::Json;
 
 use super::{
     context::{Context, Outcome},
@@ -28,7 +28,7 @@ pub(super) fn check(entry: &Prerequisite, context: &Context, outcome: &mut Outco
         return;
     }
     let stored = context.stored.as_ref().map(|stored| named::by(stored, context.workload));
-    let mut missing = Map::<bool, Vec<String>>::default();
+    let (mut newly_missing, mut still_missing) = (Vec::new(), Vec::new());
     let mut lacking_keys = Vec::new();
     for (reference @ (kind, name), keys) in &named::by(&context.sent, context.workload) {
         let checks_keys = !keys.is_empty()
@@ -51,11 +51,15 @@ pub(super) fn check(entry: &Prerequisite, context: &Context, outcome: &mut Outco
                 lacking_keys.extend(absent_keys(&id, &object, &new).map(|text| (text, false)));
             }
             Ok(Some(_)) => {}
-            Ok(None) => missing.entry(is_old).or_default().push(id.to_string()),
+            Ok(None) if is_old => still_missing.push(id.to_string()),
+            Ok(None) => newly_missing.push(id.to_string()),
             Err(failure) => outcome.could_not_check(id.to_string(), failure, is_old),
         }
     }
-    for (is_old, ids) in missing {
+    for (ids, is_old) in [(newly_missing, false), (still_missing, true)] {
+        if ids.is_empty() {
+            continue;
+        }
         let cause = by_count(ids.len(), "does not exist. Create it", "do not exist. Create them");
         let text = format!("needs {}, which {cause}, or correct the name.", wording::list(ids));
         outcome.add(text, is_old);

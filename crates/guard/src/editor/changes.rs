@@ -29,8 +29,8 @@ pub struct Changes {
 impl Changes {
     /// The edits that are worth a look. In a large ConfigMap, those are in the keys that have changed.
     pub fn in_reach(&self, edits: &Edits) -> Edits {
-        let parts: Set<Option<&Step>> = self.recorded.iter().map(|path| path.first()).collect();
-        edits.clone().take_where(&mut |path, _| self.is_small || parts.contains(&path.first()))
+        let parts: Set<&[Step]> = self.recorded.iter().map(|path| path.prefix(1)).collect();
+        edits.clone().take_where(&mut |path, _| self.is_small || parts.contains(path.prefix(1)))
     }
 }
 
