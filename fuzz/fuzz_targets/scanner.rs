@@ -26,7 +26,7 @@ libfuzzer_sys::fuzz_target!(|text: &str| {
     if text.contains("$serde_json") {
         return;
     }
-    match (Json::parse_within(text, DEPTH), text.parse::<Value>()) {
+    match (Json::parse_within(text.into(), DEPTH), text.parse::<Value>()) {
         (Ok(ours), Ok(theirs)) => {
             assert!(is_same(&ours, &theirs));
             assert!(is_same(&Json::parse(&ours.compact()).unwrap(), &theirs));

@@ -3,7 +3,7 @@
 mod response;
 mod rollout;
 
-use json::Json;
+use json::{Json, MAX_DEPTH, Substr};
 use kubewarden_policy_sdk::settings::SettingsValidationResponse;
 
 use self::response::Response;
@@ -121,10 +121,16 @@ fn run_checks(
 
 /// `respond` gets the payload, or the cause why it cannot be read.
 fn answer(payload: &[u8], respond: &dyn Fn(Result<Json, String>) -> Vec<u8>) -> Vec<u8> {
-    match simdutf8::basic::from_utf8(payload) {
-        Ok(text) => respond(Json::parse(text).map_err(|error| wording::no_json(&error))),
-        Err(_) => respond(Err("it is not UTF-8".to_owned())),
-    }
+    let Ok(text) = simdutf8::basic::from_utf8(payload) else {
+        return respond(Err("it is not UTF-8".to_owned()));
+    };
+    // Each request runs in fresh memory, where a copy would cost a page fault for every 4 KiB.
+    // SAFETY: `respond` returns plain bytes, and shows a `Cluster` nothing but plain strings. No static
+    // can hold a `Substr`, which is not `Send`, and clippy.toml forbids `thread_local!`. So all that
+    // borrows the text is dropped before the payload is.
+    #[allow(unsafe_code)]
+    let text = Substr::borrowed(unsafe { &*std::ptr::from_ref(text) });
+    respond(Json::parse_within(text, MAX_DEPTH).map_err(|error| wording::no_json(&error)))
 }
 
 /// A kubelet's copy of a static Pod, which runs whether or not the copy is admitted.

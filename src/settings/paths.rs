@@ -176,7 +176,8 @@ fn pin(typed_path: &str, value: Cursor, is_config_map: bool) -> Result<Pin> {
         return Err(Error::new("is null; give the value to pin, or remove the pin"));
     }
     let too_deep = |_| Error::new("is nested too deeply; pin the whole key as a string");
-    let json = Json::parse_within(&value.to_json().compact(), MAX_DEPTH).map_err(too_deep)?;
+    let json =
+        Json::parse_within((*value.to_json().compact()).into(), MAX_DEPTH).map_err(too_deep)?;
     let value = match is_config_map && path.depth() == 1 {
         false => json,
         true if json.is_container() => Json::string(&json.text()),

@@ -2,10 +2,8 @@
 
 use std::{borrow::Cow, rc::Rc};
 
-use arcstr::Substr;
-
 use crate::{
-    Json,
+    Json, Substr,
     same_text::{same_bytes, same_text},
     spans::{Document, Piece, Span},
     strings::unescape,
@@ -70,6 +68,11 @@ impl<'a> Cursor<'a> {
         self.is_string().then(|| self.unquote(self.span.value))
     }
 
+    /// [`Cursor::as_str`], for keeping without a copy.
+    pub fn shared_str(self) -> Option<Substr> {
+        self.is_string().then(|| self.shared(self.span.value))
+    }
+
     /// The name of the field that holds this value. Any other value has an empty one.
     #[inline(never)]
     pub fn name(self) -> Cow<'a, str> {
@@ -132,11 +135,15 @@ impl<'a> Cursor<'a> {
 
     /// [`Cursor::name`], sharing the document's memory where it can.
     pub(crate) fn shared_name(self) -> Substr {
-        match self.span.name {
+        self.shared(self.span.name)
+    }
+
+    fn shared(self, piece: Piece) -> Substr {
+        match piece {
             Piece { start, end: end @ 1.., has_escapes: false } => {
-                self.document.text.substr(start + 1..end - 1)
+                self.document.text.slice(start + 1..end - 1)
             }
-            _ => self.name().as_ref().into(),
+            _ => self.unquote(piece).into_owned().into(),
         }
     }
 

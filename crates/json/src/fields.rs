@@ -1,8 +1,6 @@
 //! The fields of an opened object, in the order of its text.
 
-use arcstr::Substr;
-
-use crate::{Cursor, Json, Map, same_text};
+use crate::{Cursor, Json, Map, Substr, same_text};
 
 /// Up to this many fields, comparing names is cheaper than hashing them.
 const FEW: usize = 24;

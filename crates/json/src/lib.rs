@@ -21,7 +21,8 @@ mod strings;
 mod tokens;
 mod tree;
 
-pub use arcstr::Substr;
+/// A text that is cheap to clone and to slice. A short one needs no allocation, and it may borrow.
+pub type Substr = hipstr::LocalHipStr<'static>;
 
 pub use self::{
     collections::{Hasher, Map, Set, sort_by},

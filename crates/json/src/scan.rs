@@ -34,7 +34,7 @@ pub enum Fault {
 }
 
 pub(crate) fn scan(text: &str, max_depth: usize) -> Result<Vec<Extent>, Error> {
-    let (text, extents) = (text.as_bytes(), Vec::with_capacity((text.len() / 48).min(512)));
+    let (text, extents) = (text.as_bytes(), Vec::with_capacity((text.len() / 48).min(32)));
     let mut scanner = Scanner { text, extents, stop: None };
     scanner.run(max_depth);
     let Some((fault, rest)) = scanner.stop else { return Ok(scanner.extents) };

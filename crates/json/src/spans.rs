@@ -2,16 +2,15 @@
 
 use std::{any::Any, cell::OnceCell};
 
-use arcstr::ArcStr;
-
 use crate::{
+    Substr,
     strings::{after_string, has_escapes, plain_len, skip_plain},
     tokens::{after, after_literal, closing_of, skip_space},
 };
 
 #[derive(Debug)]
 pub(crate) struct Document {
-    pub text: ArcStr,
+    pub text: Substr,
     pub extents: Vec<Extent>,
     pub note: OnceCell<Box<dyn Any>>,
 }

@@ -2,10 +2,8 @@
 
 use std::{borrow::Cow, cell::OnceCell, fmt, rc::Rc};
 
-use arcstr::Substr;
-
 use crate::{
-    Cursor, Error, MAX_DEPTH,
+    Cursor, Error, MAX_DEPTH, Substr,
     embedded::Embedded,
     fields::Fields,
     quote, scan,
@@ -44,13 +42,13 @@ pub(crate) enum Opened {
 
 impl Json {
     pub fn parse(text: &str) -> Result<Self, Error> {
-        Self::parse_within(text, MAX_DEPTH)
+        Self::parse_within(text.into(), MAX_DEPTH)
     }
 
     /// Refuses objects and lists that are nested more than `max_depth` deep.
-    pub fn parse_within(text: &str, max_depth: usize) -> Result<Self, Error> {
-        let extents = scan::scan(text, max_depth.min(MAX_DEPTH))?;
-        Ok(Self::root_of(&Rc::new(Document { text: text.into(), extents, note: OnceCell::new() })))
+    pub fn parse_within(text: Substr, max_depth: usize) -> Result<Self, Error> {
+        let extents = scan::scan(&text, max_depth.min(MAX_DEPTH))?;
+        Ok(Self::root_of(&Rc::new(Document { text, extents, note: OnceCell::new() })))
     }
 
     pub(crate) fn root_of(document: &Rc<Document>) -> Self {

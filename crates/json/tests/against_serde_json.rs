@@ -140,7 +140,8 @@ fn names_the_place_of_a_fault_and_limits_nesting() {
     assert!(nested(MAX_DEPTH).is_ok());
     assert_eq!(nested(MAX_DEPTH + 1).unwrap_err().fault, Fault::TooDeep);
     let fields = format!(r#"{{"a":{{"b":{{}}}},"{}":0}}"#, "p".repeat(80));
-    let faults = [1, 2, 3].map(|depth| Json::parse_within(&fields, depth).err().map(|it| it.fault));
+    let faults = [1, 2, 3]
+        .map(|depth| Json::parse_within(fields.as_str().into(), depth).err().map(|it| it.fault));
     assert_eq!(faults, [Some(Fault::TooDeep), Some(Fault::TooDeep), None]);
 }
 

@@ -141,7 +141,7 @@ impl Step {
     /// The field of a step that stands for the order of a list.
     pub fn ordered_by(&self) -> Option<&str> {
         let Self::Order(text) = self else { return None };
-        text.strip_prefix(ORDER)
+        text.as_str().strip_prefix(ORDER)
     }
 
     /// Whether [`Path::parse`] would take this field for an item.
@@ -222,7 +222,7 @@ impl Path {
         let text = Substr::from(text);
         let step = |typed: &str, plain: &str| {
             let unescaped = || plain.replace(LITERAL_STAR, "*").into();
-            let plain = text.try_substr_from(plain).unwrap_or_else(unescaped);
+            let plain = text.try_slice_ref(plain).unwrap_or_else(unescaped);
             match plain.contains('=') {
                 false if typed == COMMENT => Step::Comment(plain),
                 true if typed.starts_with(ORDER) => Step::Order(plain),

@@ -111,5 +111,6 @@ fn kept_as(rules: &Rules, path: &Path, edit: &Edit) -> Kept {
 }
 
 fn is_too_deep(text: &str) -> bool {
-    Json::parse_within(text, MAX_DEPTH).is_err_and(|error| error.fault == json::Fault::TooDeep)
+    Json::parse_within(text.into(), MAX_DEPTH)
+        .is_err_and(|error| error.fault == json::Fault::TooDeep)
 }

@@ -53,7 +53,8 @@ impl Inspection<'_> {
 
     pub(super) fn saved_edits(&self, text: &str) -> Result<Edits> {
         self.with_context(&|context| {
-            let record = Record::read(&context.rules, text, Beside::Another(&context.stored));
+            let record =
+                Record::read(&context.rules, text.into(), Beside::Another(&context.stored));
             Ok(record.ok_or(Unreadable::SavedEdits)?.edits)
         })
     }

@@ -119,7 +119,7 @@ impl FieldSet {
         };
         let mut annotations = Json::empty_object();
         for (name, member) in metadata.get("f:annotations").into_iter().flat_map(Json::fields) {
-            if name.strip_prefix("f:").is_some_and(|key| !is_guarded(key)) {
+            if name.as_str().strip_prefix("f:").is_some_and(|key| !is_guarded(key)) {
                 annotations.set_field(name, Some(member.clone()));
             }
         }
@@ -228,13 +228,13 @@ fn where_differ(node: &Json, a: Option<&Json>, b: Option<&Json>) -> Option<Json>
     let (items_a, items_b) = (by_key(a, &model), by_key(b, &model));
     let mut differing = Json::empty_object();
     for (name, member) in node.fields() {
-        let part = if let Some(field) = name.strip_prefix("f:") {
+        let part = if let Some(field) = name.as_str().strip_prefix("f:") {
             where_differ(member, a.and_then(|a| a.get(field)), b.and_then(|b| b.get(field)))
         } else if let Some(keys) = keys_in(name) {
             let key = key_text(&keys, &model);
             where_differ(member, items_a.get(&key).copied(), items_b.get(&key).copied())
         } else if let Some(value) =
-            name.strip_prefix("v:").and_then(|value| Json::parse(value).ok())
+            name.as_str().strip_prefix("v:").and_then(|value| Json::parse(value).ok())
         {
             let has = |list: Option<&Json>| {
                 list.and_then(Json::items).is_some_and(|items| items.contains(&value))

@@ -60,7 +60,7 @@ pub(super) struct Reader<'a> {
 
 impl Record {
     /// `None` where it is unreadable, or of a newer version.
-    pub fn read(rules: &Rules, text: &str, beside: Beside) -> Option<Self> {
+    pub fn read(rules: &Rules, text: Substr, beside: Beside) -> Option<Self> {
         // A value lies up to six levels down, as a version of a changed item in the base of a conflict.
         let record = Json::parse_within(text, MAX_DEPTH + 6).ok()?;
         let (Beside::Own(document) | Beside::Another(document)) = beside;
@@ -222,7 +222,7 @@ pub(super) fn is_set(entry: Cursor, name: &str) -> bool {
 }
 
 pub(super) fn text(object: Cursor, name: &str) -> Option<Option<Substr>> {
-    optional(object.get(name), |text| text.as_str().map(|text| Substr::from(&*text)))
+    optional(object.get(name), Cursor::shared_str)
 }
 
 /// The outer `None` is a field that is there and cannot be read.

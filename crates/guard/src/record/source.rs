@@ -64,8 +64,8 @@ impl<'a> Source<'a> {
     /// The record of `object`, whose document is `document`.
     pub(super) fn read(context: &Context, object: &'a Json, document: &Json) -> Self {
         let text = annotation(object, RECORD);
-        let record = match text.and_then(Cursor::as_str) {
-            Some(text) => Record::read(&context.rules, &text, Beside::Own(document)),
+        let record = match text.and_then(Cursor::shared_str) {
+            Some(text) => Record::read(&context.rules, text, Beside::Own(document)),
             None => Some(Record::default()),
         };
         let kind = record.as_ref().and_then(|record| record.kind.as_deref());

@@ -46,8 +46,9 @@ impl SavedEdits {
         if let Some(kind) = json.get_str("kind").filter(|kind| kind != write.kind) {
             return Err(SavedFault::OtherKind(kind.into_owned()));
         }
-        let mut edits =
-            Record::read(rules, text, Beside::Another(sent)).ok_or(SavedFault::Unreadable)?.edits;
+        let mut edits = Record::read(rules, text.into(), Beside::Another(sent))
+            .ok_or(SavedFault::Unreadable)?
+            .edits;
         edits.take_where(&mut |_, edit| edit.notes.is_released);
         // A rollback would store the value from before a conflict, which the import never showed.
         for (_, edit) in edits.iter_mut() {

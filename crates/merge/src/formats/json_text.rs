@@ -12,7 +12,7 @@ const OPENINGS: [char; 2] = ['{', '['];
 /// The object or list that `text` holds.
 pub fn read(text: &str) -> Option<Json> {
     let body = body(text);
-    body.starts_with(OPENINGS).then(|| Json::parse_within(body, MAX_DEPTH).ok())?
+    body.starts_with(OPENINGS).then(|| Json::parse_within(body.into(), MAX_DEPTH).ok())?
 }
 
 /// `edited`, with all that `text` has around its own value.
