@@ -81,13 +81,15 @@ pub(super) fn without_doubles<'a>(
     // A line that still has both of its neighbours was not missed. The editor's version is then part
     // of something new, such as a further entry of the same form.
     let base: Units = rows.iter().filter_map(|row| row.base).collect();
-    let in_place: Set<_> = (0..base.len()).map(|at| with_neighbours(&base, at)).collect();
+    let sought = base.iter().enumerate().filter(|(_, unit)| missed.contains_key(name(unit)));
+    let in_place: Set<_> = sought.map(|(at, _)| with_neighbours(&base, at)).collect();
     let mut rest = Vec::new();
     for (at, &unit) in theirs.iter().enumerate() {
-        let is_double =
-            !originals.contains_key(unit.text) && !in_place.contains(&with_neighbours(theirs, at));
+        let is_double = || {
+            !originals.contains_key(unit.text) && !in_place.contains(&with_neighbours(theirs, at))
+        };
         match missed.get_mut(name(unit)) {
-            Some(own @ None) if is_double => *own = Some(unit),
+            Some(own @ None) if is_double() => *own = Some(unit),
             _ => rest.push(unit),
         }
     }
