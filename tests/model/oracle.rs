@@ -241,16 +241,17 @@ impl Model {
         let is_in_its_way = |(path, edit): (&String, &Edit)| {
             CATALOGUE.is_whole(path) && edit.flag == Flag::Required
         };
+        let is_held_back = !self.held().is_empty() || self.edits.iter().any(is_in_its_way);
         let has_news = !news.is_empty()
             || self.is_behind
-            || (self.writer == Writer::Echo && self.edits.iter().any(is_late))
-            || (self.writer == Writer::Echo && self.edits.iter().any(is_in_its_way));
+            || (self.writer == Writer::Echo && (is_held_back || self.edits.iter().any(is_late)));
         for (path, mut edit) in std::mem::take(&mut self.edits) {
             let value = at(&theirs, &path);
             if edit.ends_as_hotfix(&path, value)? {
                 continue;
             }
-            if !edit.seen.contains(value) || self.is_secret() {
+            let loses_place = self.is_frozen && at(&theirs, parent(&path)).is_null();
+            if !edit.seen.contains(value) || loses_place || self.is_secret() {
                 edit.flag = if edit.flag == Flag::Required { edit.flag } else { Flag::Allowed };
             }
             let is_shipped = *value == edit.value && !edit.seen.contains(value);
@@ -354,6 +355,17 @@ impl Model {
         {
             held.push(ranges.to_owned());
             flagged.push(kind.to_owned());
+        }
+        // Two removals do not empty a selector that each side has left filled.
+        let selector = "/spec/template/spec/nodeSelector";
+        let is_filled = |document| !at(document, selector).is_null();
+        if !is_filled(&merged)
+            && is_filled(&self.base)
+            && is_filled(&self.shown)
+            && self.is_operators_turn_over
+        {
+            held.push(selector.to_owned());
+            flagged.extend(self.edits.keys().find(|path| covers(selector, path)).cloned());
         }
         for part in &held {
             put(&mut merged, part, at(&self.shown, part).clone());
@@ -461,6 +473,17 @@ impl Model {
             let is_return = is_return || leaves(edited, &path).iter().any(is_held_back);
             exempt(is_return && !is_certain, Exemption::ReturnInDoubt)?;
         }
+        // A text is one entry, of which the operator may have sent back other lines.
+        let was_carried = |(path, old): (&String, &Edit)| {
+            entry.ends_with(".conf")
+                && covers(entry, path)
+                && matches!(old.doubt, Doubt::Carried | Doubt::Both)
+        };
+        let doubt = match is_certain {
+            true => Doubt::None,
+            false if earlier.iter().any(was_carried) => Doubt::Both,
+            false => Doubt::Assumed,
+        };
         for part in differences(&self.base, edited, scope) {
             let is_added = at(&self.base, &part).is_null();
             let own = earlier_own.clone().or_else(|| is_added.then(|| part.clone()));
@@ -473,7 +496,7 @@ impl Model {
                     known: seen,
                     seen: Vec::new(),
                     own: own.clone(),
-                    doubt: if is_certain { Doubt::None } else { Doubt::Assumed },
+                    doubt,
                     origin: Origin::Recorded,
                     flag: if is_certain { Flag::Forbidden } else { Flag::Allowed },
                 };
@@ -483,6 +506,10 @@ impl Model {
         // Whoever changes a text or a list again has seen the flag of its one entry.
         for (path, edit) in self.edits.iter_mut().filter(|(path, _)| covers(entry, path)) {
             edit.seen = vec![at(&self.base, path).clone()];
+            // A dormant edit keeps the value from before the operator dropped its item.
+            if at(&self.base, parent(path)).is_null() {
+                edit.seen.extend(earlier.get(path).into_iter().flat_map(|old| old.seen.clone()));
+            }
             if !is_certain && earlier.keys().any(|path| overlap(entry, path)) {
                 edit.seen.push(at(&theirs, path).clone());
                 edit.seen.extend(earlier.get(path).map(|old| old.known.clone()));

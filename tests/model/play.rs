@@ -212,11 +212,11 @@ impl Player<'_> {
         match source {
             Source::Import => {
                 self.ship()?;
-                self.annotate("operator-guard/import", record::text_in(&old).into())
+                self.annotate("operator-guard/import", record::saved_edits(&old)?.into())
             }
             Source::Restore => self.server.send(
                 OPERATOR,
-                Verb::Restore(record::text_in(&old)),
+                Verb::Restore(&record::saved_edits(&old)?),
                 &self.manifest(&self.guarded),
             ),
             Source::Backup => {

@@ -1,7 +1,9 @@
 //! Compares the record's entries and flags with the model's edits.
 
-use anyhow::{Result, ensure};
-use e2e_tests::engine::text;
+use anyhow::{Context, Error, Result, anyhow, ensure};
+use e2e_tests::{engine::text, project_path, read_document};
+use json::Json;
+use operator_guard::GuardEntry;
 use serde_json::Value;
 
 use crate::{
@@ -12,6 +14,22 @@ use crate::{
 
 pub fn text_in(object: &Value) -> &str {
     text(&object["metadata"]["annotations"]["operator-guard/overrides"])
+}
+
+/// The record itself, as people paste it. One that leaves a large value to its object is exported.
+pub fn saved_edits(object: &Value) -> Result<String> {
+    let record: Value = text_in(object).parse()?;
+    let mut entries = record["overrides"].as_array().into_iter().flatten();
+    if entries.all(|entry| entry.get("value").or(entry.get("removed")).is_some()) {
+        return Ok(text_in(object).to_owned());
+    }
+    let settings: Value = read_document(&project_path("tests/model/guards.yaml"))?;
+    let guards =
+        GuardEntry::all_of(&Json::from_valid(&settings.to_string())).map_err(Error::msg)?;
+    let guard = guards.iter().find(|guard| guard.kind().1 == object["kind"]).context("no guard")?;
+    let group = text(&object["apiVersion"]).split_once('/').map_or("", |(group, _)| group);
+    guard::export(guard.core(), group, guard.kind().1, &Json::from_valid(&object.to_string()))
+        .map_err(|fault| anyhow!("the export fails: {fault:?}"))
 }
 
 /// The part of a path that the policy can name too. It has no path for a line or for an item without
@@ -85,6 +103,10 @@ pub fn check(model: &Model, object: &Value) -> Result<()> {
             let is_file = |own: &String| spelled(model, own) == file;
             let edits = model.edits.values().filter(|edit| edit.own.as_ref().is_some_and(is_file));
             flags.extend(edits.map(|edit| edit.flag));
+        }
+        // While a Service waits for the operator's type, what only that type takes has no place.
+        if entry["dormant"] == true && model.waiting.iter().any(|path| path == "/spec/type") {
+            flags.extend(flags.first().map(|_| Flag::Allowed));
         }
         ensure!(!flags.is_empty(), "the record has an edit that nobody made, at {}", entry["path"]);
         if is_flagged(entry) && !flags.contains(&Flag::Required) {
