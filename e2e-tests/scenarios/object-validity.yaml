@@ -183,6 +183,28 @@ scenarios:
       - {audit: true, expect: {denied: 400, says: [lies dormant]}}
       - {by: operator, replace: *with-volume, expect: {stored: {/spec/containers: *mounted}}}
 
+  - name: A mount that the editor moved gives way to the operator's new one at that path
+    settings: *settings
+    stored: {<<: *pod, spec: {containers: *mounted, volumes: &two-volumes [{name: v, emptyDir: {}}, {name: w, emptyDir: {}}]}}
+    steps:
+      - edit: {spec: {containers: [{name: a, volumeMounts: [{name: v, mountPath: /data}]}]}}
+      - &takes-the-path
+        by: operator
+        replace: {<<: *pod, spec: {containers: &both-mounted [{name: a, volumeMounts: [{name: v, mountPath: /v}, {name: w, mountPath: /data}]}], volumes: *two-volumes}}
+        expect: {stored: {/spec/containers: *both-mounted}, says: [clashes with other fields]}
+      - {<<: *takes-the-path, expect: *repeat}
+
+  - name: It stays as it is stored when the operator mounts that very volume there too
+    settings: *settings
+    stored: {<<: *pod, spec: {containers: *mounted, volumes: *two-volumes}}
+    steps:
+      - edit: {spec: {containers: &moved [{name: a, volumeMounts: [{name: v, mountPath: /data}]}]}}
+      - &mounts-twice
+        by: operator
+        replace: {<<: *pod, spec: {containers: [{name: a, volumeMounts: [{name: v, mountPath: /v}, {name: v, mountPath: /data}]}], volumes: *two-volumes}}
+        expect: {stored: {/spec/containers: *moved}}
+      - {<<: *mounts-twice, expect: *repeat}
+
   - name: The operator's mount of a volume that the editor removed is left out
     settings: *settings
     stored: *with-volume

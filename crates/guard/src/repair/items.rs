@@ -30,6 +30,7 @@ impl Repairer<'_> {
         for (container, _) in &containers {
             self.keep_references(&container.child("env"));
             self.check_probes(container);
+            self.keep_distinct(&[container.child("volumeMounts")], &["mountPath"]);
             mounts.extend(["volumeMounts", "volumeDevices"].map(|list| container.child(list)));
         }
         self.check_mounts(pod, &mounts);
@@ -52,6 +53,15 @@ impl Repairer<'_> {
             items.extend(members.into_iter().map(|(name, item)| (path.child(name), item.clone())));
         }
         items
+    }
+
+    /// Two equal items have no name of their own, and make one edit of their list.
+    fn items_and_twins(&mut self, list: &Path) -> Vec<(Path, Json)> {
+        let Some(whole) = self.merged(list).filter(|_| self.draft.edits.get(list).is_some()) else {
+            return self.items(std::slice::from_ref(list));
+        };
+        let items = whole.items().unwrap_or_default().iter();
+        items.map(|item| (list.child(Step::any_item()), item.clone())).collect()
     }
 
     /// `$(NAME)` in a variable is expanded only if `NAME` comes before it. So an edited variable goes
@@ -126,7 +136,7 @@ impl Repairer<'_> {
             }
         }
         let mut namesakes = Map::<String, Vec<Path>>::default();
-        for (path, item) in self.items(lists) {
+        for (path, item) in lists.iter().flat_map(|list| self.items_and_twins(list)) {
             if let Some(key) = key_of(&item, identity) {
                 namesakes.entry(key).or_default().push(path);
             }
