@@ -2,7 +2,7 @@
 //! or the operator's next write would undo her change.
 
 use json::{Json, Set};
-use merge::{Base, Edit, Edits, Notes, Walker, lists::arguments, path::Path};
+use merge::{Base, Edit, Edits, Mine, Notes, Walker, lists::arguments, path::Path};
 
 use crate::{
     context::{Context, Freeze},
@@ -50,13 +50,18 @@ pub fn take_doubted(
     let is_field_of_its_own = |path: &Path, own: usize| {
         own == path.depth() || schema.vanishes_when_empty(path.prefix(own), &Json::empty_object())
     };
+    let mut stored = Walker::new(&context.rules, &context.stored);
+    let mut has_parts = |path: &Path, mine: &Mine| match mine {
+        Mine::Stored => stored.get(path).is_some_and(|value| merge::may_have_parts(&value)),
+        mine => mine.value().is_some_and(merge::may_have_parts),
+    };
     let doubted = edits.clone().take_where(&mut |path, edit| {
         is_changed(path)
             && (context.freeze != Freeze::None
                 || !edit.is_certain()
                 || edit.notes.has_conflict
                 || edit.notes.held_back.is_some())
-            && !edit.mine.value().is_some_and(merge::may_have_parts)
+            && !has_parts(path, &edit.mine)
             && edit.notes.own.is_none_or(|own| is_field_of_its_own(path, own))
     });
     edits.take_where(&mut |path, edit| {
