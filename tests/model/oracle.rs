@@ -237,11 +237,9 @@ impl Model {
         let is_late = |(path, edit): (&String, &Edit)| {
             edit.value != *at(&theirs, path) && edit.known != *at(&theirs, path)
         };
-        // An operator that compares goes on writing while a conflict holds back its value.
-        let is_in_its_way = |(path, edit): (&String, &Edit)| {
-            CATALOGUE.is_whole(path) && edit.flag == Flag::Required
-        };
-        let is_held_back = !self.held().is_empty() || self.edits.iter().any(is_in_its_way);
+        // An operator that compares goes on writing while a flagged edit holds back its value.
+        let is_held_back = self.edits.values().any(|edit| edit.flag == Flag::Required)
+            && self.upgraded.iter().any(|path| at(&self.shown, path) != at(&theirs, path));
         let has_news = !news.is_empty()
             || self.is_behind
             || (self.writer == Writer::Echo && (is_held_back || self.edits.iter().any(is_late)));

@@ -160,3 +160,27 @@
     - upgrade: {/spec/ports/name=http/name: http-2}
     - upgrade: {}
     - repeat
+
+- name: A released item returns when the operator had come to ship it
+  kind: ConfigMap
+  writer: stamps-time
+  steps:
+    - edit: {/data/app.yaml/hosts/value=own: own}
+    - edit: {/data/app.yaml/routes/name=admin: {name: admin, weight: 1}, /data/app.yaml/routes/name=api/weight: 5}
+    - upgrade: {/data/app.yaml/routes/name=admin: {name: admin, weight: 1}}
+    - release: /data/app.yaml/routes
+    - upgrade: {}
+    - repeat
+
+- name: A large file that the editor added is still hers when she changes it after an echo
+  kind: ConfigMap
+  writer: put
+  style: {comments: 0, padding: 450}
+  steps:
+    - edit: {/data/batcher.json: {latency: 5, size: 32}}
+    - patch: {/data/ca.crt: a}
+    - edit: {/data/batcher.json: {latency: 1, size: 32}}
+    - upgrade: {}
+    - release: ""
+    - upgrade: {}
+    - repeat

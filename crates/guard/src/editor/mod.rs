@@ -141,11 +141,7 @@ fn edit(
         events::no_longer_applied(context, managers, &draft.edits, &author, decision.is_change);
     decision.tell(left_out, Event::NoLongerApplied);
 
-    // Where an edit ends and its value stays, the operator's next text must be merged to take it away.
-    let stays =
-        ended.ends.iter().filter(|(_, end)| *end != crate::End::PutBack).map(|(path, _)| path);
-    let unrecorded =
-        changes.followed.iter().chain(stays).chain(&reviewed).chain(imported.iter().flatten());
+    let unrecorded = changes.followed.iter().chain(&reviewed).chain(imported.iter().flatten());
     digests.note_edit(context, &before, &draft.edits, &Vec::from_iter(unrecorded.cloned()));
     // Under the operator's last seal, the same followed change would look like a write that was not stored.
     let has_unrecorded_change = !changes.followed.is_empty() && !draft.edits.is_empty();

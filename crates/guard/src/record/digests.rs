@@ -118,7 +118,14 @@ impl Digests {
                     && !edit.notes.is_carried
                     && !edit.notes.is_claimed
             });
-            if !is_exact || unrecorded.iter().any(|other| other.overlaps(&path)) {
+            // The operator's last text may have had the value of an edit, and wants it when that ends.
+            let is_only_added_to = before
+                .below(&path)
+                .all(|(path, old)| after.get(path).is_some_and(|new| new.mine == old.mine));
+            if !is_exact
+                || !is_only_added_to
+                || unrecorded.iter().any(|other| other.overlaps(&path))
+            {
                 self.bases.swap_remove(&path);
             } else if !before.any_overlaps(&path)
                 && let Some(base) = merge::value_at(&context.rules, &context.stored, &path)
