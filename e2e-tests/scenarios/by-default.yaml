@@ -233,6 +233,23 @@ scenarios:
       - *six
       - {<<: *release, expect: {stored: {/data/app/args: [--v=6]}}}
 
+  - name: A write that only fights a comment and stamps the time is stored as no change
+    settings: *settings
+    stored: {<<: *cm, metadata: {annotations: {updated: "2026-01-02T03:04:05Z"}}, data: {app.yaml: "a: 1\nb: 2\n"}}
+    steps:
+      - edit: {data: {app.yaml: "a: 1 # why\nb: 2\n"}}
+      - by: operator
+        edit: {metadata: {annotations: {updated: "2026-01-02T03:04:06Z"}}, data: {app.yaml: "a: 1\nb: 2\n"}}
+        expect: {unchanged: true}
+
+  - name: A write that only fights a pin and stamps the time is stored as no change
+    settings: {configMaps: [{name: demo, pins: {level: debug}}]}
+    stored: {<<: *cm, metadata: {annotations: {updated: "2026-01-02T03:04:05Z"}}, data: {level: debug}}
+    steps:
+      - by: operator
+        edit: {metadata: {annotations: {updated: "2026-01-02T03:04:06Z"}}, data: {level: info}}
+        expect: {unchanged: true}
+
   - name: A write that only fights a freeze and stamps the time is stored as no change
     settings: *settings
     stored: {<<: *v1, metadata: {annotations: {opendatahub.io/managed: "false", updated: "2026-01-02T03:04:05Z"}}}

@@ -184,3 +184,14 @@
     - release: ""
     - upgrade: {}
     - repeat
+
+- name: An operator that stamps the time goes quiet when it ships the editor's port in another place
+  kind: Service
+  writer: stamps-time
+  steps:
+    - upgrade: {/spec/ports/name=dns-udp: {name: dns-udp, port: 53, protocol: UDP, targetPort: 1053}}
+    - edit: {/spec/ports/name=https: {name: https, port: 443, targetPort: 8443}}
+    - recreate: import
+    - upgrade: {/spec/ports/name=https: {name: https, port: 443, targetPort: 8443}}
+    - upgrade: {}
+    - repeat

@@ -19,16 +19,22 @@ type Decide<'a> = &'a dyn Fn(&Write) -> Result<Decision, MalformedData>;
 /// anything. So where the edit is put back, and all else that would change is a dropped revision or
 /// a new time, the write is stored as no change.
 pub fn end_fight(guard: &Guard, write: &Write, decide: Decide) -> Result<Decision, MalformedData> {
-    let holds_anything =
-        |stored: &&Json| annotation(stored, RECORD).is_some() || guard.freezes(stored);
+    let holds_anything = |stored: &&Json| {
+        annotation(stored, RECORD).is_some()
+            || guard.freezes(stored)
+            || !guard.policy.pins.is_empty()
+    };
     if let Some(stored) = write.stored.as_ref().filter(holds_anything)
         && let Some(quiet) = without_noise(write, stored)
     {
         let mut decision = decide(&quiet)?;
+        // A pin, a comment and the place of an added item are put back too, and no event tells of it.
+        let wants_other_body = !has_same_body(&quiet.sent, stored);
         let object = decision.object.get_or_insert(quiet.sent);
         let is_held_back =
             |notice: &Notice| matches!(notice, Notice::Frozen { tried, .. } if !tried.is_empty());
-        let is_put_back = decision.events.iter().any(|(_, event)| *event == Event::Applied)
+        let is_put_back = wants_other_body
+            || decision.events.iter().any(|(_, event)| *event == Event::Applied)
             || decision.notices.iter().any(is_held_back);
         if is_put_back && is_as_stored(object, stored) {
             // The updater has become the owner of its new time.
@@ -80,11 +86,14 @@ fn is_time(value: Cursor) -> bool {
 }
 
 fn is_as_stored(object: &Json, stored: &Json) -> bool {
-    let is_same = |path: &[&str]| object.at(path) == stored.at(path);
-    body_of(stored).chain(body_of(object)).all(|field| is_same(&[&field.name()]))
-        && ["labels", "annotations", "ownerReferences", "finalizers"]
-            .into_iter()
-            .all(|field| is_same(&["metadata", field]))
+    let is_same = |field| object.at(&["metadata", field]) == stored.at(&["metadata", field]);
+    has_same_body(object, stored)
+        && ["labels", "annotations", "ownerReferences", "finalizers"].into_iter().all(is_same)
+}
+
+fn has_same_body(object: &Json, stored: &Json) -> bool {
+    let mut names = body_of(stored).chain(body_of(object)).map(Cursor::name);
+    names.all(|name| object.get(&name) == stored.get(&name))
 }
 
 /// A label of the policy's own may be what puts the object under guard, so only an editor changes it.
