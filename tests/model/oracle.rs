@@ -238,7 +238,7 @@ impl Model {
             edit.value != *at(&theirs, path) && edit.known != *at(&theirs, path)
         };
         // An operator that compares goes on writing while a flagged edit holds back its value.
-        let is_held_back = self.edits.values().any(|edit| edit.flag == Flag::Required)
+        let is_held_back = self.edits.values().any(|edit| edit.flag != Flag::Forbidden)
             && self.upgraded.iter().any(|path| at(&self.shown, path) != at(&theirs, path));
         let has_news = !news.is_empty()
             || self.is_behind

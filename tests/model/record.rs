@@ -1,5 +1,7 @@
 //! Compares the record's entries and flags with the model's edits.
 
+use std::collections::BTreeSet;
+
 use anyhow::{Context, Error, Result, anyhow, ensure};
 use e2e_tests::{engine::text, project_path, read_document};
 use json::Json;
@@ -82,6 +84,7 @@ pub fn check(model: &Model, object: &Value) -> Result<()> {
         let has_flag = own_entries.into_iter().any(is_flagged);
         ensure!(has_flag || edit.flag != Flag::Required, "the edit at {path} is not flagged");
     }
+    let mut unchecked = BTreeSet::new();
     for entry in &entries {
         let edits = model.edits.iter().filter(|(path, _)| is_about(entry, path));
         let mut flags: Vec<Flag> = edits.map(|(_, edit)| edit.flag).collect();
@@ -111,8 +114,10 @@ pub fn check(model: &Model, object: &Value) -> Result<()> {
         ensure!(!flags.is_empty(), "the record has an edit that nobody made, at {}", entry["path"]);
         if is_flagged(entry) && !flags.contains(&Flag::Required) {
             ensure!(flags.contains(&Flag::Allowed), "{} is flagged for nothing", entry["path"]);
-            Exemption::FlagMayStand.count();
+            // The hundreds of entries of one file's padding are one use.
+            unchecked.insert(text(&entry["path"]).split("/padding").next());
         }
     }
+    unchecked.iter().for_each(|_| Exemption::FlagMayStand.count());
     Ok(())
 }
