@@ -26,11 +26,10 @@ pub fn saved_edits(object: &Value) -> Result<String> {
         return Ok(text_in(object).to_owned());
     }
     let settings: Value = read_document(&project_path("tests/model/guards.yaml"))?;
-    let guards =
-        GuardEntry::all_of(&Json::from_valid(&settings.to_string())).map_err(Error::msg)?;
+    let guards = GuardEntry::all_of(&Json::from_valid(settings.to_string())).map_err(Error::msg)?;
     let guard = guards.iter().find(|guard| guard.kind().1 == object["kind"]).context("no guard")?;
     let group = text(&object["apiVersion"]).split_once('/').map_or("", |(group, _)| group);
-    guard::export(guard.core(), group, guard.kind().1, &Json::from_valid(&object.to_string()))
+    guard::export(guard.core(), group, guard.kind().1, &Json::from_valid(object.to_string()))
         .map_err(|fault| anyhow!("the export fails: {fault:?}"))
 }
 
