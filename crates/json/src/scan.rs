@@ -34,6 +34,7 @@ pub enum Fault {
 }
 
 pub(crate) fn scan(text: &str, max_depth: usize) -> Result<Vec<Extent>, Error> {
+    // Most of a large text is strings, and room that stays unused spreads the heap over more pages.
     let (text, extents) = (text.as_bytes(), Vec::with_capacity((text.len() / 48).min(32)));
     let mut scanner = Scanner { text, extents, stop: None };
     scanner.run(max_depth);

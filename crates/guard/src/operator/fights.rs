@@ -28,14 +28,13 @@ pub fn end_fight(guard: &Guard, write: &Write, decide: Decide) -> Result<Decisio
         && let Some(quiet) = without_noise(write, stored)
     {
         let mut decision = decide(&quiet)?;
-        // A pin, a comment and the place of an added item are put back too, and no event tells of it.
-        let wants_other_body = !has_same_body(&quiet.sent, stored);
         let object = decision.object.get_or_insert(quiet.sent);
         let is_held_back =
             |notice: &Notice| matches!(notice, Notice::Frozen { tried, .. } if !tried.is_empty());
-        let is_put_back = wants_other_body
-            || decision.events.iter().any(|(_, event)| *event == Event::Applied)
-            || decision.notices.iter().any(is_held_back);
+        // A pin, a comment and the place of an added item are put back too, and no event tells of it.
+        let is_put_back = decision.events.iter().any(|(_, event)| *event == Event::Applied)
+            || decision.notices.iter().any(is_held_back)
+            || !has_same_body(&write.sent, stored);
         if is_put_back && is_as_stored(object, stored) {
             // The updater has become the owner of its new time.
             object.set_at(
