@@ -248,7 +248,8 @@ impl Model {
             if edit.ends_as_hotfix(&path, value)? {
                 continue;
             }
-            let loses_place = self.is_frozen && at(&theirs, parent(&path)).is_null();
+            let has_place = |document| !at(document, parent(&path)).is_null();
+            let loses_place = self.is_frozen && has_place(&self.base) && !has_place(&theirs);
             if !edit.seen.contains(value) || loses_place || self.is_secret() {
                 edit.flag = if edit.flag == Flag::Required { edit.flag } else { Flag::Allowed };
             }
@@ -560,10 +561,10 @@ impl Model {
     fn release(&mut self, part: &str) -> Taken {
         require(!["/data", "/metadata"].contains(&part))?;
         let mut waiting = self.held();
-        // A mount that has moved is one item.
-        let has_edit = |end: &str| self.edits.keys().any(|path| path.contains(end));
-        let is_moved = has_edit("/mountPath=~1cert") && has_edit("/mountPath=~1again");
-        exempt(is_moved && part.contains("/mountPath="), Exemption::PartialRelease)?;
+        exempt(
+            self.has_moved_a_mount() && part.contains("/mountPath="),
+            Exemption::PartialRelease,
+        )?;
         let mut overlaid = self.base.clone();
         let released: Vec<_> = self.edits.extract_if(.., |path, _| covers(part, path)).collect();
         require(!released.is_empty())?;
@@ -715,6 +716,12 @@ impl Model {
         }
         require(CATALOGUE.clash_in(&changed).is_none())?;
         Ok(changed)
+    }
+
+    /// A mount that she has removed, and added at another path, is one item to the policy.
+    pub fn has_moved_a_mount(&self) -> bool {
+        let has_edit = |name| self.edits.keys().any(|path| path.contains(name));
+        has_edit("/mountPath=~1cert") && has_edit("/mountPath=~1again")
     }
 
     fn is_secret(&self) -> bool {

@@ -91,10 +91,7 @@ pub fn check(model: &Model, object: &Value) -> Result<()> {
         // have another place for some other item than the editor has.
         if let Some((list, _)) = text(&entry["path"]).split_once("/~order") {
             let is_inside = |path: &String| covers(list, &spelled(model, path));
-            // A mount that she has removed and added at another path is one, in a new place.
-            let has_edit =
-                |end| model.edits.keys().any(|path| is_inside(path) && path.contains(end));
-            let is_moved = has_edit("/mountPath=~1cert") && has_edit("/mountPath=~1again");
+            let is_moved = list.ends_with("/volumeMounts") && model.has_moved_a_mount();
             if is_moved || model.edits.keys().any(is_inside) && model.upgraded.iter().any(is_inside)
             {
                 flags.push(Flag::Allowed);
@@ -106,11 +103,11 @@ pub fn check(model: &Model, object: &Value) -> Result<()> {
             let edits = model.edits.values().filter(|edit| edit.own.as_ref().is_some_and(is_file));
             flags.extend(edits.map(|edit| edit.flag));
         }
+        ensure!(!flags.is_empty(), "the record has an edit that nobody made, at {}", entry["path"]);
         // While a Service waits for the operator's type, what only that type takes has no place.
         if entry["dormant"] == true && model.waiting.iter().any(|path| path == "/spec/type") {
-            flags.extend(flags.first().map(|_| Flag::Allowed));
+            flags.push(Flag::Allowed);
         }
-        ensure!(!flags.is_empty(), "the record has an edit that nobody made, at {}", entry["path"]);
         if is_flagged(entry) && !flags.contains(&Flag::Required) {
             ensure!(flags.contains(&Flag::Allowed), "{} is flagged for nothing", entry["path"]);
             // The hundreds of entries of one file's padding are one use.
