@@ -57,7 +57,33 @@ keeps_the_edit_and_takes_the_rest() {
   equal "$version" read_back "$config_map" .metadata.resourceVersion
 }
 
+# The fixture is what release 0.3.0 stored, with the edited keys taken from their applier.
+store_as_0_3_0() {
+  enter_namespace "earlier-$way"
+  jq '.metadata |= (del(.uid, .namespace) | .name = "inferenceservice-config")' \
+    tests/fixtures/stored-by-0.3.0-config-map.json >"$scratch/of-0.3.0.json"
+  succeeds k create --filename "$scratch/of-0.3.0.json"
+  # A create makes its sender the owner of every field, and an update may name other owners.
+  succeeds k replace --filename "$scratch/of-0.3.0.json"
+}
+
+keeps_the_edits_of_0_3_0() {
+  namespace=earlier-$way
+  jq -n '{apiVersion: "v1", kind: "ConfigMap", metadata: {name: "inferenceservice-config"}, data: {
+    "app.json": ({hosts: ["a", "b"], limit: 1, tag: 2} | tojson), Corefile: "errors\ncache 30\nloop\nreload\nready\n",
+    "app.yaml": "level: info\nport: 81\n", "commented.yaml": "timeout: 30\nretries: 1\nmode: b\n", notes: "two"
+  }}' >"$scratch/upgrade.json"
+  ships "$way" cat "$scratch/upgrade.json"
+  equal '{"hosts":["a","mine","b"],"limit":4,"tag":2}' read_back "$config_map" '.data["app.json"]'
+  equal $'errors\ncache 99\nloop\nreload\nready' read_back "$config_map" .data.Corefile
+  equal "mine two" read_back "$config_map" '"\(.data.added) \(.data.notes)"'
+}
+
+for way in forced-apply unforced-apply; do store_as_0_3_0; done
 install_chart
+for way in forced-apply unforced-apply; do
+  story "by $way, an object that 0.3.0 stored keeps its edits and takes an upgrade" keeps_the_edits_of_0_3_0
+done
 
 origin=real subject="KServe's own ConfigMap, from 0.11 to 0.15,"
 if [[ ! -d ${real%/*} ]]; then
