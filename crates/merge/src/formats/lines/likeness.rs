@@ -44,8 +44,8 @@ impl<'a> Traits<'a> {
             lines.pop();
         }
         lines.retain(|line| has_letters(line));
-        words.sort_unstable();
-        lines.sort_unstable();
+        json::sort_by(&mut words, Ord::cmp);
+        json::sort_by(&mut lines, Ord::cmp);
         let name = unit.item_name();
         Self { unit, first_word: first_word(unit.first_line()), name, words, lines }
     }
@@ -133,7 +133,7 @@ pub(super) fn alike<'a>(
 ) -> Vec<Pair> {
     let mut candidates = candidates(differ, old, new, may_pair);
     drop_unclear_renames(&mut candidates);
-    candidates.sort_unstable();
+    json::sort_by(&mut candidates, Ord::cmp);
     let mut pairs: Vec<Pair> = Vec::new();
     for Candidate { pair, .. } in candidates {
         let at = pairs.partition_point(|taken| taken.old < pair.old);

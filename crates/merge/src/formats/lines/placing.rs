@@ -38,7 +38,7 @@ impl<'r, T: Copy> Placing<'r, T> {
                 }
             }
         }
-        self.links.sort_unstable();
+        json::sort_by(&mut self.links, Ord::cmp);
     }
 
     /// What has no link yet in `column`, and what has none among the items.
