@@ -203,8 +203,13 @@ impl Edits {
 
     /// The edit at `path` or above it.
     pub fn covering(&self, path: &Path) -> Option<(&Path, &Edit)> {
-        let mut preceding = self.0.range::<Path, _>(..=path).rev();
-        let nearest = preceding.find(|(other, _)| *other == path || !other.is_comment());
+        let nearest = match self.0.range::<Path, _>(..=path).next_back()? {
+            // Thousands of comments may lie between a path and the edit above it.
+            (other, _) if other != path && other.is_comment() => {
+                path.prefixes().find_map(|prefix| self.0.get_key_value(prefix))
+            }
+            nearest => Some(nearest),
+        };
         nearest.filter(|(other, _)| other.covers(path)).map(by_reference)
     }
 
