@@ -81,3 +81,21 @@ fn a_bundle_that_the_editor_has_replaced_takes_none_of_the_operators() {
         result["metadata"]["annotations"][RECORD].as_str().unwrap().parse().unwrap();
     assert_eq!(record["overrides"][0]["moved"], true);
 }
+
+#[test]
+fn a_file_that_the_editor_has_stripped_of_its_comments_takes_an_upgrade() {
+    let file = |has_comments: bool, last: u8| {
+        let comment = |n| {
+            if has_comments {
+                format!("# What setting {n} does, at some length.\n")
+            } else {
+                String::new()
+            }
+        };
+        let settings: String =
+            (0..3000).map(|n| format!("{}setting{n}: 1\n", comment(n))).collect();
+        config_map(&format!("{settings}last: {last}\n"))
+    };
+    let result = upgraded(file(true, 1), file(false, 1), file(true, 2));
+    assert!(result["data"] == file(false, 2)["data"]);
+}

@@ -551,6 +551,32 @@ scenarios:
         expect: {stored: {/data/app.yaml: "# Licence.\n# Ours.\na: 2\n# First.\n#\n# One.\n# Two!\nb: 1\n"}}
       - {<<: *among, expect: {unchanged: true}}
 
+  - name: keeps a word that the editor changes in each example, when the operator adds an example that has it
+    settings: *named
+    stored: {<<: *cm, data: {app.yaml: "# - id: a\n#   old: 1\n#   end: 1\n# - id: b\n#   old: 1\n#   end: 1\n"}}
+    steps:
+      - edit: {data: {app.yaml: "# - id: a\n#   new: 1\n#   end: 1\n# - id: b\n#   new: 1\n#   end: 1\n"}}
+      - by: operator
+        replace:
+          <<: *cm
+          data:
+            app.yaml: "# - id: a\n#   old: 1\n#   end: 1\n# - id: b\n#   old: 1\n#   end: 1\n# - id: c\n#   new: 1\n#   end: 1\n"
+        expect:
+          stored:
+            /data/app.yaml: "# - id: a\n#   new: 1\n#   end: 1\n# - id: b\n#   new: 1\n#   end: 1\n# - id: c\n#   new: 1\n#   end: 1\n"
+
+  - name: keeps the comments with a block that the editor moves to another level
+    settings: *named
+    stored: &nested {<<: *cm, data: {app.yaml: "pool:\n  size: 1\n  # Names.\n  names:\n    # Usual.\n    a: 1\n"}}
+    steps:
+      - edit: {data: {app.yaml: "pool:\n  size: 1\n# Names.\nnames:\n  # Usual.\n  a: 1\n"}}
+      - {by: operator, replace: *nested, expect: {unchanged: true}}
+      - by: operator
+        replace: {<<: *cm, data: {app.yaml: "pool:\n  size: 2\n  # Names.\n  names:\n    # Usual.\n    a: 1\n"}}
+        expect: {stored: {/data/app.yaml: "pool:\n  size: 2\n# Names.\nnames:\n  # Usual.\n  a: 1\n"}}
+      - edit: {metadata: {annotations: {operator-guard/release: app.yaml}}}
+        expect: {keeps: []}
+
   - name: fills a key that is shipped as an empty mapping, or empty
     settings: *named
     stored: &unfilled {<<: *cm, data: {a.yaml: "{}", b.yaml: "{}\n", c.yml: ""}}
@@ -582,6 +608,27 @@ scenarios:
       - by: operator
         replace: {<<: *cm, data: {app.yaml: "a: 1 # New.\nb: 2\n"}}
         expect: {stored: {/data/app.yaml: "a: 1 # New.\nb: 2\n"}}
+
+  - name: removes a comment again that came back while the policy was down
+    settings: *named
+    stored: *remarked
+    steps:
+      - edit: {data: {app.yaml: "a: 1\nb: 1 # Ours.\n"}}
+      - bypass: {data: {app.yaml: "a: 1 # Old.\nb: 1\n"}}
+      - {by: operator, replace: *remarked, expect: {stored: {/data/app.yaml: "a: 1\nb: 1 # Ours.\n"}}}
+
+  - name: imports the removal of a comment, and the addition of one
+    settings: *named
+    stored: *remarked
+    steps:
+      - edit:
+          metadata:
+            annotations:
+              operator-guard/import: >-
+                {"version": 4, "overrides": [{"path": "/app.yaml/a/~comment", "value": [], "operatorValue": [" # Old."]},
+                {"path": "/app.yaml/b/~comment", "value": ["# One.", "# Two."], "operatorValue": []}]}
+        expect: {stored: {/data/app.yaml: &imported "a: 1\n# One.\n# Two.\nb: 1\n"}}
+      - {by: operator, replace: *remarked, expect: {stored: {/data/app.yaml: *imported}}}
 
   - name: adds no comment twice when the operator sends back what it read
     settings: *named

@@ -14,7 +14,7 @@ mod freeze;
 mod theirs;
 mod unseen;
 
-use json::Json;
+use json::{Json, Set};
 use merge::{
     Edits, Finding, Mine, Obstacle, Rules, Versions, Walker, comments, marks, path::Path, texts,
 };
@@ -108,7 +108,7 @@ fn reconcile(
     pins::enforce(rules, &mut pinned, sent, stored);
     let (sent, dormant, findings) = (pinned, Edits::default(), Vec::new());
     let mut reconciler = Reconciler { context, managers, sent, edits, aside, dormant, findings };
-    reconciler.set_aside_texts(&digests);
+    let unread = reconciler.set_aside_texts(&digests);
 
     let mut versions = reconciler.versions();
     let mut is_revised = credentials::recall(context, &mut reconciler.edits, &versions.theirs);
@@ -149,12 +149,13 @@ fn reconcile(
 
     let mut draft = Draft { document: texts::close(rules, &result), edits };
     let mut repairs = mend(context, managers, &mut draft, &versions.theirs, told);
-    let own_comments = aside
-        .clone()
-        .take_where(&mut |path, _| path.is_comment() && digests.settled_around(path).is_none());
-    draft.document = comments::lay(rules, &draft.document, stored, &own_comments);
+    let is_read = |path: &Path| !path.prefixes().any(|text| unread.contains(text));
+    let own_comments = aside.clone().take_where(&mut |path, _| path.is_comment() && is_read(path));
+    let bypassed = own_comments.clone().take_where(&mut |path, _| digests.is_reverted(path));
+    let mine = &comments::lay(rules, stored, None, &bypassed);
+    draft.document = comments::lay(rules, &draft.document, Some(mine), &own_comments);
     let laid = draft.edits.iter().chain(own_comments.iter());
-    draft.document = comments::keep_layout(rules, &draft.document, stored, &versions.theirs, laid);
+    draft.document = comments::keep_layout(rules, &draft.document, mine, &versions.theirs, laid);
     flagging.finish(&before, &mut draft.edits, &repairs, told);
     for (path, edit) in aside.iter() {
         if !draft.edits.any_overlaps(path) || path.is_comment() {
@@ -235,28 +236,35 @@ fn enforce_pins(context: &Context, document: &mut Json) -> Vec<(Path, PinState)>
 
 impl Reconciler<'_> {
     /// A text needs no reading where the write only repeats it, and gets none where the write has
-    /// more than it can afford. Either way it stays as it is stored.
-    fn set_aside_texts(&mut self, digests: &Digests) {
+    /// more than it can afford. Either way it stays as it is stored. Returns those texts.
+    fn set_aside_texts(&mut self, digests: &Digests) -> Set<Path> {
         let Context { rules, stored, .. } = self.context;
-        let mut texts = Vec::new();
+        let mut unread = Set::default();
         for (path, is_echo) in digests.settled() {
             if is_echo {
                 self.findings.push((path.clone(), Finding::Carried));
             }
-            texts.push(path.clone());
+            unread.insert(path.clone());
         }
         let (mut stored, mut sent) = (Walker::new(rules, stored), Walker::new(rules, &self.sent));
-        for path in &texts {
+        for path in &unread {
             self.aside.extend(self.edits.take_below(path));
             sent.set(path, stored.get(path));
         }
         if !size_budget::is_far_from_limits(self.context.write) {
             // A merge reads a text three times: as it is stored, as it is sent, and as the result.
-            let floor = rules.meter.left() / 3 * 2;
-            for path in Digests::texts_around(rules, self.edits.paths(), &self.context.stored) {
-                let Some(text) = stored.get(&path) else { continue };
+            let mut floor = rules.meter.left() / 3 * 2;
+            let comments = self.aside.paths().filter(|path| path.is_comment());
+            let edited = self.edits.paths().chain(comments);
+            for path in Digests::texts_around(rules, edited, &self.context.stored) {
+                let Some(text) = stored.get(&path).filter(|_| !unread.contains(&path)) else {
+                    continue;
+                };
                 if rules.meter.left() > floor {
                     texts::open(rules, &path, &text);
+                    if let edits @ 1.. = self.aside.below(&path).count() {
+                        floor = floor.saturating_add(comments::cost_of(&text, edits));
+                    }
                     continue;
                 }
                 let is_echo = sent.get(&path).is_some_and(|sent| sent == text);
@@ -267,10 +275,12 @@ impl Reconciler<'_> {
                 };
                 self.aside.extend(self.edits.take_below(&path));
                 sent.set(&path, Some(text));
-                self.findings.push((path, finding));
+                self.findings.push((path.clone(), finding));
+                unread.insert(path);
             }
         }
         self.sent = sent.finish();
+        unread
     }
 
     fn versions(&mut self) -> Versions<Json> {

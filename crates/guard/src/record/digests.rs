@@ -35,6 +35,8 @@ pub struct Digests {
     settled: Map<Path, bool>,
     /// The texts that are no longer what the policy stored.
     outdated: Vec<Path>,
+    /// Those of them that are the operator's own, as when it wrote while the policy was down.
+    reverted: Vec<Path>,
 }
 
 impl Digests {
@@ -46,14 +48,19 @@ impl Digests {
                 continue;
             };
             let Some(stored) = merge::value_at(rules, &context.stored, &path) else { continue };
-            if of_result(rules, &path, &stored, edits).as_ref() != Some(result) {
-                digests.outdated.push(path);
-                continue;
-            }
+            let sent =
+                merge::value_at(rules, &context.sent, &path).filter(|_| context.is_operators());
             // Without the record, or with another manifest, the operator may have made the edits its own.
             let may_echo =
                 || annotation(&write.sent, RECORD).is_some() && !write.changes_manifest();
-            match merge::value_at(rules, &context.sent, &path).filter(|_| context.is_operators()) {
+            if of_result(rules, &path, &stored, edits).as_ref() != Some(result) {
+                if of_text(&stored, []) == *base || (sent == Some(stored) && !may_echo()) {
+                    digests.reverted.push(path.clone());
+                }
+                digests.outdated.push(path);
+                continue;
+            }
+            match sent {
                 Some(sent) if sent.is_spelled_like(&stored) => {
                     if may_echo() {
                         digests.settled.insert(path.clone(), true);
@@ -85,6 +92,11 @@ impl Digests {
     /// Whether a write that the policy did not see has changed the text at `path`.
     pub fn is_outdated(&self, path: &Path) -> bool {
         self.outdated.contains(path)
+    }
+
+    /// Whether `path` lies in a text that such a write has made the operator's own again.
+    pub fn is_reverted(&self, path: &Path) -> bool {
+        self.reverted.iter().any(|text| text.covers(path))
     }
 
     /// An operator's write has been merged into `draft`.

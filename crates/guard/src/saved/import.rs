@@ -134,7 +134,7 @@ impl SavedEdits {
         let result = texts::close(rules, &result);
         let mut edits = merge::diff(rules, &next_base, &result, &saved);
         edits.take_where(&mut |path, _| rules.is_followed(path) || rules.is_pinned(path));
-        let document = comments::lay(rules, &result, &result, &remarks);
+        let document = comments::lay(rules, &result, None, &remarks);
         remarks
             .take_where(&mut |path, _| merge::value_at(rules, &document, &path.parent()).is_none());
         edits.extend(remarks);

@@ -12,24 +12,30 @@ use crate::{
 pub struct Change {
     pub added: Vec<String>,
     pub removed: Vec<String>,
+    /// Her lines were too many to record, so all comments in that value stay as they are stored.
+    pub is_stored: bool,
 }
 
 impl Change {
     pub fn of(edit: &Edit) -> Self {
-        Self { added: lines_in(edit.mine.value()), removed: lines_in(edit.base.value()) }
+        let is_stored = edit.mine == Mine::Stored || edit.base == Base::Unknown;
+        Self { added: lines_in(edit.mine.value()), removed: lines_in(edit.base.value()), is_stored }
     }
 
     pub fn to_edit(&self) -> Edit {
+        if self.is_stored {
+            return Edit::new(Mine::Stored, Base::Unknown);
+        }
         let list = |lines: &[String]| Json::list(lines.iter().map(|line| Json::string(line)));
         Edit::new(Mine::Value(list(&self.added)), Base::Value(list(&self.removed)))
     }
 
     pub fn reversed(self) -> Self {
-        Self { added: self.removed, removed: self.added }
+        Self { added: self.removed, removed: self.added, is_stored: false }
     }
 
     pub fn is_empty(&self) -> bool {
-        self.added.is_empty() && self.removed.is_empty()
+        self.added.is_empty() && self.removed.is_empty() && !self.is_stored
     }
 
     /// Forgets each line that has been both added and removed.

@@ -37,7 +37,8 @@ pub fn keep_layout<'e>(
         if moves_lines && let Some(depth) = mine.text_around(path) {
             let all = by_text.entry(path.ancestor(depth)).or_default();
             if path.is_comment() {
-                let Change { added, removed } = Change::of(edit);
+                let Change { added, removed, is_stored } = Change::of(edit);
+                all.is_stored |= is_stored;
                 all.added.extend(added);
                 all.removed.extend(removed);
             }
@@ -47,10 +48,11 @@ pub fn keep_layout<'e>(
         return merged.clone();
     }
     let (mut tree, mut theirs) = (Walker::new(rules, merged), Walker::new(rules, theirs));
-    for (path, Change { added, removed }) in by_text.iter().rev() {
+    for (path, Change { added, removed, is_stored }) in by_text.iter().rev() {
         let outer = tree.rules_at(path);
         let text_in = |tree: &mut Walker| Some(texts::close(rules, &tree.get(path)?));
-        if outer.stated_format(path).is_none()
+        if !is_stored
+            && outer.stated_format(path).is_none()
             && let Some(merged) = text_in(&mut tree)
             && let Some((mine, theirs)) = text_in(&mut mine).zip(text_in(&mut theirs))
             && !merged.is_spelled_like(&mine)

@@ -6,6 +6,7 @@
 
 mod change;
 mod layout;
+mod paragraph;
 mod routes;
 mod text;
 
@@ -23,14 +24,18 @@ use crate::{
         yaml::{self, Comment, Place},
     },
     members,
-    path::Path,
+    path::{Path, Step},
     rules::{Rules, Scope},
     texts,
     walker::Walker,
 };
 
-/// What it takes to find one comment and its path, in wasm instructions.
-const COMMENT_COST: u64 = 4_000;
+/// What it takes to find one comment and its place in another version, in wasm instructions.
+const COMMENT_COST: u64 = 12_000;
+/// What it takes to record, or to lay, the comments at one path.
+const EDIT_COST: u64 = 150_000;
+/// More paths from one write would crowd the edits of values out of the record.
+const MAX_PATHS: usize = 1_000;
 
 /// Adds to `comments` what an editor has done to those of each text, in making `new` of `old`.
 /// Returns the paths at which she has done something.
@@ -46,6 +51,7 @@ pub fn record(rules: &Rules, old: &Json, new: &Json, comments: &mut Edits) -> Ve
         let mut all = comments.get(&path).map(Change::of).unwrap_or_default();
         all.added.append(&mut change.added);
         all.removed.append(&mut change.removed);
+        all.is_stored |= change.is_stored;
         all.cancel_out();
         comments.take_below(&path);
         if !all.is_empty() {
@@ -56,9 +62,14 @@ pub fn record(rules: &Rules, old: &Json, new: &Json, comments: &mut Edits) -> Ve
     paths
 }
 
-/// `document` with the editor's `comments`. `mine` has them too, and tells which item of a list
-/// without names each belongs to.
-pub fn lay(rules: &Rules, document: &Json, mine: &Json, comments: &Edits) -> Json {
+/// What the comments in one version of a `text` take, with so many `edits`, in wasm instructions.
+pub fn cost_of(text: &Json, edits: usize) -> u64 {
+    json::count_bytes(text.cursor().text(), b"#") as u64 * COMMENT_COST + edits as u64 * EDIT_COST
+}
+
+/// `document` with the editor's `comments`. `mine` has them too, if there is such a version, and
+/// tells where each belongs.
+pub fn lay(rules: &Rules, document: &Json, mine: Option<&Json>, comments: &Edits) -> Json {
     let changes = comments.iter().map(|(path, edit)| (path, Change::of(edit)));
     apply(rules, document, mine, changes.collect())
 }
@@ -66,7 +77,7 @@ pub fn lay(rules: &Rules, document: &Json, mine: &Json, comments: &Edits) -> Jso
 /// `document` with the operator's comments in place of the editor's.
 pub fn undo(rules: &Rules, document: &Json, comments: &Edits) -> Json {
     let changes = comments.iter().map(|(path, edit)| (path, Change::of(edit).reversed()));
-    apply(rules, document, document, changes.collect())
+    apply(rules, document, None, changes.collect())
 }
 
 fn find_changes(
@@ -92,19 +103,39 @@ fn find_changes(
         }
         return;
     }
+    // A text that the write could not afford to read is one edit, with its comments.
+    if rules.meter.has_run_out() && !rules.shelf.has(new) {
+        return;
+    }
     let Some([old, new]) = texts::open_alike(rules, path, [old, new]) else { return };
-    let rules = &rules.in_text();
-    compare(rules, path, &old, &new, changes);
+    let (rules, before) = (&rules.in_text(), changes.len());
+    if !rules.meter.has_run_out() {
+        compare(rules, path, &old, &new, changes);
+        rules.meter.count(1, cost_of(&old, 0) + cost_of(&new, changes.len() - before));
+    }
+    let is_too_much = rules.meter.has_run_out() || changes.len() > MAX_PATHS;
+    if is_too_much && !formats::is_json(&new) && !have_same_comments(&old, &new) {
+        changes.truncate(before);
+        changes.entry(path.child(Step::comment())).or_default().is_stored = true;
+    }
     find_changes(rules, path, old.content(), new.content(), changes);
+}
+
+/// Whether two texts have the same after each line's first `#`, which is cheap to tell.
+fn have_same_comments(old: &Json, new: &Json) -> bool {
+    let [old, new] = [old, new].map(|text| text.as_str().unwrap_or_default());
+    let [old, new] =
+        [&old, &new].map(|text| text.lines().filter_map(|line| Some(line.split_once('#')?.1)));
+    old.eq(new)
 }
 
 /// Adds to `changes` how the comments of two opened versions of the text at `path` differ.
 fn compare(rules: &Rules, path: &Path, old: &Json, new: &Json, changes: &mut Map<Path, Change>) {
-    let (before, after) = (comments_of(rules, old), comments_of(rules, new));
-    let is_same = |(a, b): (&Comment, &Comment)| a.place == b.place && a.text == b.text;
-    if before.len() == after.len() && before.iter().zip(&after).all(is_same) {
+    let (before, after) = (comments_of(old), comments_of(new));
+    if before == after {
         return;
     }
+    let (old, new, mut routes) = (old.content(), new.content(), Routes::new(rules, path));
     // A comment above a removed value now stands above the next one, and is still the operator's.
     let mut surplus = Map::<String, isize>::default();
     for (comments, sign) in [(&before, -1), (&after, 1)] {
@@ -112,10 +143,24 @@ fn compare(rules: &Rules, path: &Path, old: &Json, new: &Json, changes: &mut Map
             *surplus.entry(line_of(comment)).or_default() += sign;
         }
     }
+    // One that she has moved to another parent, with its value, is hers there.
+    let mut left = Map::<String, Option<Vec<usize>>>::default();
+    for comment in &before {
+        if routes.follow(old, new, &comment.route).is_none() {
+            left.insert(line_of(comment), routes.follow(old, new, parent_of(comment)));
+        }
+    }
+    for comment in &after {
+        let line = line_of(comment);
+        if left.get(&line).is_some_and(|parent| parent.as_deref() != Some(parent_of(comment)))
+            && routes.follow(new, old, &comment.route).is_none()
+        {
+            surplus.insert(line, 1);
+        }
+    }
     let has_changed = |comment: &&Comment| surplus.get(&line_of(comment)) != Some(&0);
-    let (old, new, mut routes) = (old.content(), new.content(), Routes::new(rules, path));
     for comment in before.iter().filter(has_changed) {
-        let parent = comment.route.split_last().map_or(&[][..], |(_, parent)| parent);
+        let parent = parent_of(comment);
         let path = match routes.follow(old, new, &comment.route) {
             Some(route) => routes.path_of(new, &route),
             // The comments in a value that is gone have gone with it, but not those above it.
@@ -135,18 +180,27 @@ fn compare(rules: &Rules, path: &Path, old: &Json, new: &Json, changes: &mut Map
     }
 }
 
-fn comments_of(rules: &Rules, document: &Json) -> Vec<Comment> {
-    let text = document.as_str().filter(|_| !formats::is_json(document)).unwrap_or_default();
-    let comments = yaml::comments(&text, document.content());
-    rules.meter.count(comments.len(), COMMENT_COST);
-    comments
+/// The route of the collection that has the comment's value.
+fn parent_of(comment: &Comment) -> &[usize] {
+    comment.route.split_last().map_or(&[], |(_, parent)| parent)
 }
 
-fn apply(rules: &Rules, document: &Json, source: &Json, changes: Vec<(&Path, Change)>) -> Json {
+fn comments_of(document: &Json) -> Vec<Comment> {
+    let text = document.as_str().filter(|_| !formats::is_json(document)).unwrap_or_default();
+    yaml::comments(&text, document.content())
+}
+
+fn apply(
+    rules: &Rules,
+    document: &Json,
+    mine: Option<&Json>,
+    changes: Vec<(&Path, Change)>,
+) -> Json {
     if changes.is_empty() {
         return document.clone();
     }
-    let (mut tree, mut source) = (Walker::new(rules, document), Walker::new(rules, source));
+    let mut tree = Walker::new(rules, document);
+    let mut mine = mine.map(|mine| Walker::new(rules, mine));
     let mut by_text = Map::<Path, Vec<(&Path, Change)>>::default();
     for (path, change) in changes {
         if let Some(depth) = tree.text_around(path) {
@@ -156,13 +210,16 @@ fn apply(rules: &Rules, document: &Json, source: &Json, changes: Vec<(&Path, Cha
     for (path, changes) in by_text.iter().rev() {
         let outer = tree.rules_at(path);
         let Some(text) = tree.get(path).map(|text| texts::close(rules, &text)) else { continue };
-        let hers = source.get(path).unwrap_or_else(|| text.clone());
-        let both = texts::open_alike(&outer, path, [&text, &hers]);
-        let Some([text, hers]) = both.or_else(|| texts::open_alike(&outer, path, [&text, &text]))
-        else {
-            continue;
+        let hers = mine.as_mut().and_then(|mine| mine.get(path));
+        let open_with = |other| texts::open_alike(&outer, path, [&text, other]);
+        let (text, hers) = match (hers.as_ref().and_then(open_with), open_with(&text)) {
+            (Some([text, hers]), _) => (text, Some(hers)),
+            (None, Some([text, _])) => (text, None),
+            (None, None) => continue,
         };
-        if let Some(commented) = text::changed(&outer.in_text(), path, &text, &hers, changes) {
+        if let Some(commented) =
+            text::changed(&outer.in_text(), path, &text, hers.as_ref(), changes)
+        {
             tree.set(path, Some(Json::string(&commented)));
         }
     }

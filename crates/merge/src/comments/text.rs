@@ -5,6 +5,7 @@ use json::{Json, Map, Set};
 use super::{
     change::{Change, line_of},
     comments_of,
+    paragraph::{self, Paragraph},
     routes::Routes,
 };
 use crate::{
@@ -12,7 +13,7 @@ use crate::{
         self,
         yaml::{self, Comment, Place},
     },
-    path::Path,
+    path::{Path, Step},
     rules::Rules,
 };
 
@@ -22,76 +23,93 @@ pub fn changed(
     rules: &Rules,
     path: &Path,
     text: &Json,
-    hers: &Json,
+    hers: Option<&Json>,
     changes: &[(&Path, Change)],
 ) -> Option<String> {
     if formats::is_json(text) {
         return None;
     }
-    let mut routes = Routes::new(rules, path);
-    let (mut present, mut sources) = (Comments::of(rules, text), Comments::of(rules, hers));
-    let (mut removed, mut added) = (Vec::new(), Vec::new());
+    let (mut routes, nothing) = (Routes::new(rules, path), Json::empty_object());
+    let mut present = Comments::of(text);
+    let mut sources = Comments::of(hers.unwrap_or(&nothing));
+    let mut added = Vec::new();
     for (path, change) in changes {
         for line in &change.removed {
             // Filling `log: {}` gives the `# level: info` below it another owner.
             let has_moved = !sources.has(line);
-            removed.extend(present.take(&mut routes, path, line, has_moved));
+            let taken = present.take(&mut routes, path, line, has_moved);
+            present.changed.extend(taken);
         }
         for line in &change.added {
             // Paths change when a text gains a second document.
-            if sources.take(&mut routes, path, line, true).is_some()
-                || present.take(&mut routes, path, line, false).is_some()
+            if let Some(taken) = sources.take(&mut routes, path, line, true) {
+                sources.changed.insert(taken);
+            } else if present.take(&mut routes, path, line, false).is_none()
+                && let Some(route) = routes.route_of(text.content(), path)
             {
-                continue;
-            }
-            if let Some(route) = routes.route_of(text.content(), path) {
                 let place = if line.starts_with(' ') { Place::Beside } else { Place::Above };
-                added.push(Comment { route, place, text: line.trim_start().to_owned() });
+                added.push((Comment { route, place, text: line.trim_start().to_owned() }, None));
             }
         }
     }
-    added.extend(carried(&mut routes, &sources, &present));
+    let stored: Set<&[Step]> = changes
+        .iter()
+        .filter(|(_, change)| change.is_stored)
+        .map(|(path, _)| path.prefix(path.depth().saturating_sub(1)))
+        .collect();
+    if !stored.is_empty() && hers.is_some() {
+        sources.take_all(&mut routes, &stored);
+        present.take_all(&mut routes, &stored);
+    }
+    let removed = merge_paragraphs(rules, &mut routes, &sources, &present, &mut added);
     if removed.is_empty() && added.is_empty() {
         return None;
     }
     yaml::with_comments(&text.as_str()?, text.content(), &removed, &added)
 }
 
-/// The comments that were taken from `sources`, with their routes in the text of `present`. Those of
-/// the operator's that stand among them come too, to show their order.
-fn carried<'a>(
+/// Finds the places in `present` for what the editor has added to `sources`. Returns the indices of
+/// the comments that go.
+fn merge_paragraphs<'a>(
+    rules: &Rules,
     routes: &mut Routes<'a>,
     sources: &Comments<'a>,
     present: &Comments<'a>,
-) -> Vec<Comment> {
-    let taken = sources.taken.iter().filter_map(|&index| sources.all.get(index));
-    let owners: Set<&[usize]> = taken.map(|comment| comment.route.as_slice()).collect();
-    let mut operators = Map::<&Comment, usize>::default();
+    added: &mut Vec<(Comment, Option<usize>)>,
+) -> Set<usize> {
+    let owner =
+        |comment: &Comment, route| Comment { route, place: comment.place, text: String::new() };
+    let mut theirs = Map::<Comment, Vec<usize>>::default();
     for (index, comment) in present.all.iter().enumerate() {
-        *operators.entry(comment).or_default() += usize::from(!present.taken.contains(&index));
+        theirs.entry(owner(comment, comment.route.clone())).or_default().push(index);
     }
-    let mut carried = Vec::new();
-    for (index, source) in sources.all.iter().enumerate() {
-        if !owners.contains(source.route.as_slice()) {
-            continue;
+    let mut mine = Map::<Comment, Vec<usize>>::default();
+    for (index, comment) in sources.all.iter().enumerate() {
+        if let Some(route) = routes.follow(sources.tree, present.tree, &comment.route) {
+            mine.entry(owner(comment, route)).or_default().push(index);
         }
-        let Some(route) = routes.follow(sources.tree, present.tree, &source.route) else {
-            continue;
-        };
-        let comment = Comment { route, ..source.clone() };
-        match operators.get_mut(&comment) {
-            _ if sources.taken.contains(&index) => {
-                // The text may have it already, in another place if it did not fit in its own.
-                if present.has_elsewhere(&comment) && !sources.has_several(source) {
-                    continue;
-                }
+    }
+    let mut removed = present.changed.clone();
+    for (owner, mine) in &mine {
+        let theirs = theirs.get(owner).map_or(&[][..], Vec::as_slice);
+        let steps =
+            paragraph::merge(rules.meter, sources.paragraph(mine), present.paragraph(theirs));
+        for index in theirs {
+            removed.swap_remove(index);
+        }
+        removed.extend(steps.removed.iter().filter_map(|&at| theirs.get(at)));
+        for (at, after) in steps.added {
+            let Some(source) = mine.get(at).and_then(|&index| sources.all.get(index)) else {
+                continue;
+            };
+            let comment = Comment { text: source.text.clone(), ..owner.clone() };
+            // The text may have it already, in another place if it did not fit in its own.
+            if !present.has_elsewhere(&comment) || sources.has_several(source) {
+                added.push((comment, after.and_then(|at| theirs.get(at).copied())));
             }
-            Some(count @ 1..) => *count -= 1,
-            _ => continue,
         }
-        carried.push(comment);
     }
-    carried
+    removed
 }
 
 /// The comments of one version of a text, of which each can be taken once.
@@ -102,17 +120,34 @@ struct Comments<'a> {
     by_line: Map<String, Vec<usize>>,
     /// The same by their path too, for the lines that have been asked for.
     by_path: Map<String, Map<Path, Vec<usize>>>,
-    taken: Set<usize>,
+    /// Those that stand for what the editor has added or removed. Which copy of a line it is, is open.
+    changed: Set<usize>,
 }
 
 impl<'a> Comments<'a> {
-    fn of(rules: &Rules, text: &'a Json) -> Self {
-        let all = comments_of(rules, text);
+    fn of(text: &'a Json) -> Self {
+        let all = comments_of(text);
         let mut by_line = Map::<String, Vec<usize>>::default();
         for (index, comment) in all.iter().enumerate() {
             by_line.entry(line_of(comment)).or_default().push(index);
         }
-        Self { tree: text.content(), all, by_line, by_path: Map::default(), taken: Set::default() }
+        Self {
+            tree: text.content(),
+            all,
+            by_line,
+            by_path: Map::default(),
+            changed: Set::default(),
+        }
+    }
+
+    fn paragraph(&self, indices: &[usize]) -> Paragraph<'_> {
+        let (mut lines, mut changed) = (Vec::new(), Vec::new());
+        for index in indices {
+            let line = self.all.get(*index).map_or("", |comment| &comment.text);
+            lines.push(line);
+            changed.extend(self.changed.contains(index).then_some(line));
+        }
+        Paragraph::new(lines, &changed)
     }
 
     fn has(&self, line: &str) -> bool {
@@ -124,19 +159,33 @@ impl<'a> Comments<'a> {
     }
 
     fn has_elsewhere(&self, comment: &Comment) -> bool {
-        let first =
-            self.by_line.get(&line_of(comment)).and_then(|indices| self.all.get(*indices.first()?));
-        first.is_some_and(|first| first != comment)
+        let first = self.by_line.get(&line_of(comment)).and_then(|indices| indices.first());
+        first.is_some_and(|first| {
+            !self.changed.contains(first) && self.all.get(*first) != Some(comment)
+        })
     }
 
-    /// Takes a comment of that `line` at `path`, or if it `may_have_moved`, the only one anywhere.
+    /// Counts every comment in one of the `values` as changed.
+    fn take_all(&mut self, routes: &mut Routes<'a>, values: &Set<&[Step]>) {
+        for (index, comment) in self.all.iter().enumerate() {
+            if routes
+                .path_of(self.tree, &comment.route)
+                .prefixes()
+                .any(|value| values.contains(value))
+            {
+                self.changed.insert(index);
+            }
+        }
+    }
+
+    /// Takes the index of a comment of that `line` at `path`, or if it `may_have_moved`, the only one anywhere.
     fn take(
         &mut self,
         routes: &mut Routes<'a>,
         path: &Path,
         line: &str,
         may_have_moved: bool,
-    ) -> Option<Comment> {
+    ) -> Option<usize> {
         let indices = self.by_line.get(line)?;
         let by_path = self.by_path.entry(line.to_owned()).or_insert_with(|| {
             let mut by_path = Map::<Path, Vec<usize>>::default();
@@ -147,12 +196,10 @@ impl<'a> Comments<'a> {
             }
             by_path
         });
-        let index = match (by_path.get_mut(path), indices.as_slice()) {
-            (Some(here), _) => here.pop()?,
-            (None, &[only]) if may_have_moved => only,
-            _ => return None,
-        };
-        self.taken.insert(index);
-        self.all.get(index).cloned()
+        match (by_path.get_mut(path), indices.as_slice()) {
+            (Some(here), _) => here.pop(),
+            (None, &[only]) if may_have_moved => Some(only),
+            _ => None,
+        }
     }
 }

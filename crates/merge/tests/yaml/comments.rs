@@ -18,7 +18,10 @@ fn comments_of(text: &str) -> Vec<Comment> {
 }
 
 fn changed(text: &str, removed: &[Comment], added: &[Comment]) -> Option<String> {
-    with_comments(text, &read_or_empty(text).unwrap(), removed, added)
+    let present = comments_of(text);
+    let removed = (0..present.len()).filter(|&at| removed.contains(&present[at])).collect();
+    let added: Vec<_> = added.iter().map(|comment| (comment.clone(), None)).collect();
+    with_comments(text, &read_or_empty(text).unwrap(), &removed, &added)
 }
 
 #[test]

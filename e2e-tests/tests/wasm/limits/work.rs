@@ -32,6 +32,28 @@ const COSTLY: [(&str, usize, Text); 6] = [
     }),
 ];
 
+/// As many keys as fit of texts whose comments cost the most. Version 2 is the editor's, and has "ours".
+const COMMENTED: [(&str, usize, Text); 4] = [
+    ("comments that repeat", 8, |v| {
+        let pair = ["# a\n", "# ours\n# a\n# a\n", "# b\n# a\n"][usize::from(v) - 1];
+        format!("a: 1\n{}b: 1\n", pair.repeat(4000))
+    }),
+    ("a comment in place of thousands", 8, |v| {
+        let lines =
+            if v == 2 { "# ours\n".to_owned() } else { repeat(6000, |n| format!("# {n}\n")) };
+        format!("a: 1\n{lines}b: 1\n")
+    }),
+    ("a comment on each field", 20, |v| {
+        repeat(1000, |n| format!("# {n}\n# {}\nk{n}: 1\n", if v == 2 { "ours" } else { "a" }))
+    }),
+    ("one comment among thousands", 40, |v| {
+        let head = if v == 2 { "# ours\n" } else { "" };
+        head.to_owned()
+            + &repeat(2000, |n| format!("# {}\n", n + usize::from(v / 3) * (n % 2)))
+            + "a: 1\n"
+    }),
+];
+
 fn repeat(count: usize, part: impl Fn(usize) -> String) -> String {
     (0..count).map(part).collect()
 }
@@ -51,6 +73,12 @@ pub fn register(suite: &mut Suite) {
     for (name, keys, text) in COSTLY {
         let name = format!("limits: {keys} keys of {name} keep their edits");
         suite.add(&name, None, move || all_keys_change(keys, text));
+    }
+    for (name, keys, text) in COMMENTED {
+        for keys in [1, keys] {
+            let name = format!("limits: {keys} keys with {name} keep the editor's");
+            suite.add(&name, None, move || comments_stay(keys, text));
+        }
     }
     suite.add(
         "limits: of 40 edited keys, the one that an upgrade changes is merged",
@@ -167,6 +195,33 @@ fn all_keys_change(keys: usize, text: Text) -> Result<()> {
     cluster.write(&upgraded, OPERATOR)?;
     ensure!(cluster.stored["data"] == upgraded["data"], "a released edit stays");
     Ok(())
+}
+
+fn comments_stay(keys: usize, text: Text) -> Result<()> {
+    let [shipped, mine, upgraded] = [1, 2, 3].map(|version| {
+        let mut object = config_map("");
+        let text = text(version) + if version == 3 { "new: 1\n" } else { "" };
+        object["data"] = (0..keys).map(|n| (format!("key-{n}.yaml"), text.clone())).collect();
+        object
+    });
+    let mut cluster = Cluster { settings: workloads::settings(), stored: shipped };
+    cluster.write(&mine, "alice")?;
+    cluster.write(&upgraded, OPERATOR)?;
+    let [wanted, found] =
+        [&mine, &cluster.stored].map(|it| it["data"].to_string().matches("# ours").count());
+    ensure!(found == wanted, "it has {found} of her {wanted} comments");
+    let stays_away = |comment| {
+        mine["data"].to_string().contains(comment)
+            || !cluster.stored["data"].to_string().contains(comment)
+    };
+    let conflicts = cluster.conflicts();
+    for (key, text) in cluster.stored["data"].as_object().into_iter().flatten() {
+        let is_flagged = conflicts.iter().any(|path| path.contains(key));
+        let is_upgraded = text.as_str().is_some_and(|text| text.contains("new: 1"));
+        ensure!(is_upgraded || is_flagged, "{key} has neither the upgrade nor a conflict");
+    }
+    ensure!(stays_away("# 5999"), "a comment that she removed is back");
+    cluster.repeats_unchanged(&upgraded)
 }
 
 fn last_key() -> Result<()> {

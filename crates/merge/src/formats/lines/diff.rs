@@ -8,7 +8,7 @@ use std::ops::Range;
 use imara_diff::{Algorithm, Diff, Token};
 use json::{Map, Set};
 
-use crate::lists::longest_rising;
+use crate::{Meter, lists::longest_rising};
 
 /// The most strings of one side in a piece.
 const WINDOW: usize = 128;
@@ -43,7 +43,7 @@ impl Pair {
 }
 
 /// What two lists have between one pair and the next.
-pub(super) struct Gap {
+pub(crate) struct Gap {
     pub old: Range<usize>,
     pub new: Range<usize>,
 }
@@ -163,6 +163,25 @@ fn sole_places<'a>(list: &[&'a str]) -> Map<&'a str, Option<usize>> {
         places.entry(string).and_modify(|place| *place = None).or_insert(Some(at));
     }
     places
+}
+
+/// Where two lists differ. A string that could be paired with several is paired with the first.
+pub(crate) fn differences(meter: &Meter, old: &[&str], new: &[&str]) -> Vec<Gap> {
+    let mut pairs = meter.search(DIFFERENCE_EFFORT, |effort| {
+        let mut differ = Differ::new(*effort);
+        let pairs = differ.pairs(old, new);
+        *effort = differ.effort_left;
+        pairs
+    });
+    let mut from = Pair::default();
+    for pair in &mut pairs {
+        let first =
+            |list: &[&str], from, at| (from..at).find(|&other| list.get(other) == list.get(at));
+        pair.old = first(old, from.old, pair.old).unwrap_or(pair.old);
+        pair.new = first(new, from.new, pair.new).unwrap_or(pair.new);
+        from = pair.next();
+    }
+    gaps(&pairs, Pair::end(old, new))
 }
 
 /// The gaps around `pairs`, up to `end`, in which either list has anything.

@@ -37,6 +37,7 @@ use crate::Versions;
 use check::Layout;
 use commas::Commas;
 use diff::{Differ, MERGE_EFFORT};
+pub(crate) use diff::{Gap, differences};
 pub use hunks::{Hunk, changed_lines, hunks, patch};
 use names::Names;
 pub(crate) use order::{ByFields, reordered};
@@ -204,7 +205,7 @@ fn places_in_mine(merged: &[Line], indices: &[usize]) -> Vec<usize> {
 fn numbers(indices: Vec<usize>, lines: &[&str]) -> Vec<usize> {
     let mut numbers: Vec<usize> =
         indices.into_iter().map(|at| (at + 1).min(lines.len()).max(1)).collect();
-    numbers.sort_unstable();
+    json::sort_by(&mut numbers, Ord::cmp);
     numbers.dedup();
     numbers
 }

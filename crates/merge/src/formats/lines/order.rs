@@ -71,7 +71,35 @@ pub(crate) fn reordered(meter: &Meter, texts: &ByFields) -> Option<String> {
     }
     let comments: Set<&str> = result.iter().filter_map(|line| comment_in(line)).collect();
     let is_whole = evidence.added.iter().all(|comment| comments.contains(comment));
-    is_whole.then(|| join_like(texts.theirs, &result))
+    let mut changed = Set::default();
+    for gap in gaps(&pairs, end) {
+        let differing = part(&mine, gap.old).iter().chain(part(&theirs, gap.new));
+        changed.extend(differing.filter_map(|line| comment_in(line)));
+    }
+    changed.extend(evidence.added.iter().chain(&evidence.removed));
+    let has_right_copies = copies(&result, &changed) == copies(&lines(texts.merged), &changed);
+    (is_whole && has_right_copies).then(|| join_like(texts.theirs, &result))
+}
+
+/// The `changed` comments that a text has several times, each with the last before it that is there
+/// once. [`Evidence`] cannot tell such copies apart, and the merge of the comments could.
+fn copies<'a>(lines: &[&'a str], changed: &Set<&str>) -> Vec<(&'a str, &'a str)> {
+    let mut counts = Map::<&str, usize>::default();
+    for &line in lines {
+        *counts.entry(line).or_default() += 1;
+    }
+    let (mut repeated, mut heading) = (Vec::new(), "");
+    for &line in lines.iter().filter(|line| has_letters(line)) {
+        match counts.get(line) {
+            _ if !is_comment(line) => heading = "",
+            Some(1) => heading = line,
+            _ if comment_in(line).is_some_and(|comment| changed.contains(comment)) => {
+                repeated.push((heading, line))
+            }
+            _ => {}
+        }
+    }
+    repeated
 }
 
 /// Pairs equal lines, and between those the lines of one key.
@@ -90,7 +118,7 @@ fn paired(differ: &mut Differ, mine: &[&str], theirs: &[&str]) -> Vec<Pair> {
             pairs.push(Pair { old: gap.old.start + pair.old, new: gap.new.start + pair.new });
         }
     }
-    pairs.sort_unstable();
+    json::sort_by(&mut pairs, Ord::cmp);
     pairs
 }
 

@@ -10,35 +10,29 @@ use crate::formats::yaml::{
     source::{first_line, is_break},
 };
 
-/// How many comments of one place are searched for one that is added, so that work stays linear.
-const MAX_SEARCH: usize = 200;
-
 /// Gathers the changes to a text's comments, and makes them in one pass.
 pub struct Editor<'a> {
     source: &'a Source<'a>,
     line_break: &'static str,
     /// The parts of the text that are replaced, and by what.
     changes: Vec<(Range<usize>, String)>,
-    /// The comments that stay, by their node and place.
-    kept: Map<(usize, Place), Kept>,
-}
-
-/// The comments that stay in one place.
-#[derive(Default)]
-struct Kept {
-    starts: Vec<usize>,
-    /// How many of them stand before the next that is added.
-    passed: usize,
+    /// Where the first comment that stays starts, for each node and place.
+    firsts: Map<(usize, Place), usize>,
 }
 
 impl<'a> Editor<'a> {
     pub fn new(source: &'a Source) -> Self {
-        Self { source, line_break: source.line_break(), changes: Vec::new(), kept: Map::default() }
+        Self {
+            source,
+            line_break: source.line_break(),
+            changes: Vec::new(),
+            firsts: Map::default(),
+        }
     }
 
     /// Notes a comment that stays.
     pub fn keep(&mut self, found: &Found) {
-        self.kept.entry((found.node, found.place)).or_default().starts.push(found.start);
+        self.firsts.entry((found.node, found.place)).or_insert(found.start);
     }
 
     /// Removes the comment at `start`, with its line if nothing else is on that.
@@ -52,25 +46,16 @@ impl<'a> Editor<'a> {
         self.changes.push((range, String::new()));
     }
 
-    /// Adds `comment` to the node at `index`, unless it is no comment.
-    pub fn add(&mut self, index: usize, comment: &Comment) -> Option<()> {
+    /// Adds `comment` to the node at `index`, first or `after` another, unless it is no comment.
+    pub fn add(&mut self, index: usize, comment: &Comment, after: Option<&Found>) -> Option<()> {
         let (source, text) = (self.source, comment.text.as_str());
         let node = source.nodes.get(index)?;
         // YAML 1.1 would end the comment at these, and read the rest as data.
         if !text.starts_with('#') || text.contains(['\n', '\r', '\u{85}', '\u{2028}', '\u{2029}']) {
             return None;
         }
-        let kept = self.kept.entry((index, comment.place)).or_default();
-        let is_same =
-            |&start: &usize| source.slice(start, source.line_end(start)).trim_ascii_end() == text;
-        if let Some(distance) =
-            kept.starts.iter().skip(kept.passed).take(MAX_SEARCH).position(is_same)
-        {
-            kept.passed += distance + 1;
-            return Some(());
-        }
-        let first = kept.starts.first().copied();
-        let previous = kept.passed.checked_sub(1).and_then(|last| kept.starts.get(last).copied());
+        let first = self.firsts.get(&(index, comment.place)).copied();
+        let previous = after.map(|found| found.start);
         if comment.place != Place::Beside
             && let Some(previous) = previous.or(first.filter(|&first| self.is_mark(first)))
         {

@@ -3,7 +3,7 @@
 mod editor;
 mod owners;
 
-use json::{Json, Map};
+use json::{Json, Map, Set};
 
 use self::{editor::Editor, owners::Found};
 use super::Source;
@@ -41,40 +41,34 @@ pub fn comments(text: &str, tree: &Json) -> Vec<Comment> {
 
 /// `text`, which was read as `tree`, less some comments and with others. It means the same, or is
 /// `None`. An added comment beside a node replaces the one there, or goes above where none fits.
-/// One that is there already stays, and shows where those listed before and after it go.
+///
+/// `removed` has indices into the text's [`comments`]. So has each of `added`, if it is to follow one.
 pub fn with_comments(
     text: &str,
     tree: &Json,
-    removed: &[Comment],
-    added: &[Comment],
+    removed: &Set<usize>,
+    added: &[(Comment, Option<usize>)],
 ) -> Option<String> {
     if removed.is_empty() && added.is_empty() {
         return Some(text.to_owned());
     }
     let source = Source::new(text, tree)?;
-    let positions = positions(&source);
-    let mut unwanted = Map::<&Comment, usize>::default();
-    for comment in removed {
-        *unwanted.entry(comment).or_default() += 1;
-    }
-    let mut editor = Editor::new(&source);
-    for found in owners::find(&source) {
-        match unwanted.get_mut(&describe(&source, &positions, &found)) {
-            Some(count @ 1..) => {
-                *count -= 1;
-                editor.remove(found.start);
-            }
-            _ => editor.keep(&found),
+    let (mut editor, present) = (Editor::new(&source), owners::find(&source));
+    for (index, found) in present.iter().enumerate() {
+        if removed.contains(&index) {
+            editor.remove(found.start);
+        } else {
+            editor.keep(found);
         }
     }
     let mut members = Map::<usize, Vec<usize>>::default();
-    for comment in added {
+    for (comment, after) in added {
         let mut index = source.root;
         for &position in &comment.route {
             let indices = || source.members(index).into_iter().map(|(member, _)| member).collect();
             index = *members.entry(index).or_insert_with(indices).get(position)?;
         }
-        editor.add(index, comment)?;
+        editor.add(index, comment, after.and_then(|after| present.get(after)))?;
     }
     let result = editor.result();
     (super::read_like(&result, tree)?.cursor().text() == tree.cursor().text()).then_some(result)
