@@ -188,7 +188,7 @@ impl Reader<'_> {
             self.collect(&self.identity.item, "", item, &mut leaves);
         }
         self.identity.rules.meter.count(leaves.len(), READING_COST);
-        leaves.sort_unstable();
+        json::sort_by(&mut leaves, Ord::cmp);
         leaves.dedup();
         leaves
     }
