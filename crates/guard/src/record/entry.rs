@@ -10,6 +10,7 @@ use super::{difference, digests::digest_of};
 
 /// A larger value is not copied: every request for the object carries the record twice.
 pub const MAX_VALUE_BYTES: usize = 32 * 1024;
+const MAX_REMOVED_BYTES: usize = 128 * 1024;
 
 /// The name of a note that is set or not, and its place.
 pub type Switch = (&'static str, fn(&mut Notes) -> &mut bool);
@@ -105,14 +106,18 @@ impl Entry {
         let copy = |name, binary, value: &Json| value_field(name, binary, value, max_bytes);
         entry.mine =
             edit.mine.value().and_then(|mine| copy("value", "binary", mine)).unwrap_or_default();
+        // The object is smaller by a removed value, and has nothing that it could be a difference from.
+        let base_bytes = if edit.mine == Mine::Removed { MAX_REMOVED_BYTES } else { max_bytes };
         match &edit.base {
             Base::Absent { depth } => {
                 field(&mut entry.base, "operatorLacks", &quote(&path.ancestor(*depth).pointer()))
             }
-            Base::Value(base) => match copy("operatorValue", "operatorBinary", base) {
-                Some(text) => entry.base = text,
-                None => entry.add_difference(edit, base, document, room),
-            },
+            Base::Value(base) => {
+                match value_field("operatorValue", "operatorBinary", base, base_bytes) {
+                    Some(text) => entry.base = text,
+                    None => entry.add_difference(edit, base, document, room),
+                }
+            }
             Base::Unknown => {}
         }
         // A value that no record can hold is still known when it comes again.
