@@ -126,6 +126,7 @@ fn record_values(
             (edit.base, edit.position) = (old.base.clone(), old.position);
         }
     }
+    doubts::own_what_replaces_a_removal(&earlier, edits, &is_changed);
     for (path, edit) in aside.iter() {
         if !edits.any_overlaps(path) {
             edits.insert(path.clone(), edit.clone());

@@ -141,3 +141,21 @@ pub fn note_what_may_be_shipped(context: &Context, edits: &Edits, base: &mut Wal
         }
     }
 }
+
+/// A mount that she adds counts as the one of that volume which she removed earlier, moved. The
+/// operator may drop that one too, or have done so unseen, and hers must stay without it.
+pub fn own_what_replaces_a_removal(
+    earlier: &Edits,
+    edits: &mut Edits,
+    is_changed: &dyn Fn(&Path) -> bool,
+) {
+    for (item, old) in earlier.iter() {
+        if old.mine == Mine::Removed && !is_changed(item) && edits.get(item).is_none() {
+            edits.change_overlapping(&item.parent(), &mut |path, edit| {
+                if path.depth() > item.depth() && earlier.get(path).is_none() {
+                    edit.notes.own.get_or_insert(item.depth());
+                }
+            });
+        }
+    }
+}
