@@ -52,6 +52,12 @@ pub fn is_item(path: &str) -> bool {
     path.rsplit('/').next().is_some_and(|token| token.contains('='))
 }
 
+/// Whether `path` is an item of a list, and not its last.
+pub fn precedes_an_item(document: &Value, path: &str) -> bool {
+    let names = at(document, parent(path))[ITEMS].as_array().map_or(&[][..], Vec::as_slice);
+    names.iter().rev().skip(1).any(|name| child(parent(path), text(name)) == path)
+}
+
 pub fn covers(outer: &str, inner: &str) -> bool {
     inner.strip_prefix(outer).is_some_and(|rest| rest.is_empty() || rest.starts_with('/'))
 }

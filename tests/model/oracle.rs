@@ -232,6 +232,13 @@ impl Model {
             && self.upgraded.iter().any(|path| path.ends_with("=~1again"));
         exempt(has_moved && self.writer == Writer::Echo, Exemption::UnseenChange)?;
         let section = if self.is_frozen { "/metadata" } else { "" };
+        // A part that she added, and the operator drops, has nothing of the operator's left to remove.
+        let is_dropped =
+            |own: &String| !at(&self.base, own).is_null() && at(&theirs, own).is_null();
+        self.edits.retain(|path, edit| {
+            let around = edit.own.as_ref().filter(|own| *own != path && covers(section, own));
+            !(edit.value.is_null() && around.is_some_and(is_dropped))
+        });
         put(&mut self.base, section, at(&theirs, section).clone());
         // A change that no request showed arrives once the editor's value differs from it.
         let is_late = |(path, edit): (&String, &Edit)| {
@@ -506,7 +513,7 @@ impl Model {
         for (path, edit) in self.edits.iter_mut().filter(|(path, _)| covers(entry, path)) {
             edit.seen = vec![at(&self.base, path).clone()];
             // A dormant edit keeps the value from before the operator dropped its item.
-            if at(&self.base, parent(path)).is_null() {
+            if at(&self.base, parent(path)).is_null() && edit.own.is_none() {
                 edit.seen.extend(earlier.get(path).into_iter().flat_map(|old| old.seen.clone()));
             }
             if !is_certain && earlier.keys().any(|path| overlap(entry, path)) {

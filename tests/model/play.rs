@@ -212,11 +212,14 @@ impl Player<'_> {
         match source {
             Source::Import => {
                 self.ship()?;
-                self.annotate("operator-guard/import", record::saved_edits(&old)?.into())
+                self.annotate(
+                    "operator-guard/import",
+                    record::saved_edits(&self.model, &old)?.into(),
+                )
             }
             Source::Restore => self.server.send(
                 OPERATOR,
-                Verb::Restore(&record::saved_edits(&old)?),
+                Verb::Restore(&record::saved_edits(&self.model, &old)?),
                 &self.manifest(&self.guarded),
             ),
             Source::Backup => {

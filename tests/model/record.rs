@@ -9,7 +9,7 @@ use operator_guard::GuardEntry;
 use serde_json::Value;
 
 use crate::{
-    document::{ancestors, at, covers, overlap, parent},
+    document::{ancestors, at, covers, of_object, overlap, parent, precedes_an_item},
     exemptions::Exemption,
     oracle::{Flag, Model, Origin},
 };
@@ -18,11 +18,14 @@ pub fn text_in(object: &Value) -> &str {
     text(&object["metadata"]["annotations"]["operator-guard/overrides"])
 }
 
-/// The record itself, as people paste it. One that leaves a large value to its object is exported.
-pub fn saved_edits(object: &Value) -> Result<String> {
+/// The record itself, as people paste it. One that leaves something to its object is exported: a
+/// large value, or the place of an added item that is not the last.
+pub fn saved_edits(model: &Model, object: &Value) -> Result<String> {
     let record: Value = text_in(object).parse()?;
     let mut entries = record["overrides"].as_array().into_iter().flatten();
-    if entries.all(|entry| entry.get("value").or(entry.get("removed")).is_some()) {
+    let has_values = entries.all(|entry| entry.get("value").or(entry.get("removed")).is_some());
+    let mut added = model.edits.values().filter_map(|edit| edit.own.as_deref());
+    if has_values && !added.any(|part| precedes_an_item(&of_object(object), part)) {
         return Ok(text_in(object).to_owned());
     }
     let settings: Value = read_document(&project_path("tests/model/guards.yaml"))?;
