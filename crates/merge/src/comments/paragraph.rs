@@ -9,7 +9,7 @@ use json::Map;
 
 use crate::{
     Meter,
-    formats::lines::{Gap, differences},
+    formats::lines::{Gap, counts, differences},
 };
 
 /// How many lines are looked at from each place that differs, so that work stays linear.
@@ -171,12 +171,4 @@ impl<'a> Paragraph<'a> {
         let lines = self.lines.iter().zip(&self.is_found);
         lines.map(|(&line, &is_found)| if is_found { filler } else { line }).collect()
     }
-}
-
-fn counts<'a>(lines: &[&'a str]) -> Map<&'a str, usize> {
-    let mut counts = Map::default();
-    for &line in lines {
-        *counts.entry(line).or_default() += 1;
-    }
-    counts
 }

@@ -60,6 +60,16 @@ impl Differ {
         Self { effort_left: effort, diff: Diff::default() }
     }
 
+    /// Gives `search` a differ that may take `most` steps, and counts on the `meter` those that it took.
+    pub(super) fn metered<T>(meter: &Meter, most: usize, search: impl FnOnce(&mut Self) -> T) -> T {
+        meter.search(most, |effort| {
+            let mut differ = Self::new(*effort);
+            let found = search(&mut differ);
+            *effort = differ.effort_left;
+            found
+        })
+    }
+
     /// Counts work that was done, here or elsewhere.
     pub(super) fn spend(&mut self, effort: usize) {
         self.effort_left = self.effort_left.saturating_sub(effort);
@@ -156,6 +166,15 @@ fn have_nothing_in_common(old: &[&str], new: &[&str]) -> bool {
     !old.iter().any(|string| new.contains(string))
 }
 
+/// How often each string occurs.
+pub(crate) fn counts<'a>(strings: &[&'a str]) -> Map<&'a str, usize> {
+    let mut counts = Map::default();
+    for &string in strings {
+        *counts.entry(string).or_default() += 1;
+    }
+    counts
+}
+
 /// Each string with its index, or with none if the list repeats it.
 fn sole_places<'a>(list: &[&'a str]) -> Map<&'a str, Option<usize>> {
     let mut places = Map::with_capacity_and_hasher(list.len(), Default::default());
@@ -167,12 +186,7 @@ fn sole_places<'a>(list: &[&'a str]) -> Map<&'a str, Option<usize>> {
 
 /// Where two lists differ. A string that could be paired with several is paired with the first.
 pub(crate) fn differences(meter: &Meter, old: &[&str], new: &[&str]) -> Vec<Gap> {
-    let mut pairs = meter.search(DIFFERENCE_EFFORT, |effort| {
-        let mut differ = Differ::new(*effort);
-        let pairs = differ.pairs(old, new);
-        *effort = differ.effort_left;
-        pairs
-    });
+    let mut pairs = Differ::metered(meter, DIFFERENCE_EFFORT, |differ| differ.pairs(old, new));
     let mut from = Pair::default();
     for pair in &mut pairs {
         let first =

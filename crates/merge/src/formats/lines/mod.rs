@@ -37,7 +37,7 @@ use crate::Versions;
 use check::Layout;
 use commas::Commas;
 use diff::{Differ, MERGE_EFFORT};
-pub(crate) use diff::{Gap, differences};
+pub(crate) use diff::{Gap, counts, differences};
 pub use hunks::{Hunk, changed_lines, hunks, patch};
 use names::Names;
 pub(crate) use order::{ByFields, reordered};
@@ -87,12 +87,7 @@ pub fn merge_within(work: &Meter, texts: [&str; 3], is_script: bool) -> Result<M
         return Err(Unmerged::PastLimits);
     }
     let merge_once = |texts: Versions<&str>| {
-        work.search(MERGE_EFFORT, |effort| {
-            let differ = &mut Differ::new(*effort);
-            let merged = merge_once(differ, texts, is_script);
-            *effort = differ.effort_left;
-            merged
-        })
+        Differ::metered(work, MERGE_EFFORT, |differ| merge_once(differ, texts, is_script))
     };
     let merged = merge_once(texts)?;
 

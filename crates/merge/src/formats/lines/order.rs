@@ -5,7 +5,7 @@
 
 use json::{Map, Set};
 
-use super::diff::{DIFFERENCE_EFFORT, Differ, Pair, gaps, part};
+use super::diff::{DIFFERENCE_EFFORT, Differ, Pair, counts, gaps, part};
 use super::sides::Side;
 use super::syntax::has_letters;
 use super::text::{is_within_limits, join_like, lines};
@@ -28,10 +28,8 @@ pub(crate) fn reordered(meter: &Meter, texts: &ByFields) -> Option<String> {
         return None;
     }
     let (mine, theirs) = (lines(texts.mine), lines(texts.theirs));
-    let pairs = meter.search(DIFFERENCE_EFFORT, |effort| {
-        let mut differ = Differ::new(*effort);
-        let pairs = paired(&mut differ, &mine, &theirs);
-        *effort = differ.effort_left;
+    let pairs = Differ::metered(meter, DIFFERENCE_EFFORT, |differ| {
+        let pairs = paired(differ, &mine, &theirs);
         Some(pairs).filter(|_| !differ.is_spent())
     })?;
     let evidence = Evidence::of(texts, &mine, &theirs);
@@ -84,10 +82,7 @@ pub(crate) fn reordered(meter: &Meter, texts: &ByFields) -> Option<String> {
 /// The `changed` comments that a text has several times, each with the last before it that is there
 /// once. [`Evidence`] cannot tell such copies apart, and the merge of the comments could.
 fn copies<'a>(lines: &[&'a str], changed: &Set<&str>) -> Vec<(&'a str, &'a str)> {
-    let mut counts = Map::<&str, usize>::default();
-    for &line in lines {
-        *counts.entry(line).or_default() += 1;
-    }
+    let counts = counts(lines);
     let (mut repeated, mut heading) = (Vec::new(), "");
     for &line in lines.iter().filter(|line| has_letters(line)) {
         match counts.get(line) {
@@ -144,15 +139,11 @@ impl<'a> Evidence<'a> {
     fn of(texts: &ByFields<'a>, mine: &[&'a str], theirs: &[&'a str]) -> Self {
         let comments =
             |lines: &'a [String]| lines.iter().filter_map(|line| comment_in(line)).collect();
-        let mut counts = Map::default();
-        for &line in mine.iter().chain(theirs) {
-            *counts.entry(line).or_default() += 1;
-        }
         Self {
             merged: lines(texts.merged).into_iter().collect(),
             added: comments(texts.added),
             removed: comments(texts.removed),
-            counts,
+            counts: counts(&[mine, theirs].concat()),
         }
     }
 
