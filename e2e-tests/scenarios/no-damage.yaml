@@ -300,3 +300,38 @@ scenarios:
       data: {app.yaml: "followed: 1\nlimit: 4\n", mode: fast}
     steps:
       - {by: operator, manager: second, edit: {}, expect: {keeps: [/app.yaml/limit], unchanged: true}}
+
+  - name: A list of numbers whose length no side changed is merged by position
+    settings: *settings
+    stored: {<<: *cm, data: {k: {weights: [5, 1, 5, 1]}}}
+    steps:
+      - edit: {data: {k: {weights: [1, 1, 5, 1]}}}
+      - by: operator
+        replace: {<<: *cm, data: {k: {weights: [5, 5, 1, 1]}}}
+        expect: {stored: {/data/k/weights: [1, 5, 1, 1]}}
+
+  - name: A repeated flag whose values the editor replaced is flagged when the operator drops it
+    settings: *settings
+    stored: {<<: *cm, data: {k: {args: [--source=a, --source=b, --v=1]}}}
+    steps:
+      - edit: {data: {k: {args: [--source=c, --source=d, --v=1]}}}
+      - by: operator
+        replace: {<<: *cm, data: {k: {args: [--v=2]}}}
+        expect: {code: 409, says: [/k/args]}
+
+  - name: An entry of version 3 that yielded to Helm is flagged at Helm's first different value, and holds
+    settings: *settings
+    stored:
+      <<: *cm
+      data: {k: {limit: 4}}
+      metadata:
+        name: demo
+        annotations:
+          operator-guard/overrides: '{"version":3,"overrides":[{"path":"/k/limit","value":4,"operatorValue":1,"since":2,"by":"alice"}]}'
+    steps:
+      - manager: helm
+        edit: {data: {k: {limit: 1}}}
+        expect:
+          code: 409
+          record: [{path: /k/limit, value: 4, operatorValue: 1, moved: true, by: alice}]
+          stored: {/data/k/limit: 4}
